@@ -1,0 +1,27 @@
+// Runs the test files or folders that are named, or else those directly in __test__.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { ensureBrowser } from './browser.mjs';
+import { isolatedEnv, root, run } from './shared.mjs';
+
+const args = process.argv.slice(2);
+const options = args.filter((arg) => arg.startsWith('--'));
+const named = args.filter((arg) => !arg.startsWith('--'));
+const files = (named.length > 0 ? named : ['__test__']).flatMap((name) => {
+  if (!fs.statSync(path.resolve(root, name)).isDirectory()) return [name];
+  const inside = fs.readdirSync(path.resolve(root, name));
+  return inside.filter((file) => file.endsWith('.test.mjs')).map((file) => path.join(name, file));
+});
+
+const env = {
+  ...isolatedEnv(),
+  CHROMIUM_PATH: ensureBrowser(),
+  // The install test builds with this machine's toolchain and package settings.
+  CARGO_HOME: process.env.CARGO_HOME ?? path.join(os.homedir(), '.cargo'),
+  RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
+  npm_config_userconfig: process.env.npm_config_userconfig ?? path.join(os.homedir(), '.npmrc'),
+};
+const concurrency = `--test-concurrency=${Math.min(4, os.availableParallelism())}`;
+const test = ['--test', '--test-reporter=spec', concurrency, ...options, ...files];
+process.exitCode = run(process.execPath, test, env) ? 0 : 1;

@@ -1,0 +1,80 @@
+//! Calls into JavaScript through one threadsafe function, which `lib/fixing-loop.js` answers.
+
+use napi::{Status, bindgen_prelude::Promise, threadsafe_function::ThreadsafeFunction};
+use serde_json::{Value, json};
+
+use crate::{
+    error::{Code, Error, Result},
+    event::{BoxFuture, Listener},
+    source::Source,
+    types::{FailureCaseStatus, parse_json},
+};
+
+/// Takes a request and resolves to `{ value }` or `{ error: { code, message } }`.
+pub type Dispatch = ThreadsafeFunction<String, Promise<String>, String, Status, false>;
+
+pub struct Bridge {
+    pub dispatch: Dispatch,
+    pub is_directory: bool,
+}
+
+impl Bridge {
+    /// Awaiting each call is what keeps events in order, complete, and in bounded memory.
+    async fn ask(&self, request: Value) -> Result<Value> {
+        let failed = |cause: String| {
+            let method = request["kind"].as_str().unwrap_or("");
+            Error::new(Code::Source, format!("The source's {method}() failed: {cause}"))
+        };
+        let reply = async { self.dispatch.call_async_catch(request.to_string()).await?.await };
+        let reply = reply.await.map_err(|cause| failed(cause.reason.clone()))?;
+        let mut reply = parse_json(&reply).map_err(|cause| failed(cause.to_string()))?;
+        let Some(error) = reply.get("error") else { return Ok(reply["value"].take()) };
+        let message = error["message"].as_str().unwrap_or("").to_owned();
+        Err(match error["code"] == json!(Code::CaseNotFound) {
+            true => Error::new(Code::CaseNotFound, message),
+            false => failed(message),
+        })
+    }
+
+    /// It fails only when Node is shutting down, and then nobody is left to tell.
+    fn tell(&self, request: Value) -> BoxFuture<'_, ()> {
+        Box::pin(async move { drop(self.ask(request).await) })
+    }
+}
+
+impl Listener for Bridge {
+    fn emit(&self, name: &'static str, arguments: Value) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "emit", "name": name, "arguments": arguments }))
+    }
+
+    fn print(&self, line: String) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "print", "line": line }))
+    }
+}
+
+impl Source for Bridge {
+    fn next(&self) -> BoxFuture<'_, Result<Option<Value>>> {
+        Box::pin(async {
+            Ok(Some(self.ask(json!({ "kind": "next" })).await?).filter(|it| !it.is_null()))
+        })
+    }
+
+    fn update(
+        &self,
+        id: &str,
+        status: FailureCaseStatus,
+        summary: Option<Value>,
+    ) -> BoxFuture<'_, Result<()>> {
+        let request =
+            json!({ "kind": "updateStatus", "id": id, "status": status, "summary": summary });
+        Box::pin(async { self.ask(request).await.map(drop) })
+    }
+
+    fn abandon_next(&self) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "abandonNext" }))
+    }
+
+    fn is_directory(&self) -> bool {
+        self.is_directory
+    }
+}

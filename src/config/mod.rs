@@ -1,0 +1,320 @@
+//! Parses, checks and defaults the config once. Nothing downstream sees an optional setting.
+
+mod command;
+mod keys;
+pub mod raw;
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+pub use command::CommandTemplate;
+use raw::{CommitAuthor, Redaction, ResolvedAiFixConfig, RunnerName};
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::{
+    error::{Error, Result},
+    guard,
+    process::Env,
+    redact::Redactor,
+    types::{VerbosityLevel, drop_nulls, read_fields},
+};
+
+const DEFAULT_STEPWRIGHT: &str = "npx stepwright";
+const DEFAULT_TIMEOUT_MS: u64 = 120_000;
+const DEFAULT_RETRIES: u32 = 2;
+const DEFAULT_COOLDOWN_MS: u64 = 1000;
+const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
+
+/// Variables that hold a credential of ours. No script or set-up command sees them.
+pub const CREDENTIAL_VARIABLES: &[&str] =
+    &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
+
+/// What only the JavaScript side knows of the process. In a worker thread, its environment is not
+/// the one that Rust would read.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Host {
+    pub env: Env,
+    pub cwd: PathBuf,
+    pub node: PathBuf,
+    pub preload: PathBuf,
+}
+
+#[derive(Debug)]
+pub struct Config {
+    pub work_dir: PathBuf,
+    pub verbosity: VerbosityLevel,
+    pub git: Git,
+    pub github: Option<GitHub>,
+    pub validation: Validation,
+    pub cooldown: Duration,
+    pub healer: bool,
+    pub has_api_key: bool,
+    pub workspace: Workspace,
+    pub guard: guard::Settings,
+    pub credentials: Vec<String>,
+    pub redactor: Redactor,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct Git {
+    pub base_branch: String,
+    pub fix_branch_prefix: String,
+    pub author: Option<CommitAuthor>,
+    pub push: bool,
+}
+
+#[derive(Debug)]
+pub struct GitHub {
+    pub token: String,
+    pub owner: String,
+    pub repo: String,
+    pub base_url: Url,
+    pub labels: Vec<String>,
+    pub reviewers: Vec<String>,
+    pub draft: bool,
+    pub max_open_prs: u32,
+    pub extra_roots: Option<PathBuf>,
+}
+
+#[derive(Debug)]
+pub enum RunnerChoice {
+    /// Nothing was set, so the script decides. Holds the default Stepwright command.
+    ByScript(CommandTemplate),
+    Stepwright(CommandTemplate),
+    Command(CommandTemplate),
+}
+
+#[derive(Debug)]
+pub struct Validation {
+    pub runner: RunnerChoice,
+    pub timeout: Duration,
+    pub retries: u32,
+    pub reproduce_runs: u32,
+    pub passes: u32,
+    pub max_runs: u32,
+    pub before_run: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Workspace {
+    pub copy: Vec<String>,
+    pub setup: Option<String>,
+}
+
+/// `DEFAULT_CONFIG`: exactly the original's fields.
+pub fn defaults() -> Value {
+    let raw = ResolvedAiFixConfig::default();
+    json!({
+        "git": { "baseBranch": raw.git.base_branch, "fixBranchPrefix": raw.git.fix_branch_prefix },
+        "validation": {
+            "stepwrightPath": raw.validation.stepwright_path,
+            "timeout": DEFAULT_TIMEOUT_MS,
+            "retries": DEFAULT_RETRIES,
+        },
+        "fixing": {
+            "maxAttempts": raw.fixing.max_attempts,
+            "maxRetriesPerAttempt": raw.fixing.max_retries_per_attempt,
+            "cooldownMs": DEFAULT_COOLDOWN_MS,
+        },
+        "verbosity": VerbosityLevel::default(),
+    })
+}
+
+impl Config {
+    pub fn resolve(mut value: Value, host: &Host) -> Result<Self> {
+        drop_nulls(&mut value);
+        let warnings = keys::check(&value)?;
+        let raw: ResolvedAiFixConfig =
+            read_fields(value).map_err(|it| Error::config(&it.field, it.problem))?;
+
+        at_least_one("fixing.maxAttempts", raw.fixing.max_attempts)?;
+        at_least_one("fixing.concurrency", raw.fixing.concurrency.unwrap_or(1))?;
+        let api_key = given(raw.ai.api_key).or_else(|| variable(host, "ANTHROPIC_API_KEY"));
+        let github = raw.github.map(|github| resolve_github(github, host)).transpose()?;
+        let mut credentials: Vec<_> =
+            CREDENTIAL_VARIABLES.iter().filter_map(|name| variable(host, name)).collect();
+        credentials.extend(api_key.clone());
+        credentials.extend(github.as_ref().map(|github| github.token.clone()));
+        let workspace = raw.workspace.unwrap_or_default();
+        let guard = raw.guard.unwrap_or_default();
+
+        Ok(Self {
+            work_dir: resolve_work_dir(&host.cwd.join(&raw.work_dir))?,
+            verbosity: raw.verbosity.unwrap_or_default(),
+            git: resolve_git(raw.git, github.is_some())?,
+            github,
+            validation: resolve_validation(raw.validation)?,
+            cooldown: milliseconds(raw.fixing.cooldown_ms.unwrap_or(DEFAULT_COOLDOWN_MS)),
+            healer: raw.fixing.healer.unwrap_or(true),
+            has_api_key: api_key.is_some(),
+            workspace: Workspace {
+                copy: workspace.copy.unwrap_or_default(),
+                setup: workspace.setup.and_then(given),
+            },
+            guard: guard::Settings::new(guard.paths, guard.allow.unwrap_or_default())?,
+            redactor: resolve_redactor(&credentials, raw.redact.unwrap_or_default())?,
+            credentials,
+            warnings,
+        })
+    }
+}
+
+fn given(text: String) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn variable(host: &Host, name: &str) -> Option<String> {
+    host.env.get(name).cloned().and_then(given)
+}
+
+fn milliseconds(number: u64) -> Duration {
+    Duration::from_millis(number.min(LONGEST_WAIT_MS))
+}
+
+fn at_least_one<N: Into<u64> + Copy>(field: &str, number: N) -> Result<N> {
+    if number.into() == 0 { Err(Error::config(field, "must be 1 or more.")) } else { Ok(number) }
+}
+
+fn resolve_work_dir(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).ok().filter(|path| path.is_dir()).ok_or_else(|| {
+        let problem = format!(
+            "is {}, which is not a folder. Point it at the checkout that holds your scripts.",
+            path.display()
+        );
+        Error::config("workDir", problem)
+    })
+}
+
+fn resolve_git(raw: raw::GitConfig, has_github: bool) -> Result<Git> {
+    let sample_branch = format!("{}id", raw.fix_branch_prefix);
+    for (field, name) in
+        [("git.baseBranch", &raw.base_branch), ("git.fixBranchPrefix", &sample_branch)]
+    {
+        let valid = !name.contains('\0')
+            && !name.starts_with('-')
+            && git2::Reference::is_valid_name(&format!("refs/heads/{name}"));
+        if !valid {
+            let problem = "does not make a valid branch name. Leave out spaces, `..`, a leading \
+                           dash and the characters ~^:?*[\\.";
+            return Err(Error::config(field, problem));
+        }
+    }
+    for (field, text) in raw.commit_author.iter().flat_map(|author| {
+        [("git.commitAuthor.name", &author.name), ("git.commitAuthor.email", &author.email)]
+    }) {
+        if text.trim().is_empty() || text.contains(['<', '>', '\n', '\0']) {
+            return Err(Error::config(field, "must be one line of text, without < or >."));
+        }
+    }
+    Ok(Git {
+        base_branch: raw.base_branch,
+        fix_branch_prefix: raw.fix_branch_prefix,
+        author: raw.commit_author,
+        push: raw.push.unwrap_or(has_github),
+    })
+}
+
+fn resolve_github(raw: raw::GitHubConfig, host: &Host) -> Result<GitHub> {
+    let token = given(raw.token).or_else(|| variable(host, "GITHUB_TOKEN")).ok_or_else(|| {
+        let problem =
+            "is missing. Set it or GITHUB_TOKEN, or leave out `github` to keep fixes local.";
+        Error::config("github.token", problem)
+    })?;
+    if !token.chars().all(|char| char.is_ascii_graphic()) {
+        return Err(Error::config("github.token", "has spaces or odd characters. Copy it again."));
+    }
+    for (field, name) in [("github.owner", &raw.owner), ("github.repo", &raw.repo)] {
+        if !crate::text::regex!(r"^[A-Za-z0-9_.-]+$").is_match(name) || name.ends_with('.') {
+            let problem = "must be one name. For github.com/acme/shop, the owner is 'acme' and \
+                           the repo is 'shop'.";
+            return Err(Error::config(field, problem));
+        }
+    }
+    let address = raw.base_url.and_then(given).or_else(|| variable(host, "GITHUB_API_URL"));
+    Ok(GitHub {
+        token,
+        owner: raw.owner,
+        repo: raw.repo,
+        base_url: web_address(
+            "github.baseUrl",
+            address.as_deref().unwrap_or("https://api.github.com"),
+        )?,
+        labels: raw.labels.unwrap_or_default(),
+        reviewers: raw.reviewers.unwrap_or_default(),
+        draft: raw.draft.unwrap_or(false),
+        max_open_prs: at_least_one("github.maxOpenPrs", raw.max_open_prs.unwrap_or(10))?,
+        extra_roots: variable(host, "NODE_EXTRA_CA_CERTS").map(|path| host.cwd.join(path)),
+    })
+}
+
+fn web_address(field: &str, text: &str) -> Result<Url> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| Error::config(field, "must be an address that starts with https://."))
+}
+
+fn resolve_validation(raw: raw::ValidationConfig) -> Result<Validation> {
+    let stepwright = CommandTemplate::parse("validation.stepwrightPath", &raw.stepwright_path)?
+        .followed_by(&["run", "{script}"]);
+    let command = raw.command.map(|text| CommandTemplate::parse("validation.command", &text));
+    let runner = match (raw.runner.unwrap_or(RunnerName::Auto), command.transpose()?) {
+        (RunnerName::Playwright, _) => {
+            let problem = "cannot be 'playwright' in this version. Set `validation.command` to \
+                           the command that runs the test.";
+            return Err(Error::config("validation.runner", problem));
+        }
+        (RunnerName::Command, None) => {
+            let problem = "is missing, and the `command` runner needs it. Set it to something \
+                           like 'node {script}'.";
+            return Err(Error::config("validation.command", problem));
+        }
+        (RunnerName::Stepwright, command) => {
+            RunnerChoice::Stepwright(command.unwrap_or(stepwright))
+        }
+        (_, Some(command)) => RunnerChoice::Command(command),
+        (_, None) if raw.stepwright_path == DEFAULT_STEPWRIGHT => {
+            RunnerChoice::ByScript(stepwright)
+        }
+        (_, None) => RunnerChoice::Stepwright(stepwright),
+    };
+    let passes = at_least_one("validation.passes", raw.passes.unwrap_or(2))?;
+    let max_runs = raw.max_runs.unwrap_or(20);
+    if max_runs <= passes {
+        let problem = format!(
+            "is {max_runs}, but a repair takes one failing run and {passes} passing. Raise it, or \
+             lower `validation.passes`."
+        );
+        return Err(Error::config("validation.maxRuns", problem));
+    }
+    let timeout = at_least_one("validation.timeout", raw.timeout.unwrap_or(DEFAULT_TIMEOUT_MS))?;
+    Ok(Validation {
+        runner,
+        timeout: milliseconds(timeout),
+        retries: raw.retries.unwrap_or(DEFAULT_RETRIES),
+        reproduce_runs: at_least_one("validation.reproduceRuns", raw.reproduce_runs.unwrap_or(1))?,
+        passes,
+        max_runs,
+        before_run: raw.before_run.and_then(given),
+    })
+}
+
+fn resolve_redactor(credentials: &[String], redactions: Vec<Redaction>) -> Result<Redactor> {
+    let (mut literals, mut patterns) = (Vec::new(), Vec::new());
+    for (index, redaction) in redactions.into_iter().enumerate() {
+        match redaction {
+            Redaction::Literal(text) => literals.extend(given(text)),
+            Redaction::Pattern { source, flags } => {
+                patterns.push(crate::text::js_regex(&source, &flags).ok_or_else(|| {
+                    let problem = "uses look-around, a back-reference or other syntax that is not \
+                                   supported. Write the pattern without it.";
+                    Error::config(&format!("redact[{index}]"), problem)
+                })?);
+            }
+        }
+    }
+    Ok(Redactor::new(credentials, literals, patterns))
+}

@@ -1,0 +1,60 @@
+//! The one commit of a fix.
+
+use std::fs;
+
+use super::{Story, markdown::inert};
+use crate::{
+    config::raw::CommitAuthor,
+    error::{IoContext, Result},
+    text::{collapse, count, head},
+    workspace::{Change, Workspace},
+};
+
+/// For a machine on which git has no identity, as in most CI jobs.
+const FALLBACK_AUTHOR: (&str, &str) = ("Fixwright", "fixwright@localhost");
+
+pub fn title(story: &Story) -> String {
+    let what = match story.healings.len() {
+        1 => "a locator".to_owned(),
+        several => count(several, "locator"),
+    };
+    let name = Some(collapse(&story.case.script.name)).filter(|name| !name.is_empty());
+    let name = name.unwrap_or_else(|| story.script.to_owned());
+    format!("fix(stepwright): repair {what} in {}", inert(&head(&(story.hide)(&name), 80)))
+}
+
+pub fn message(story: &Story) -> String {
+    let edits = story.healings.iter().map(|it| {
+        format!("{}:{}\n  was {}\n  now {}\n", it.path, it.line, it.old_locator, it.new_locator)
+    });
+    let edits = inert(&(story.hide)(&edits.collect::<String>()));
+    format!("{}\n\n{edits}\nFixes: {}\n", title(story), story.case.id)
+}
+
+/// Commits `changes` on the workspace's base, through the user's hooks, filters and signing.
+pub async fn commit(
+    workspace: &Workspace,
+    changes: &[Change],
+    message: &str,
+    author: Option<&CommitAuthor>,
+) -> Result<String> {
+    workspace.reset_to(changes).await?;
+    let mut git = workspace.git.clone();
+    for role in ["AUTHOR", "COMMITTER"] {
+        let identity = match author {
+            Some(author) => (author.name.as_str(), author.email.as_str()),
+            None if git.ask(&["var", &format!("GIT_{role}_IDENT")]).await?.is_some() => continue,
+            None => FALLBACK_AUTHOR,
+        };
+        git = git.with_variable(&format!("GIT_{role}_NAME"), identity.0);
+        git = git.with_variable(&format!("GIT_{role}_EMAIL"), identity.1);
+    }
+    let mut add = vec!["--literal-pathspecs", "add", "--all", "--"];
+    add.extend(changes.iter().map(|change| change.path.as_str()));
+    git.run(&add).await?;
+    let file = workspace.folder.join("message");
+    fs::write(&file, message).doing("write", &file)?;
+    git.run(&["commit", "--quiet", "--cleanup=whitespace", "--file", &file.to_string_lossy()])
+        .await?;
+    git.run(&["rev-parse", "HEAD"]).await
+}

@@ -1,0 +1,127 @@
+//! The text of a pull request: what a reviewer needs in order to trust the fix, or to reject it.
+
+use std::time::Duration;
+
+use super::{markdown, unified};
+use crate::{healer::Healing, text::head, types::FailureCase, workspace::Change};
+
+/// GitHub refuses a body of more than 65,536 characters. These add up to less.
+const ROOM_FOR_EDITS: usize = 20_000;
+const ROOM_FOR_DIFF: usize = 25_000;
+const ROOM_FOR_THE_REST: usize = 12_000;
+
+pub struct RunRecord {
+    /// Which code ran.
+    pub code: &'static str,
+    /// `None` when it passed.
+    pub problem: Option<String>,
+    pub duration: Duration,
+}
+
+pub struct Story<'a> {
+    pub case: &'a FailureCase,
+    pub script: &'a str,
+    /// The failure of the untouched script.
+    pub failure: &'a str,
+    pub healings: &'a [Healing],
+    pub changes: &'a [Change],
+    pub command: &'a str,
+    pub runs: &'a [RunRecord],
+    /// What deserves a second look, in sentences.
+    pub notes: &'a [String],
+    /// The redactor. It must see text before that is cut or escaped.
+    pub hide: &'a (dyn Fn(&str) -> String + Sync),
+}
+
+impl Story<'_> {
+    fn code(&self, text: &str) -> String {
+        markdown::code(&head(&(self.hide)(text), 300))
+    }
+
+    fn prose(&self, text: &str) -> String {
+        markdown::prose(&head(&(self.hide)(text), 1000))
+    }
+
+    fn block(&self, language: &str, text: &str, room: usize) -> String {
+        markdown::block(language, &head(&(self.hide)(text), room))
+    }
+}
+
+pub fn body(story: &Story) -> String {
+    let edits = story.healings.iter().map(|healing| edit(story, healing));
+    let runs = story.runs.iter().enumerate().map(|(index, run)| {
+        let result = run
+            .problem
+            .as_ref()
+            .map_or("passed".to_owned(), |it| format!("failed: {}", story.code(it)));
+        let seconds = run.duration.as_secs_f64();
+        format!(
+            "| {} | {} | {} | {seconds:.1} s |",
+            index + 1,
+            run.code,
+            result.replace('|', "\\|")
+        )
+    });
+    let notes = story.notes.iter().map(|note| format!("- {}", story.prose(note)));
+    [
+        "## What broke".to_owned(),
+        what_broke(story),
+        story.block("text", story.failure, 1500),
+        "## Why, and the repair".to_owned(),
+        within(edits, "\n\n", ROOM_FOR_EDITS),
+        "## Diff".to_owned(),
+        story.block("diff", &unified(story.changes), ROOM_FOR_DIFF),
+        "## Validation".to_owned(),
+        format!("Each run was {}.", story.code(story.command)),
+        format!(
+            "| Run | Code | Result | Time |\n|---|---|---|---|\n{}",
+            within(runs, "\n", ROOM_FOR_THE_REST / 2)
+        ),
+        "## Before you merge".to_owned(),
+        within(notes, "\n", ROOM_FOR_THE_REST / 2),
+        format!(
+            "Repaired by Fixwright's healer, with no model. Case {}.",
+            story.code(&story.case.id)
+        ),
+    ]
+    .join("\n\n")
+}
+
+fn what_broke(story: &Story) -> String {
+    let failure = &story.case.failure;
+    let mut reported = String::new();
+    if !failure.step.trim().is_empty() {
+        reported = format!(" The case reported it at the step {}", story.code(&failure.step));
+        reported.extend(
+            failure.checkpoint.iter().map(|it| format!(" of the checkpoint {}", story.code(it))),
+        );
+        reported.push('.');
+    }
+    format!("{} fails on the base branch.{reported}", story.code(story.script))
+}
+
+fn edit(story: &Story, healing: &Healing) -> String {
+    [
+        format!("### {}", story.code(&format!("{}:{}", healing.path, healing.line))),
+        story.prose(&healing.explanation),
+        format!("**Old element**, as {} asked for it:", story.code(&healing.old_locator)),
+        story.block("text", &healing.old_element, 2000),
+        format!("**New element**, the only one that {} finds:", story.code(&healing.new_locator)),
+        story.block("html", &healing.new_element, 2000),
+    ]
+    .join("\n\n")
+}
+
+/// As many whole parts as fit, so that no fence is left open.
+fn within(parts: impl Iterator<Item = String>, separator: &str, mut room: usize) -> String {
+    let mut kept = Vec::new();
+    for part in parts {
+        let Some(left) = room.checked_sub(part.len()) else {
+            kept.push("\n(The rest is left out for length.)".to_owned());
+            break;
+        };
+        room = left;
+        kept.push(part);
+    }
+    kept.join(separator)
+}

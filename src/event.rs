@@ -1,0 +1,90 @@
+//! Events and log lines on their way to the user. Everything passes the redactor here.
+
+use std::{
+    pin::Pin,
+    sync::{Arc, Mutex},
+};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{
+    error::Error,
+    redact::Redactor,
+    types::{FixAttempt, FixAttemptStatus, FixCompletionSummary, VerbosityLevel},
+};
+
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Where JavaScript plugs in. Each future ends when the listeners have run, which keeps the order.
+pub trait Listener: Send + Sync {
+    fn emit(&self, name: &'static str, arguments: Value) -> BoxFuture<'_, ()>;
+    fn print(&self, line: String) -> BoxFuture<'_, ()>;
+}
+
+pub enum Event<'a> {
+    Started,
+    Stopped,
+    /// The case as its source gave it.
+    Received(&'a Value),
+    /// The attempt has just taken its current status.
+    Attempt(&'a FixAttempt),
+    PrCreated(&'a str),
+    Completed(&'a FixCompletionSummary),
+    Error(&'a Error),
+}
+
+#[derive(Clone)]
+pub struct Reporter {
+    pub listener: Arc<dyn Listener>,
+    pub redactor: Redactor,
+    pub verbosity: Arc<Mutex<VerbosityLevel>>,
+}
+
+impl Reporter {
+    pub async fn emit(&self, event: Event<'_>) {
+        let (name, arguments) = match event {
+            Event::Started => ("started", json!([])),
+            Event::Stopped => ("stopped", json!([])),
+            Event::Received(case) => ("failure:received", json!([case])),
+            Event::Attempt(attempt) if attempt.status == FixAttemptStatus::NewError => {
+                let new_error = attempt.validation_result.as_ref().and_then(|it| it.error.as_ref());
+                (attempt_event(attempt.status), json!([attempt, new_error]))
+            }
+            Event::Attempt(attempt) => (attempt_event(attempt.status), json!([attempt])),
+            Event::PrCreated(url) => return self.listener.emit("pr:created", json!([url])).await,
+            Event::Completed(summary) => ("failure:completed", json!([summary])),
+            Event::Error(error) => ("error", json!([error])),
+        };
+        self.listener.emit(name, self.redacted(&arguments)).await;
+    }
+
+    /// Prints `text` when the verbosity is `level` or more.
+    pub async fn say(&self, level: VerbosityLevel, text: impl AsRef<str>) {
+        if self.verbosity.lock().is_ok_and(|verbosity| *verbosity >= level) {
+            let mut line = self.redactor.text(text.as_ref());
+            // Text from a page must not drive the terminal.
+            line.retain(|char| !char.is_control() || matches!(char, '\n' | '\t'));
+            self.listener.print(line).await;
+        }
+    }
+
+    pub fn redacted(&self, data: &impl Serialize) -> Value {
+        let mut value = json!(data);
+        self.redactor.json(&mut value);
+        value
+    }
+}
+
+fn attempt_event(status: FixAttemptStatus) -> &'static str {
+    match status {
+        FixAttemptStatus::Pending => "attempt:start",
+        FixAttemptStatus::Analyzing => "attempt:analyzing",
+        FixAttemptStatus::Fixing => "attempt:fixing",
+        FixAttemptStatus::Validating => "attempt:validating",
+        FixAttemptStatus::Success => "attempt:success",
+        FixAttemptStatus::Failed => "attempt:failed",
+        FixAttemptStatus::Regression => "attempt:regression",
+        FixAttemptStatus::NewError => "attempt:new_error",
+    }
+}

@@ -1,0 +1,262 @@
+//! Rebuilds the page as it was at a call, from a trace's DOM snapshots.
+//!
+//! A node is a string or `[TAG, {attributes}?, ...children]`. `[[n, i]]` repeats node `i` of the
+//! snapshot `n` back in the same frame, counted in post-order and without such references.
+
+use std::{collections::HashMap, rc::Rc};
+
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
+
+use super::trace::{Call, Trace};
+use crate::page::{DEEPEST, Node, Tag};
+
+/// References can repeat a subtree without end, so the result is bounded, and not only the input.
+const MOST_NODES: usize = 2_000_000;
+const MOST_BYTES: usize = 256 << 20;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Snapshot {
+    #[serde(default)]
+    pub call_id: String,
+    pub page_id: String,
+    pub frame_id: String,
+    frame_url: String,
+    #[serde(default)]
+    is_main_frame: bool,
+    pub timestamp: f64,
+    /// Parsed only when it is needed, which most snapshots never are.
+    html: Box<RawValue>,
+}
+
+/// One snapshot's nodes in post-order. The last is the root, unless the root is a reference.
+struct Parsed {
+    nodes: Vec<Item>,
+    root: Child,
+}
+
+enum Item {
+    Text(String),
+    Tag { name: String, attributes: Vec<(String, String)>, children: Vec<Child> },
+}
+
+#[derive(Clone, Copy)]
+struct Child {
+    back: usize,
+    index: usize,
+}
+
+impl Trace {
+    /// The page and its address when the call at `index` ended. The error reads as a clause.
+    pub(super) fn page_at(&self, index: usize) -> Result<(Node, String), String> {
+        let call = &self.calls[index];
+        let frames =
+            self.snapshots.iter().filter(|((recording, _), _)| *recording == call.recording);
+        let mut frames: Vec<_> = frames
+            .filter_map(|(_, history)| Some(&history[..=position_at(history, call)?]))
+            .filter(|history| Some(&latest(history).page_id) == call.page.as_ref())
+            .collect();
+        frames.sort_by(|a, b| a[0].timestamp.total_cmp(&b[0].timestamp));
+        let main = frames.iter().rposition(|history| latest(history).is_main_frame);
+        let main = frames.remove(main.ok_or("the failing call has no snapshot")?);
+        let mut builder = Builder { call, frames, parsed: HashMap::new(), nodes: 0, bytes: 0 };
+        Ok((builder.document(main, 0)?, latest(main).frame_url.clone()))
+    }
+}
+
+/// The call's last snapshot of a frame, or else the last one from before the call.
+fn position_at(history: &[Snapshot], call: &Call) -> Option<usize> {
+    (history.iter().rposition(|it| it.call_id == call.id))
+        .or_else(|| history.iter().rposition(|it| it.timestamp <= call.start))
+}
+
+fn latest(history: &[Snapshot]) -> &Snapshot {
+    &history[history.len() - 1]
+}
+
+struct Builder<'a> {
+    call: &'a Call,
+    /// The frames that are not placed yet, each with its history up to the call.
+    frames: Vec<&'a [Snapshot]>,
+    parsed: HashMap<(&'a str, usize), Rc<Parsed>>,
+    nodes: usize,
+    bytes: usize,
+}
+
+impl<'a> Builder<'a> {
+    fn document(&mut self, history: &'a [Snapshot], depth: usize) -> Result<Node, String> {
+        let root = self.parse(history)?.root;
+        self.node(history, root, depth)
+    }
+
+    fn parse(&mut self, history: &'a [Snapshot]) -> Result<Rc<Parsed>, String> {
+        let snapshot = latest(history);
+        let key = (snapshot.frame_id.as_str(), history.len());
+        if let Some(parsed) = self.parsed.get(&key) {
+            return Ok(parsed.clone());
+        }
+        let mut nodes = Vec::new();
+        let root = flatten(parse_deep(snapshot.html.get())?, &mut nodes).ok_or(DAMAGED)?;
+        let parsed = Rc::new(Parsed { nodes, root });
+        self.parsed.insert(key, parsed.clone());
+        Ok(parsed)
+    }
+
+    fn node(
+        &mut self,
+        history: &'a [Snapshot],
+        child: Child,
+        depth: usize,
+    ) -> Result<Node, String> {
+        self.nodes += 1;
+        if depth > DEEPEST || self.nodes > MOST_NODES || self.bytes > MOST_BYTES {
+            return Err(too_large());
+        }
+        let length = history.len().checked_sub(child.back).filter(|&length| length > 0);
+        let history = &history[..length.ok_or(DAMAGED)?];
+        let parsed = self.parse(history)?;
+        let (name, attributes, children) = match parsed.nodes.get(child.index).ok_or(DAMAGED)? {
+            Item::Tag { name, attributes, children } => (name, attributes, children),
+            Item::Text(text) => {
+                self.bytes += text.len();
+                return Ok(Node::Text(text.clone()));
+            }
+        };
+        self.bytes +=
+            attributes.iter().map(|(name, value)| name.len() + value.len()).sum::<usize>();
+        let mut tag = Tag { name: name.clone(), attributes: attributes.clone(), ..Tag::default() };
+        if matches!(name.as_str(), "iframe" | "frame") {
+            if let Some(frame) = self.take_frame(&tag) {
+                tag.children.push(self.document(frame, depth + 1)?);
+            }
+        } else {
+            for &child in children {
+                match self.node(history, child, depth + 1)? {
+                    Node::Tag(root) if root.attributes.iter().any(|(it, _)| it == SHADOW_ROOT) => {
+                        tag.shadow = root.children;
+                    }
+                    node => tag.children.push(node),
+                }
+            }
+        }
+        restore_state(&mut tag.attributes);
+        Ok(Node::Tag(tag))
+    }
+
+    /// A frame's first snapshot does not name its content yet. One frame that is left over is it.
+    fn take_frame(&mut self, tag: &Tag) -> Option<&'a [Snapshot]> {
+        let source = tag.attributes.iter().find(|(name, _)| name == "src").map_or("", |(_, it)| it);
+        let position = match source.strip_prefix("/snapshot/") {
+            Some(id) => self.frames.iter().position(|it| latest(it).frame_id == id)?,
+            None => {
+                let mut current = (0..self.frames.len())
+                    .filter(|&it| latest(self.frames[it]).call_id == self.call.id);
+                current.next().filter(|_| current.next().is_none())?
+            }
+        };
+        Some(self.frames.remove(position))
+    }
+}
+
+const DAMAGED: &str = "a snapshot is damaged";
+const SHADOW_ROOT: &str = "__playwright_shadow_root_";
+
+fn too_large() -> String {
+    format!("it is nested more than {DEEPEST} deep, or has more than {MOST_NODES} nodes")
+}
+
+/// Turns Playwright's notes of live state into the attributes that mean the same. Typed values are
+/// dropped, since they may be passwords.
+fn restore_state(attributes: &mut Vec<(String, String)>) {
+    for (note, attribute) in [
+        ("__playwright_checked_", "checked"),
+        ("__playwright_selected_", "selected"),
+        ("__playwright_dialog_open_", "open"),
+    ] {
+        if let Some(is_set) =
+            attributes.iter().find(|(name, _)| name == note).map(|(_, it)| it != "false")
+        {
+            attributes.retain(|(name, _)| name != attribute);
+            attributes.extend(is_set.then(|| (attribute.to_owned(), String::new())));
+        }
+    }
+    attributes.retain(|(name, _)| name == SHADOW_ROOT || !name.starts_with("__playwright"));
+}
+
+/// Real pages nest deeper than serde_json's own limit, so ours is checked first.
+fn parse_deep(json: &str) -> Result<Value, String> {
+    let (mut depth, mut in_string) = (0_usize, false);
+    let mut bytes = json.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > DEEPEST {
+            return Err(too_large());
+        }
+    }
+    let mut parser = serde_json::Deserializer::from_str(json);
+    parser.disable_recursion_limit();
+    Value::deserialize(&mut parser).map_err(|_| DAMAGED.to_owned())
+}
+
+fn flatten(node: Value, nodes: &mut Vec<Item>) -> Option<Child> {
+    let item = match node {
+        Value::String(text) => Item::Text(text),
+        Value::Array(parts) => {
+            let mut parts = parts.into_iter().peekable();
+            let name = match parts.next()? {
+                Value::String(name) => name.to_lowercase(),
+                reference => {
+                    let (back, index) = serde_json::from_value(reference).ok()?;
+                    return Some(Child { back, index });
+                }
+            };
+            let attributes = match parts.next_if(Value::is_object) {
+                Some(Value::Object(fields)) => (fields.into_iter())
+                    .filter_map(|(name, value)| Some((name, value.as_str()?.to_owned())))
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let children = parts.map(|child| flatten(child, nodes)).collect::<Option<_>>()?;
+            Item::Tag { name, attributes, children }
+        }
+        _ => return None,
+    };
+    nodes.push(item);
+    Some(Child { back: 0, index: nodes.len() - 1 })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rebuild(html: &[&str]) -> Result<(Node, String), String> {
+        let snapshot = |html: &&str| {
+            let line = format!(
+                r#"{{"callId":"c","pageId":"p","frameId":"f","frameUrl":"u","isMainFrame":true,"timestamp":0,"html":{html}}}"#
+            );
+            serde_json::from_str(&line).unwrap()
+        };
+        let call = Call { id: "c".into(), page: Some("p".into()), ..Call::default() };
+        let snapshots = [((0, "f".to_owned()), html.iter().map(snapshot).collect())].into();
+        let trace = Trace { calls: vec![call], snapshots, ..Trace::default() };
+        crate::threads::with_stack(64 << 20, || trace.page_at(0)).unwrap()
+    }
+
+    #[test]
+    fn references_that_lead_nowhere_or_in_circles_are_refused() {
+        assert_eq!(rebuild(&["[[3,0]]"]).unwrap_err(), DAMAGED);
+        assert_eq!(rebuild(&[r#"["A"]"#, "[[1,7]]"]).unwrap_err(), DAMAGED);
+        assert_eq!(rebuild(&[r#"["A",{},[[0,0]]]"#]).unwrap_err(), too_large());
+        assert_eq!(
+            rebuild(&[&(r#"["A","#.repeat(5000) + "\"\"" + &"]".repeat(5000))]).unwrap_err(),
+            too_large()
+        );
+    }
+}

@@ -1,0 +1,139 @@
+//! A Playwright trace: its calls, and what the pages reported meanwhile.
+
+use std::collections::HashMap;
+
+use super::{Frame, snapshot::Snapshot};
+use crate::text::{first_line, head};
+
+const MOST_TROUBLES: usize = 5;
+
+/// Calls that a script makes to record a failure or to clear up after one.
+#[rustfmt::skip]
+const AFTERMATH: &[&str] = &[
+    "screenshot", "content", "title", "close", "evaluateExpression", "ariaSnapshot", "storageState",
+    "cookies", "pdf", "consoleMessages", "pageErrors", "requests",
+];
+
+#[derive(Debug, Default)]
+pub struct Call {
+    pub(super) id: String,
+    /// Which recording of the trace it is in. Ids and snapshots are per recording.
+    pub(super) recording: usize,
+    /// Milliseconds since the epoch.
+    pub(super) start: f64,
+    pub(super) end: Option<f64>,
+    pub(super) page: Option<String>,
+    pub method: String,
+    pub selector: Option<String>,
+    pub is_about_absence: bool,
+    pub error: Option<String>,
+    pub log: Vec<String>,
+    pub stack: Vec<Frame>,
+}
+
+impl Call {
+    pub fn succeeded(&self) -> bool {
+        self.end.is_some() && self.error.is_none()
+    }
+
+    /// Whether the script printed this call's error.
+    fn is_reported_in(&self, output: &str) -> bool {
+        let sought = self.log.iter().find_map(|line| line.strip_prefix("waiting for "));
+        let message = self.error.as_deref().map(first_line).filter(|line| !line.is_empty());
+        sought.or(message).is_some_and(|text| output.contains(text))
+    }
+}
+
+/// A request, a console message or a page exception.
+#[derive(Debug)]
+pub struct Happening {
+    pub page: Option<String>,
+    pub time: f64,
+    pub kind: HappeningKind,
+}
+
+#[derive(Debug)]
+pub enum HappeningKind {
+    Request { method: String, url: String, status: i64, failure: Option<String> },
+    Console { level: String, text: String },
+    PageError(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Trace {
+    /// In the order in which they started, over all contexts and processes.
+    pub calls: Vec<Call>,
+    pub(super) happenings: Vec<Happening>,
+    /// By recording and frame, oldest first.
+    pub(super) snapshots: HashMap<(usize, String), Vec<Snapshot>>,
+}
+
+impl Trace {
+    /// The call that made the script fail. A script may also catch errors and go on, so a failed
+    /// call counts only when nothing of substance follows it, or when `output` reports it.
+    pub(super) fn failing_call(&self, output: &str, first_counts: bool) -> Option<usize> {
+        let is_aftermath =
+            |call: &Call| call.selector.is_none() && AFTERMATH.contains(&call.method.as_str());
+        let failed = || self.calls.iter().enumerate().filter(|(_, call)| !call.succeeded());
+        let mut reported = failed().filter(|(_, call)| call.is_reported_in(output));
+        let reported = if first_counts { reported.next() } else { reported.next_back() };
+        let reported = reported.map(|(index, _)| index);
+        let last = self.calls.iter().rposition(|call| !is_aftermath(call));
+        let last = last.filter(|&index| !self.calls[index].succeeded());
+        let Some((reported, last)) = reported.zip(last) else { return reported.or(last) };
+        // A wait that was started beside a click times out first, but the click is the cause.
+        let ran_together = self.calls[reported].end.is_none_or(|end| self.calls[last].start <= end);
+        let was_cut_off = !first_counts && self.calls[last].end.is_none();
+        Some(if ran_together || was_cut_off { last } else { reported })
+    }
+
+    /// The last call that failed, even if the script caught its error.
+    pub fn last_failure(&self) -> Option<super::Failure> {
+        self.calls.iter().rfind(|call| call.error.is_some()).map(super::Failure::of_call)
+    }
+
+    /// What went wrong on the failing call's page up to its end, or on any page if no call failed.
+    pub(super) fn troubles(&self, failing_call: Option<usize>) -> Vec<String> {
+        let call = failing_call.map(|index| &self.calls[index]);
+        let page = call.and_then(|call| call.page.as_ref());
+        let until = call.and_then(|call| call.end).unwrap_or(f64::INFINITY);
+        let relevant = self.happenings.iter().filter(|it| {
+            it.time <= until && (page.is_none() || it.page.is_none() || it.page.as_ref() == page)
+        });
+        let mut troubles = Vec::new();
+        for trouble in relevant.rev().filter_map(|it| it.kind.as_trouble()) {
+            if troubles.len() < MOST_TROUBLES && !troubles.contains(&trouble) {
+                troubles.insert(0, trouble);
+            }
+        }
+        troubles
+    }
+}
+
+impl HappeningKind {
+    fn as_trouble(&self) -> Option<String> {
+        let text = match self {
+            Self::Request { method, url, status, failure } => {
+                // A query may hold a token.
+                let url =
+                    url.split(['?', '#']).next().filter(|it| !it.ends_with("/favicon.ico"))?;
+                match failure {
+                    _ if *status >= 400 => format!("{method} {url} answered {status}"),
+                    Some(failure) if !failure.contains("ABORTED") => {
+                        format!("{method} {url} failed with {failure}")
+                    }
+                    _ => return None,
+                }
+            }
+            // The browser logs each failed request once more.
+            Self::Console { level, text }
+                if level == "error" && !text.starts_with("Failed to load resource") =>
+            {
+                format!("console error: {}", first_line(text))
+            }
+            Self::Console { .. } => return None,
+            Self::PageError(message) => format!("page exception: {}", first_line(message)),
+        };
+        Some(head(&text, 300))
+    }
+}

@@ -1,0 +1,140 @@
+//! Reading and writing files as people save them, and keeping paths inside a folder.
+
+use std::{
+    fs,
+    io::{self, Read, Write},
+    path::Path,
+};
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::{IoContext, Result};
+
+/// Reads a regular file of at most `limit` bytes. A pipe or device would block or never end.
+pub fn read_bounded(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("it is larger than the limit of {} KB", limit >> 10)));
+    }
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Replaces `path` in one step, keeping its permissions.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().suffix(".tmp").tempfile_in(folder)?;
+        file.write_all(bytes)?;
+        if let Ok(metadata) = fs::metadata(path) {
+            crate::platform::copy_owner(&metadata, file.as_file());
+            file.as_file().set_permissions(metadata.permissions())?;
+        }
+        file.as_file().sync_data()?;
+        file.persist(path).map(drop).map_err(|failure| failure.error)
+    };
+    write().doing("write", path)
+}
+
+/// Removes a file, link or folder. One that is already gone is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = fs::symlink_metadata(path).and_then(|metadata| {
+        if metadata.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+    });
+    match removed {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other.doing("remove", path),
+    }
+}
+
+/// Decoded text that remembers its byte order mark, so that it can be saved as it came.
+pub struct TextFile {
+    pub text: String,
+    marked_as: Option<&'static Encoding>,
+}
+
+impl TextFile {
+    /// `None` when the bytes are neither UTF-8 nor UTF-16 with a byte order mark.
+    pub fn decode(bytes: &[u8]) -> Option<Self> {
+        let mark = Encoding::for_bom(bytes);
+        let (encoding, start) = mark.unwrap_or((UTF_8, 0));
+        let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[start..])?;
+        Some(Self { text: text.into_owned(), marked_as: mark.map(|(encoding, _)| encoding) })
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let Some(encoding) = self.marked_as else { return self.text.clone().into_bytes() };
+        let marked = format!("\u{feff}{}", self.text);
+        if encoding == UTF_16LE {
+            marked.encode_utf16().flat_map(u16::to_le_bytes).collect()
+        } else if encoding == UTF_16BE {
+            marked.encode_utf16().flat_map(u16::to_be_bytes).collect()
+        } else {
+            marked.into_bytes()
+        }
+    }
+}
+
+/// Joins `path` to `base`, both relative to one root, without touching the disk. The result has
+/// forward slashes. `None` when it leaves the root or enters `.git`.
+pub fn join_inside(base: &str, path: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in base.split('/').chain(path.split(['/', '\\'])) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            _ if part.eq_ignore_ascii_case(".git") => return None,
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// `path` relative to `root`, with forward slashes, or `None` when it is not below it.
+pub fn relative_to(root: &Path, path: &Path) -> Option<String> {
+    join_inside("", path.strip_prefix(root).ok()?.to_str()?)
+}
+
+/// The way from the folder `from` to `to`, both relative to one root.
+pub fn path_between(from: &str, to: &str) -> String {
+    let from: Vec<_> = from.split('/').filter(|part| !part.is_empty()).collect();
+    let to: Vec<_> = to.split('/').collect();
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    "../".repeat(from.len() - shared) + &to[shared..].join("/")
+}
+
+pub fn folder_of(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_joined_path_stays_inside() {
+        assert_eq!(join_inside("apps/web", r"..\shop\./a.js").unwrap(), "apps/shop/a.js");
+        assert_eq!(join_inside("apps", "../../a.js"), None);
+        assert_eq!(join_inside("", "x/../.GIT/config"), None);
+    }
+
+    #[test]
+    fn the_way_between_two_paths() {
+        assert_eq!(path_between("", "a/b.js"), "a/b.js");
+        assert_eq!(path_between("a/c", "a/b.js"), "../b.js");
+    }
+
+    #[test]
+    fn text_is_saved_as_it_came() {
+        for bytes in [&b"a\r\n"[..], b"\xef\xbb\xbfa\r\n", b"\xff\xfea\0\r\0\n\0"] {
+            let file = TextFile::decode(bytes).unwrap();
+            assert_eq!((file.text.as_str(), file.encode().as_slice()), ("a\r\n", bytes));
+        }
+        assert!(TextFile::decode(b"caf\xe9").is_none());
+    }
+}

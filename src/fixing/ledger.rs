@@ -1,0 +1,70 @@
+//! What is remembered of a case that is still pending, so that it gets neither a fresh budget nor
+//! endless tries. The file is removed when the case ends.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    delivery::Parcel,
+    error::{Code, Error, IoContext, Result},
+    files,
+    types::parse_json,
+    workspace::StateDir,
+};
+
+const FORMAT: u32 = 1;
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ledger {
+    #[serde(skip)]
+    path: PathBuf,
+    format: u32,
+    case_id: String,
+    /// How often the case has ended in `environment`.
+    pub tries: u32,
+    pub runs: u32,
+    pub parcel: Option<Parcel>,
+}
+
+impl Ledger {
+    pub fn open(state: &StateDir, case_id: &str) -> Result<Self> {
+        let path = state.case_file(case_id, "json");
+        if !path.exists() {
+            return Ok(Self {
+                path,
+                format: FORMAT,
+                case_id: case_id.to_owned(),
+                ..Self::default()
+            });
+        }
+        let text = std::fs::read_to_string(&path).doing("read", &path)?;
+        let unreadable = |problem: &str| {
+            let message = format!(
+                "{} {problem}, or delete the file to start the case afresh.",
+                path.display()
+            );
+            Error::new(Code::Io, message)
+        };
+        let value = parse_json(&text).unwrap_or_default();
+        if value["format"].as_u64().is_some_and(|format| format > FORMAT.into()) {
+            return Err(unreadable("is from a newer Fixwright. Update this one"));
+        }
+        let ledger = Self::deserialize(value).map_err(|_| unreadable("is damaged. Restore it"))?;
+        Ok(Self { path, ..ledger })
+    }
+
+    pub fn save(&self) -> Result<()> {
+        files::write_atomically(
+            &self.path,
+            &serde_json::to_vec_pretty(self).map_err(Error::internal)?,
+        )
+    }
+
+    /// The case has ended. A fix that waits for delivery is still kept.
+    pub fn close(&mut self) -> Result<()> {
+        (self.tries, self.runs) = (0, 0);
+        if self.parcel.is_some() { self.save() } else { files::remove(&self.path) }
+    }
+}

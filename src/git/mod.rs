@@ -1,0 +1,9 @@
+//! git. libgit2 does the quick local reads. The git program does whatever writes or reaches a remote,
+//! since only it runs hooks, filters and signing, and opens every kind of repository.
+
+mod cli;
+mod remote;
+mod repository;
+
+pub use cli::Git;
+pub use repository::Repository;

@@ -1,0 +1,155 @@
+//! `origin`: fetching, pushing, and telling whether an address means this repository.
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use url::Url;
+
+use super::{Git, Repository};
+use crate::{
+    config::GitHub,
+    error::{Error, Result},
+};
+
+impl Repository {
+    pub async fn origin(&self) -> Result<Option<String>> {
+        self.git.ask(&["remote", "get-url", "origin"]).await
+    }
+
+    /// Adds the token for each address of `origin` that is on the configured GitHub.
+    async fn authorized(&self, mut git: Git, github: Option<&GitHub>) -> Result<Git> {
+        let Some(github) = github else { return Ok(git) };
+        let pushing = self.git.ask(&["remote", "get-url", "--push", "origin"]).await?;
+        for address in [self.origin().await?, pushing].into_iter().flatten() {
+            let Ok(url) = Url::parse(&address) else { continue };
+            if is_served_by(&url, &github.base_url) && url.password().is_none() {
+                let key = format!("http.{url}.extraheader");
+                let credential = STANDARD.encode(format!("x-access-token:{}", github.token));
+                // The empty value drops a header that a CI checkout left. Two would be refused.
+                git = git
+                    .with_config(&key, "")
+                    .with_config(&key, &format!("Authorization: Basic {credential}"));
+            }
+        }
+        Ok(git)
+    }
+
+    /// The head of a branch on `origin`. The user's remote-tracking refs stay as they are.
+    pub async fn fetch(&self, branch: &str, github: Option<&GitHub>) -> Result<String> {
+        let landing = format!("refs/fixwright/fetched/{:016x}", fastrand::u64(..));
+        let git = self.authorized(self.git.without_hooks(), github).await?;
+        let refspec = format!("+refs/heads/{branch}:{landing}");
+        let options = [
+            "--quiet",
+            "--no-tags",
+            "--no-prune",
+            "--no-write-fetch-head",
+            "--no-auto-gc",
+            "--no-recurse-submodules",
+            "--refmap=",
+        ];
+        let fetched = git.run(&[&["fetch"], &options[..], &["origin", &refspec]].concat()).await;
+        let commit = self.resolve(&landing).await;
+        self.delete_ref(&landing).await?;
+        fetched?;
+        commit?.ok_or_else(|| Error::internal("a fetched ref is gone"))
+    }
+
+    /// The head of a branch on `origin`, fetched, or `None` when it has no such branch.
+    pub async fn remote_branch(
+        &self,
+        branch: &str,
+        github: Option<&GitHub>,
+    ) -> Result<Option<String>> {
+        let git = self.authorized(self.git.clone(), github).await?;
+        if git.run(&["ls-remote", "origin", &format!("refs/heads/{branch}")]).await?.is_empty() {
+            return Ok(None);
+        }
+        self.fetch(branch, github).await.map(Some)
+    }
+
+    /// Creates a branch on `origin`, and fails if it exists. `git` says where hooks run.
+    pub async fn push(
+        &self,
+        git: &Git,
+        commit: &str,
+        branch: &str,
+        github: Option<&GitHub>,
+    ) -> Result<()> {
+        let git = self.authorized(git.clone(), github).await?;
+        let only_if_new = format!("--force-with-lease=refs/heads/{branch}:");
+        let refspec = format!("{commit}:refs/heads/{branch}");
+        let arguments = [
+            "push",
+            "--quiet",
+            "--no-follow-tags",
+            "--recurse-submodules=no",
+            &only_if_new,
+            "origin",
+            &refspec,
+        ];
+        git.run(&arguments).await.map(drop)
+    }
+
+    /// Refuses a case that was saved in another repository.
+    pub async fn check_is(&self, address: &str, github: Option<&GitHub>) -> Result<()> {
+        let configured =
+            self.git.ask(&["config", "--get-regexp", r"^remote\..*\.(push)?url$"]).await?;
+        let remotes =
+            configured.iter().flat_map(|it| it.lines()).filter_map(|line| line.split_once(' '));
+        let mut known: Vec<_> = remotes.map(|(_, address)| short_name(address)).collect();
+        known.extend(self.origin().await?.as_deref().map(short_name));
+        known.extend(github.map(|it| short_name(&format!("{}/{}", it.owner, it.repo))));
+        let name = short_name(address);
+        let is_this_folder = name == short_name(&self.root.to_string_lossy());
+        if name.is_empty() || known.is_empty() || known.contains(&name) || is_this_folder {
+            return Ok(());
+        }
+        let problem = format!(
+            "names the repository {name}, but `workDir` is a checkout of {}. Give the case to a \
+             loop whose `workDir` is that repository.",
+            known[0]
+        );
+        Err(Error::case("script.repository.url", problem))
+    }
+}
+
+/// `owner/repo`. The host is left out, since ssh aliases and mirrors give one repository several.
+fn short_name(address: &str) -> String {
+    let address = address.trim().trim_end_matches('/').trim_end_matches(".git").to_lowercase();
+    let address = address.rsplit('@').next().unwrap_or("");
+    let mut parts: Vec<_> =
+        address.rsplit(['/', ':', '\\']).filter(|it| !it.is_empty()).take(2).collect();
+    parts.reverse();
+    parts.join("/")
+}
+
+/// GitHub's API is on the repository's own host, or on `api.` in front of it.
+fn is_served_by(remote: &Url, api: &Url) -> bool {
+    let host = api.host_str().unwrap_or("");
+    remote.scheme() == api.scheme()
+        && remote.port() == api.port()
+        && [Some(host), host.strip_prefix("api.")].contains(&Some(remote.host_str().unwrap_or("?")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_an_address_has_one_name() {
+        for address in
+            ["https://x:y@github.com/Acme/Shop.git", "git@work:acme/shop", "ssh://h:22/acme/shop/"]
+        {
+            assert_eq!(short_name(address), "acme/shop");
+        }
+    }
+
+    #[test]
+    fn the_token_goes_only_to_its_own_host() {
+        let served =
+            |remote, api| is_served_by(&Url::parse(remote).unwrap(), &Url::parse(api).unwrap());
+        assert!(served("https://github.com/a/b", "https://api.github.com"));
+        assert!(served("https://git.example/a/b", "https://git.example/api/v3"));
+        assert!(!served("https://other.example/a/b", "https://api.github.com"));
+        assert!(!served("http://github.com/a/b", "https://api.github.com"));
+    }
+}

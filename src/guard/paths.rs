@@ -1,0 +1,83 @@
+//! The `paths` rule: a repair changes test code, and nothing else.
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::{Repair, Settings};
+use crate::{
+    files,
+    script::{Script, Sources, resolve_import},
+    text::regex,
+};
+
+pub fn matcher(glob: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher())
+}
+
+pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
+    let mut changed = repair.changes.iter().map(|change| change.path.as_str());
+    let Some(globs) = &settings.paths else {
+        let sources = Sources::load(repair.root, repair.script);
+        let outside = changed.find(|&path| {
+            let is_imported = sources.scripts.iter().any(|script| script.path == path);
+            path != repair.script && !(is_imported && is_test_code(repair, path, &mut Vec::new()))
+        })?;
+        return Some(format!(
+            "{outside} is neither the script nor test code that it imports. If a repair may change \
+             it, list it in `guard.paths`."
+        ));
+    };
+    let base = globset::escape(repair.work_dir);
+    let globs = globs.iter().filter_map(|glob| files::join_inside(&base, glob));
+    // A folder's name covers what is in it.
+    let globs =
+        globs.flat_map(|glob| [format!("{glob}/**").trim_start_matches('/').to_owned(), glob]);
+    let matchers: Vec<_> = globs.filter_map(|glob| matcher(&glob).ok()).collect();
+    let outside = changed.find(|path| !matchers.iter().any(|it| it.is_match(path)))?;
+    Some(format!("{outside} is outside `guard.paths`. If a repair may change it, add it there."))
+}
+
+/// Test code is in a test folder, or uses Playwright or Stepwright, or is imported only by test code.
+fn is_test_code(repair: &Repair, path: &str, asked: &mut Vec<String>) -> bool {
+    if regex!(r"(^|/)[\w.-]+\.config\.\w+$").is_match(path) {
+        return false;
+    }
+    let in_test_folder = regex!(r"(^|/)(tests?|__tests?__|e2e|specs?|playwright|stepwright)/");
+    let drives_browser = |name: &str| name.contains("playwright") || name.contains("stepwright");
+    if path == repair.script
+        || asked.iter().any(|it| it == path)
+        || in_test_folder.is_match(path)
+        || Script::load(repair.root, path).is_ok_and(|it| it.imports_package(drives_browser))
+    {
+        return true;
+    }
+    asked.push(path.to_owned());
+    let importers = importers_of(repair, path);
+    !importers.is_empty() && importers.iter().all(|importer| is_test_code(repair, importer, asked))
+}
+
+/// Errs towards too many: an import through an alias, or in a file that we cannot parse, counts when
+/// it ends in the file's name.
+fn importers_of<'a>(repair: &'a Repair, path: &str) -> Vec<&'a str> {
+    let without_ending = |path: &str| regex!(r"(/index)?(\.\w+)?$").replace(path, "").into_owned();
+    let name = without_ending(path).rsplit('/').next().unwrap_or("").to_owned();
+    let can_import = regex!(r"\.([cm]?[jt]sx?|vue|svelte|astro|html)$");
+    let imports_it = |other: &&str| {
+        let bytes = files::read_bounded(&repair.root.join(other), 4 << 20).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let is_nearby = path.contains("/index.") && other.starts_with(files::folder_of(path));
+        if !text.contains(&name) && !is_nearby {
+            return false;
+        }
+        let ends_in_name =
+            |specifier: &str| without_ending(specifier).ends_with(&format!("/{name}"));
+        match Script::parse(other, text.to_string()) {
+            Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
+                true => resolve_import(repair.root, other, it).as_deref() == Some(path),
+                false => ends_in_name(it),
+            }),
+            Err(_) => text.split(['"', '\'']).any(ends_in_name),
+        }
+    };
+    let others = repair.tracked.iter().map(String::as_str);
+    others.filter(|other| *other != path && can_import.is_match(other)).filter(imports_it).collect()
+}

@@ -1,0 +1,203 @@
+//! Repairs a broken locator with no model, and declines when it is unsure.
+//!
+//! Three jobs are kept apart. `page` reads the saved page. `renamed`, `retyped` and `ambiguous`
+//! decide which element is meant, and which steps would find it. `site` and `edit` find the code
+//! and change it. Everything here is a pure function of the evidence and the source.
+
+mod ambiguous;
+mod edit;
+mod fit;
+mod renamed;
+mod retyped;
+mod site;
+mod surroundings;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use surroundings::Surroundings;
+pub use surroundings::Uses;
+
+use crate::{
+    evidence::{Evidence, Symptom, Trace},
+    page::{Element, Locator, Page, Step},
+    script::Sources,
+};
+
+/// Why the healer made no edit, as a clause.
+pub type Declined = String;
+
+pub struct Healing {
+    pub path: String,
+    /// The whole file after the edit.
+    pub text: String,
+    pub line: usize,
+    pub old_locator: String,
+    pub new_locator: String,
+    pub old_element: String,
+    pub new_element: String,
+    /// What broke and why this element is the one, in sentences.
+    pub explanation: String,
+    pub confidence: f64,
+    /// Other lines that still hold the old locator, as `path:line`.
+    pub leftovers: Vec<String>,
+    scope: Option<Scope>,
+}
+
+/// A container that was added to an ambiguous locator, on evidence from one call.
+struct Scope {
+    action: String,
+    container: String,
+    /// The end of the selector, which the edit leaves as it is.
+    tail: String,
+}
+
+/// What the matching modules are asked.
+struct Problem<'a> {
+    page: &'a Page,
+    locator: &'a Locator,
+    action: &'a str,
+    around: Surroundings<'a>,
+}
+
+/// What they answer.
+struct Match<'a> {
+    target: Element<'a>,
+    /// Ways to reach the target, best first. The first that the source can express is taken.
+    rewrites: Vec<Rewrite>,
+    old_element: String,
+    explanation: String,
+    confidence: f64,
+}
+
+/// Steps that stand in for the locator's step at `index`.
+#[derive(Clone)]
+struct Rewrite {
+    index: usize,
+    steps: Vec<Step>,
+}
+
+impl Problem<'_> {
+    fn find(&self, rewrite: &Rewrite) -> Vec<Element<'_>> {
+        self.page.find(&self.locator.replacing(rewrite.index, &rewrite.steps)).unwrap_or_default()
+    }
+}
+
+/// `uses` come from the untouched script. `step_name` is the name of the step that failed, if known.
+pub fn heal(
+    evidence: &Evidence,
+    sources: &Sources,
+    uses: &Uses,
+    step_name: &str,
+) -> Result<Healing, Declined> {
+    let failure = &evidence.failure;
+    let locator = match (&failure.locator, failure.symptom) {
+        (None, _) => return Err("the failure is not about a locator".into()),
+        (_, Symptom::Other) => {
+            return Err("the locator found its element, so a new locator would not help".into());
+        }
+        (Some(Err(problem)), _) => return Err(format!("it cannot read the locator: {problem}")),
+        (Some(Ok(locator)), _) => locator,
+    };
+    if failure.is_about_absence {
+        return Err("the call counts elements or expects one to be absent, and another locator \
+                    would change what it checks"
+            .into());
+    }
+    let saved = evidence.page.as_ref().ok_or(
+        "no saved page shows this failure. Save the DOM or a trace with the case, or let the \
+         script load Playwright under Node so that it can be traced",
+    )?;
+    let mut page = Page::new(&saved.root);
+    page.from_any_frame = uses.start_in_frames && !locator.0.contains(&Step::EnterFrame);
+    let found = page.find(locator).map_err(|it| format!("it cannot evaluate the locator: {it}"))?;
+    let around = Surroundings::new(&page, &saved.url, evidence, sources, uses, step_name);
+    let problem = Problem { page: &page, locator, action: &failure.action, around };
+
+    let matched = match (failure.symptom, found.len()) {
+        (Symptom::Missing, 0) => match retyped::find(&problem)? {
+            Some(matched) => matched,
+            None => renamed::find(&problem)?,
+        },
+        (Symptom::Ambiguous, 2..) => ambiguous::find(&problem, &found)?,
+        (Symptom::Missing, _) => {
+            return Err(format!(
+                "the locator does match in {}, so the element came late or is hidden",
+                saved.origin
+            ));
+        }
+        _ => return Err(format!("the locator is not ambiguous in {}", saved.origin)),
+    };
+    fit::check_usable(matched.target, &failure.action)?;
+    if failure.symptom == Symptom::Missing {
+        problem.around.check_not_taken(matched.target)?;
+    }
+    write(&problem, matched, evidence, sources)
+}
+
+fn write(
+    problem: &Problem,
+    matched: Match,
+    evidence: &Evidence,
+    sources: &Sources,
+) -> Result<Healing, Declined> {
+    let mut refusal = None;
+    for rewrite in matched.rewrites.iter().filter(|it| problem.find(it) == [matched.target]) {
+        let step = &problem.locator.0[rewrite.index];
+        let edited = site::locate(sources, step, &evidence.failure.stack).and_then(|site| {
+            site::check_unshared(sources, &site, step, evidence)?;
+            Ok((edit::apply(&site, step, &rewrite.steps)?, site))
+        });
+        let (edit, site) = match edited {
+            Ok(edited) => edited,
+            Err(why) => {
+                refusal.get_or_insert(why);
+                continue;
+            }
+        };
+        let scope = match (&rewrite.steps[..], evidence.failing_selector()) {
+            ([Step::Css(container), _], Some(selector)) => Some(Scope {
+                action: problem.action.to_owned(),
+                container: container.replace(['"', '\''], ""),
+                tail: selector.rsplit(" >> ").next().unwrap_or("").to_owned(),
+            }),
+            _ => None,
+        };
+        let is_scoping = rewrite.steps.len() > 1;
+        return Ok(Healing {
+            line: edit.script.line_of(edit.span.start),
+            path: edit.script.path.clone(),
+            text: edit.result(),
+            old_locator: problem.locator.to_string(),
+            new_locator: problem.locator.replacing(rewrite.index, &rewrite.steps).to_string(),
+            old_element: matched.old_element,
+            new_element: matched.target.describe(),
+            explanation: matched.explanation,
+            confidence: matched.confidence,
+            leftovers: if is_scoping { Vec::new() } else { site::others(sources, &site, step) },
+            scope,
+        });
+    }
+    let found = matched.target.describe();
+    Err(refusal.unwrap_or_else(|| format!("no sturdy locator finds only {found}")))
+}
+
+impl Healing {
+    /// Why a passing run does not bear this edit out, if it does not.
+    pub fn doubt(&self, trace: &Trace) -> Option<String> {
+        let scope = self.scope.as_ref()?;
+        let uses = trace.calls.iter().filter(|call| {
+            call.method == scope.action
+                && call.selector.as_ref().is_some_and(|selector| {
+                    selector.replace(['"', '\''], "").contains(&scope.container)
+                        && selector.ends_with(&scope.tail)
+                })
+        });
+        (uses.count() > 1).then(|| {
+            format!(
+                "{} is used more than once, and only its first use is known to mean that container",
+                self.new_locator
+            )
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! A link that became a button with the same name, or a button that became a link.
+
+use super::{Declined, Match, Problem, Rewrite, surroundings::is_peripheral};
+use crate::{
+    page::{Css, Element, Locator, Step, TextMatch},
+    text::collapse,
+};
+
+/// `Ok(None)` when the locator is not of this kind, or nothing of the other role matches.
+pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declined> {
+    let steps = &problem.locator.0;
+    let Some(index) = steps.iter().rposition(Step::searches) else { return Ok(None) };
+    let Some(Swap { step, old_role, mut names, has_id }) = swap(&steps[index]) else {
+        return Ok(None);
+    };
+    names.extend(steps[index..].iter().filter_map(text_of));
+    if names.is_empty() && !has_id {
+        return Ok(None);
+    }
+    let rewrite = Rewrite { index, steps: vec![step] };
+    // A position counted the old role's elements, and says nothing about the new role's.
+    let mut unpositioned = problem.locator.replacing(index, &rewrite.steps).0;
+    let tail = unpositioned.split_off(index);
+    unpositioned.extend(tail.into_iter().filter(|step| !matches!(step, Step::Nth(_))));
+    let target = match problem.page.find(&Locator(unpositioned))?[..] {
+        [] => return Ok(None),
+        [target] => target,
+        ref several => {
+            let (count, role) = (several.len(), several[0].role());
+            return Err(format!("the {old_role} is gone, and {count} {role}s match its name"));
+        }
+    };
+    let found = target.describe();
+    if !names.iter().all(|name| is_whole_name(name, target)) {
+        return Err(format!("the {old_role} is gone, and {found} only has its name as a part"));
+    }
+    let name = target.name();
+    let twins = problem.page.elements().filter(|it| it.role() == old_role && it.is_hidden());
+    if twins.into_iter().any(|it| it.text().eq_ignore_ascii_case(&name)) {
+        return Err(format!("the {old_role} \"{name}\" is still there, but hidden"));
+    }
+    let around = &problem.around;
+    let is_filling_form = around.previous.is_some_and(|it| super::fit::Kind::of(it).is_input());
+    if around.is_in_other_form(target)
+        || (is_filling_form && is_peripheral(target) && !around.shares_form(target))
+    {
+        return Err(format!(
+            "the {old_role} is gone, and {found} is not in the form that the script fills in"
+        ));
+    }
+    Ok(Some(Match {
+        target,
+        rewrites: vec![rewrite],
+        old_element: if names.is_empty() {
+            format!("A {old_role}")
+        } else {
+            format!("A {old_role} named \"{name}\"")
+        },
+        explanation: format!(
+            "The {old_role} \"{name}\" is now a {}. It is the only one that the rest of the locator matches.",
+            target.role()
+        ),
+        confidence: 0.9,
+    }))
+}
+
+struct Swap {
+    step: Step,
+    old_role: &'static str,
+    /// The texts by which the step tells the element.
+    names: Vec<TextMatch>,
+    has_id: bool,
+}
+
+fn swap(step: &Step) -> Option<Swap> {
+    match step {
+        Step::Role { role, name, states } => {
+            let (old_role, new) =
+                [("link", "button"), ("button", "link")].into_iter().find(|it| it.0 == role)?;
+            let step = Step::Role { role: new.into(), name: name.clone(), states: states.clone() };
+            Some(Swap { step, old_role, names: name.iter().cloned().collect(), has_id: false })
+        }
+        Step::Css(text) => {
+            let css = Css::parse(text).ok()?;
+            let compound = css.compounds()?.last()?;
+            let (tag, range) = compound.tag.as_ref()?;
+            let (old_role, new) = match tag.as_str() {
+                "a" => ("link", "button"),
+                "button" => ("button", "a"),
+                _ => return None,
+            };
+            let identifies =
+                |name: &str| name == "id" || super::renamed::TEST_ID_ATTRIBUTES.contains(&name);
+            Some(Swap {
+                step: Step::Css(format!("{}{new}{}", &text[..range.start], &text[range.end..])),
+                old_role,
+                names: compound.extras.iter().filter_map(text_of).collect(),
+                has_id: compound.hooks.iter().any(|hook| identifies(&hook.attribute)),
+            })
+        }
+        _ => None,
+    }
+}
+
+fn text_of(step: &Step) -> Option<TextMatch> {
+    match step {
+        Step::Text(text) | Step::HasText { text, wanted: true } => Some(text.clone()),
+        _ => None,
+    }
+}
+
+/// "Delete" also finds "Delete account", which is another control.
+fn is_whole_name(text: &TextMatch, element: Element) -> bool {
+    let bare =
+        |text: &str| collapse(text).trim_matches(|it: char| !it.is_alphanumeric()).to_lowercase();
+    [element.name(), element.text()].iter().any(|name| match text {
+        TextMatch::Contains(text) | TextMatch::Exact(text) => bare(text) == bare(name),
+        TextMatch::Pattern { source, flags } => {
+            crate::text::js_regex(&format!("^(?:{source})$"), flags)
+                .is_some_and(|it| it.is_match(name))
+        }
+    })
+}

@@ -1,0 +1,225 @@
+//! Finds the code that makes a step of a locator.
+//!
+//! Playwright reprints a locator and points at the action, so neither its text nor its line leads to
+//! the code. Instead, calls are turned into steps and compared, and the failing statement decides
+//! between several that are equal.
+
+use std::ops::Range;
+
+use super::Declined;
+use crate::{
+    evidence::{Evidence, Frame},
+    page::{Locator, Step, parse_selector},
+    script::{Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
+};
+
+/// How many names are followed from a statement, as in `button`, `row`, `table`.
+const MOST_HOPS: usize = 4;
+
+#[derive(Clone)]
+pub struct Site<'a> {
+    /// The call that makes the step, or that is handed the selector.
+    pub caller: &'a Script,
+    pub link: &'a Link,
+    /// The string that holds the selector, the role or the test id. It may be a constant elsewhere.
+    pub holder: &'a Script,
+    pub literal: &'a Literal,
+    /// The step's place in that string, if the string is a selector.
+    pub within: Option<Range<usize>>,
+}
+
+impl Site<'_> {
+    pub fn is_inline(&self) -> bool {
+        self.caller.path == self.holder.path && self.link.span.contains(&self.literal.span.start)
+    }
+
+    fn is_same_text(&self, other: &Self) -> bool {
+        std::ptr::eq(self.literal, other.literal) && self.within == other.within
+    }
+
+    fn place(&self) -> String {
+        format!("{}:{}", self.holder.path, self.holder.line_of(self.literal.span.start))
+    }
+}
+
+pub fn locate<'a>(
+    sources: &'a Sources,
+    step: &Step,
+    stack: &[Frame],
+) -> Result<Site<'a>, Declined> {
+    let all = sites(sources, step);
+    let statements = stack.iter().filter_map(|frame| {
+        let script = sources.by_frame(&frame.file)?;
+        Some((script, script.statement_at(script.offset_of(frame.line, frame.column)?)?))
+    });
+    let mut near =
+        statements.map(|(script, statement)| reached_from(sources, script, statement, &all));
+    let near = near.find(|sites| !sites.is_empty());
+    // Away from the failing call, only a string that is given to Playwright itself is a selector.
+    let found = near
+        .unwrap_or_else(|| all.iter().filter(|it| is_playwright_call(it.link)).cloned().collect());
+    let call = step.as_call('\'');
+    match found.split_first() {
+        Some((first, rest)) if rest.iter().all(|it| it.is_same_text(first)) => Ok(first.clone()),
+        Some(_) => {
+            let places: Vec<_> = found.iter().map(Site::place).collect();
+            Err(format!(
+                "{call} is written at {}, and it is not clear which one failed",
+                places.join(", ")
+            ))
+        }
+        None if sources.problems.is_empty() => Err(format!(
+            "{call} is not written out in the script or the files that it imports. It may be put \
+             together at run time"
+        )),
+        None => Err(format!(
+            "{call} was not found. {}",
+            sources.problems.join(" ").trim_end_matches('.')
+        )),
+    }
+}
+
+/// A locator that worked earlier in the run is right for that use, and an edit would break it.
+pub fn check_unshared(
+    sources: &Sources,
+    site: &Site,
+    step: &Step,
+    evidence: &Evidence,
+) -> Result<(), Declined> {
+    let must_find = |method: &str| {
+        !method.starts_with("is") && !method.contains("query") && !method.ends_with("All")
+    };
+    let worked = evidence
+        .earlier_calls()
+        .filter(|call| must_find(&call.method) && !call.is_about_absence)
+        .any(|call| {
+            let locator = call.selector.as_deref().and_then(|it| Locator::from_selector(it).ok());
+            locator.is_some_and(|it| it.0.contains(step))
+                && locate(sources, step, &call.stack).ok().is_none_or(|it| it.is_same_text(site))
+        });
+    match worked {
+        true => Err(format!(
+            "the locator at {} worked earlier in the same run, and an edit would break that use",
+            site.place()
+        )),
+        false => Ok(()),
+    }
+}
+
+/// The other places where `step` is written.
+pub fn others(sources: &Sources, site: &Site, step: &Step) -> Vec<String> {
+    let all = sites(sources, step);
+    let others = all.iter().filter(|it| is_playwright_call(it.link) && !it.is_same_text(site));
+    let mut places: Vec<_> = others.map(Site::place).collect();
+    places.dedup();
+    places
+}
+
+fn is_playwright_call(link: &Link) -> bool {
+    takes_selector(link) || link.method.starts_with("getBy")
+}
+
+fn sites<'a>(sources: &'a Sources, step: &Step) -> Vec<Site<'a>> {
+    let mut found = Vec::new();
+    for caller in &sources.scripts {
+        for link in caller.calls.iter().map(|call| call.last()) {
+            // A helper may take its selector in any position.
+            let comes_first =
+                link.arguments.first().is_some_and(|it| !strings(sources, caller, it).is_empty());
+            let is_known =
+                link.method.starts_with("getBy") || (comes_first && takes_selector(link));
+            let taken = if is_known { 1 } else { link.arguments.len() };
+            let strings =
+                link.arguments.iter().take(taken).flat_map(|it| strings(sources, caller, it));
+            for (holder, literal) in strings {
+                let site = |within| Site { caller, link, holder, literal, within };
+                if !link.method.starts_with("getBy") {
+                    let parts = parse_selector(&literal.value).unwrap_or_default().into_iter();
+                    found.extend(
+                        parts.filter(|(it, _)| it == step).map(|(_, range)| site(Some(range))),
+                    );
+                } else if makes(sources, caller, link, literal, step) {
+                    found.push(site(None));
+                }
+            }
+        }
+    }
+    found
+}
+
+/// The strings that an argument may be.
+fn strings<'a>(
+    sources: &'a Sources,
+    caller: &'a Script,
+    value: &'a Value,
+) -> Vec<(&'a Script, &'a Literal)> {
+    match value {
+        Value::Text(literal) => vec![(caller, literal)],
+        Value::Name(name) => (sources.definitions_of(caller, name).into_iter())
+            .filter_map(|(script, definition)| Some((script, definition.literal.as_ref()?)))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether a `getBy…` call makes `step` when its first argument is `first`.
+fn makes(sources: &Sources, caller: &Script, link: &Link, first: &Literal, step: &Step) -> bool {
+    let mut link = link.clone();
+    link.arguments[0] = Value::Text(first.clone());
+    if let Some(Value::Object(options)) = link.arguments.get_mut(1) {
+        for (_, value) in options {
+            if let [(_, literal)] = strings(sources, caller, value)[..] {
+                *value = Value::Text(literal.clone());
+            }
+        }
+    }
+    // As printed, since the source does not name the test id attribute.
+    link_steps(&link)
+        .is_some_and(|steps| steps.iter().any(|it| it.as_call('\'') == step.as_call('\'')))
+}
+
+/// The sites in a statement, or else in the definitions of the names that it uses, and so on.
+fn reached_from<'a>(
+    sources: &'a Sources,
+    script: &'a Script,
+    statement: &Span,
+    all: &[Site<'a>],
+) -> Vec<Site<'a>> {
+    let own = |offset: usize| script.statement_at(offset) == Some(statement);
+    let is_own = |site: &&Site| site.caller.path == script.path && own(site.link.span.start);
+    let mut found: Vec<_> = all.iter().filter(is_own).cloned().collect();
+    let mut names: Vec<_> = (script.mentions.iter())
+        .filter(|it| statement.contains(&it.offset) && own(it.offset))
+        .map(|it| (script, it))
+        .collect();
+    let mut seen = std::collections::HashSet::new();
+    for _ in 0..MOST_HOPS {
+        if !found.is_empty() {
+            break;
+        }
+        let definitions = names.iter().flat_map(|(user, name)| sources.definitions_of(user, name));
+        let definitions: Vec<_> =
+            definitions.filter(|(_, it)| seen.insert(std::ptr::from_ref(*it))).collect();
+        let is_inside = |script: &Script, offset| {
+            definitions
+                .iter()
+                .any(|(home, it)| home.path == script.path && it.span.contains(&offset))
+        };
+        found.extend(
+            all.iter()
+                .filter(|it| {
+                    is_playwright_call(it.link) && is_inside(it.caller, it.link.span.start)
+                })
+                .cloned(),
+        );
+        names = (definitions.iter())
+            .flat_map(|&(home, definition)| {
+                home.mentions
+                    .iter()
+                    .filter(|it| definition.span.contains(&it.offset))
+                    .map(move |it| (home, it))
+            })
+            .collect();
+    }
+    found
+}

@@ -1,0 +1,243 @@
+//! Scripts and pages in, edits out. `__test__/healer.test.mjs` does the same in a real browser.
+
+use super::*;
+use crate::{evidence::SavedPage, page::parse_html, script::Script};
+
+/// Heals the action on the line that is marked `// !`, for the error that Playwright would print.
+fn heal_files(
+    files: &[(&str, &str)],
+    error: &str,
+    html: &str,
+    step: &str,
+) -> Result<String, Declined> {
+    let scripts = files.iter().map(|(path, text)| Script::parse(path, (*text).to_owned()).unwrap());
+    let sources = Sources { scripts: scripts.collect(), problems: Vec::new() };
+    let (path, text) = files[0];
+    let (line, marked) =
+        text.lines().enumerate().find(|(_, it)| it.contains("// !")).unwrap_or((0, text));
+    let column = 1 + marked.len() - marked.trim_start().len();
+    let output = format!("{error}\n    at /checkout/{path}:{}:{column}", line + 1);
+    let mut evidence = Evidence::of_run(&output, "", Ok(None), None);
+    evidence.page =
+        Some(SavedPage { root: parse_html(html)?, url: String::new(), origin: "the page" });
+    heal(&evidence, &sources, &Uses::of(&sources), step).map(|healing| healing.text)
+}
+
+fn missing(action: &str, locator: &str) -> String {
+    format!("locator.{action}: Timeout 30000ms exceeded.\nCall log:\n  - waiting for {locator}")
+}
+
+fn ambiguous(action: &str, locator: &str) -> String {
+    format!("locator.{action}: Error: strict mode violation: {locator} resolved to 2 elements:")
+}
+
+/// The locator after healing `page.<locator>.<action>()`.
+fn healed(locator: &str, action: &str, html: &str) -> Result<String, Declined> {
+    let script = format!("page.{locator}.{action}()");
+    let text = heal_files(&[("a.js", &script)], &missing(action, locator), html, "")?;
+    Ok(text["page.".len()..text.len() - action.len() - 3].to_owned())
+}
+
+#[test]
+fn repairs_the_clear_cases() {
+    #[rustfmt::skip]
+    let cases = [
+        ("locator('#submit-btn')", "click", "<button id=submitButton>Send</button><button id=cancel>Cancel</button>", "locator('#submitButton')"),
+        ("locator('#save')", "click", "<button id=save-draft>Save draft</button><button id=btn-save>Save</button>", "locator('#btn-save')"),
+        ("locator('#login-btn')", "click", "<nav><a href=/l>Log in</a></nav><button id=signin>Sign in</button>", "locator('#signin')"),
+        ("locator('#place-order')", "click", "<button id=confirm>Place order</button>", "locator('#confirm')"),
+        ("locator('#place-order')", "click", "<button id=b48213>Place order</button>", "getByRole('button', { name: 'Place order', exact: true })"),
+        ("locator('#total')", "textContent", "<b id=total-label>Total</b><i data-testid=total>9</i>", "locator('[data-testid=\"total\"]')"),
+        ("locator('#first-name')", "fill", "<label>First name<input id=given></label><label>Last name<input id=family></label>", "locator('#given')"),
+        ("locator('#search')", "fill", "<input id=search-input><button id=search-button>Go</button>", "locator('#search-input')"),
+        ("locator('form > .pay-btn:not(.off)')", "click", "<form><button class='wide pay-button'>Pay</button></form>", "locator('form > .pay-button:not(.off)')"),
+        ("locator('.card .price')", "textContent", "<p class=card><b class=card__price>9</b></p>", "locator('.card .card__price')"),
+        ("locator('.product-price')", "textContent", "<p class=product><b class=price>9</b></p>", "locator('.price')"),
+        ("locator('#cart-list').getByRole('button')", "click", "<p id=cartList><button>Go</button></p><button>No</button>", "locator('#cartList').getByRole('button')"),
+        ("locator('li').filter({ hasText: 'Bob' }).locator('.edit')", "click", "<li>Ann<a class=edit-link>e</a><li>Bob<a class=edit-link>e</a>", "locator('li').filter({ hasText: 'Bob' }).locator('.edit-link')"),
+        ("getByTestId('checkout')", "click", "<button data-testid=checkout-button>Go</button>", "getByTestId('checkout-button')"),
+        ("locator('[data-qa=checkout]')", "click", "<button data-qa=check-out>Go</button>", "locator('[data-qa=check-out]')"),
+        ("locator('#купить-btn')", "click", "<button id=b>Купить</button><button id=c>Отмена</button>", "locator('#b')"),
+        ("getByRole('link', { name: 'Checkout' })", "click", "<button>Checkout →</button><a href=/>Home</a>", "getByRole('button', { name: 'Checkout' })"),
+        ("getByRole('button', { name: /next/i })", "click", "<a href=/2>Next</a>", "getByRole('link', { name: /next/i })"),
+        ("locator('main a:has-text(\"Next\")')", "click", "<main><button>Next</button></main>", "locator('main button:has-text(\"Next\")')"),
+    ];
+    for (locator, action, html, expected) in cases {
+        assert_eq!(healed(locator, action, html).as_deref(), Ok(expected), "{locator} on {html}");
+    }
+}
+
+#[test]
+fn declines_look_alikes_and_says_why() {
+    #[rustfmt::skip]
+    let cases = [
+        ("locator('#save')", "click", "<button id=cancel>Cancel</button>", "no element on the page clearly"),
+        ("locator('#save')", "click", "<button id=save-draft>Save draft</button>", "may serve another purpose"),
+        ("locator('#save-draft')", "click", "<button id=save>Save</button>", "no element on the page clearly"),
+        ("locator('#save-btn')", "click", "<button id=save-button>Discard</button>", "may serve another purpose"),
+        ("locator('#delete')", "click", "<title>Account</title><button id=delete-account>Delete</button>", "may serve another purpose"),
+        ("locator('#subscribe')", "click", "<button id=unsubscribe>Unsubscribe</button>", "no element on the page clearly"),
+        ("locator('#edit-41')", "click", "<button id=edit-42>Edit</button>", "no element on the page clearly"),
+        ("locator('#email')", "fill", "<label>Email<input id=newsletter-email></label>", "may serve another purpose"),
+        ("locator('#email')", "fill", "<footer><label>Email<input></label></footer>", "no element on the page clearly"),
+        ("locator('#login-btn')", "click", "<nav><a href=/l>Log in</a></nav>", "no element on the page clearly"),
+        ("locator('.price')", "textContent", "<p class=shipping><b class=shipping-price>4</b></p>", "may serve another purpose"),
+        ("locator('#total')", "textContent", "<b id=label>Total</b>", "no element on the page clearly"),
+        ("locator('.status-ok')", "waitFor", "<p class=status-error>!</p>", "no element on the page clearly"),
+        ("locator('#save-btn')", "click", "<button id=saveButton>A</button><button id=btn_save>B</button>", "could be meant"),
+        ("locator('#save-btn')", "click", "<button id=saveButton>OK</button><button>Save</button>", "could be meant"),
+        ("locator('.edit')", "click", "<a class=edit-link>e</a><a class=edit-link>e</a>", "matches 2 elements"),
+        ("locator('li:has-text(\"Bob\") .edit')", "click", "<li>Ann<a class=edit>e</a>", "no id, class or test id of it was renamed"),
+        ("locator('#pay-btn')", "click", "<button id=pay-button disabled>Pay</button>", "is disabled"),
+        ("locator('#pay-btn')", "click", "<p hidden><button id=pay-button>Pay</button></p>", "is hidden"),
+        ("locator('#pay')", "click", "<button id=pay>Pay</button>", "came late or is hidden"),
+        ("getByRole('link', { name: 'Delete' })", "click", "<button>Delete account</button>", "only has its name as a part"),
+        ("getByRole('link', { name: 'Edit' }).first()", "click", "<button>Edit</button><button>Edit</button>", "2 buttons match its name"),
+        ("getByRole('link', { name: 'Help' })", "click", "<a href=/h hidden>Help</a><button>Help</button>", "still there, but hidden"),
+        ("getByRole('link')", "click", "<button>Help</button>", "no id, class or test id of it was renamed"),
+        ("locator('xpath=//a')", "click", "<button>Go</button>", "XPath is not supported"),
+    ];
+    for (locator, action, html, why) in cases {
+        let outcome = healed(locator, action, html);
+        assert!(
+            outcome.as_ref().is_err_and(|it| it.contains(why)),
+            "{locator} on {html}: {outcome:?}"
+        );
+    }
+}
+
+const PAY: &str = "<button id=pay-button>Pay</button>";
+
+#[test]
+fn an_edit_keeps_quotes_line_ends_and_everything_else() {
+    for quote in ["'", "\"", "`"] {
+        let script = "\u{feff}// é #pay-btn\r\nlog(Q#pay-btnQ);\r\nawait page.click( Q#pay-btnQ ,{ timeout:5 }) // !\r\n".replace('Q', quote);
+        let text =
+            heal_files(&[("a.js", &script)], &missing("click", "locator('#pay-btn')"), PAY, "");
+        assert_eq!(
+            text.unwrap(),
+            script.replace(&format!("( {quote}#pay-btn"), &format!("( {quote}#pay-button"))
+        );
+    }
+}
+
+#[test]
+fn finds_the_code_that_the_failing_call_used() {
+    let error = missing("click", "locator('#pay-btn')");
+    let heal = |files: &[(&str, &str)]| heal_files(files, &error, PAY, "");
+    let twice = "page.click('#pay-btn');\npage.click('#pay-btn'); // !";
+    assert_eq!(
+        heal(&[("a.js", twice)]).unwrap(),
+        "page.click('#pay-btn');\npage.click('#pay-button'); // !"
+    );
+    let scoped = "{ const b = page.locator('#pay-btn'); }\n{ const b = page.locator('#pay-btn');\nb.click(); // !\n}";
+    assert!(
+        heal(&[("a.js", scoped)])
+            .unwrap()
+            .contains("-btn'); }\n{ const b = page.locator('#pay-button')")
+    );
+    assert_eq!(heal(&[("a.js", "press(page, '#pay-btn')")]).unwrap(), "press(page, '#pay-button')");
+    let constants = "export const IDS = { pay: '#pay-btn', note: '#pay-btn' } as const";
+    assert_eq!(
+        heal(&[("a.ts", "page.click(IDS.pay)"), ("ids.ts", constants)]).unwrap(),
+        constants.replacen("-btn", "-button", 1)
+    );
+    let object = "class Cart { constructor(page) { this.pay = page.locator('#pay-btn'); this.old = page.locator('#pay-btn'); } }";
+    assert_eq!(
+        heal(&[("a.js", "cart.pay.click()"), ("cart.js", object)]).unwrap(),
+        object.replacen("-btn", "-button", 1)
+    );
+    assert!(
+        heal(&[("a.js", "page.click(`#${name}-btn`)")])
+            .unwrap_err()
+            .contains("put together at run time")
+    );
+    let either =
+        "page.click(a ? x : y) // !\nf(page.locator('#pay-btn'));\ng(page.locator('#pay-btn'));";
+    assert!(heal(&[("a.js", either)]).unwrap_err().contains("a.js:2, a.js:3"));
+}
+
+#[test]
+fn the_rest_of_the_script_is_evidence() {
+    let html = "<form><input id=name><label>Email<input id=work-email></label></form>
+                <form><input id=code><button id=apply>Submit</button></form>";
+    let heal = |script: &str, action, locator| {
+        heal_files(&[("a.js", script)], &missing(action, locator), html, "")
+    };
+    let beside = heal(
+        "page.fill('#name', 'a');\npage.fill('#email', 'b'); // !",
+        "fill",
+        "locator('#email')",
+    );
+    assert!(beside.unwrap().contains("#work-email"));
+    let taken =
+        "page.fill('#name', 'a');\npage.fill('#email', 'b'); // !\npage.fill('#work-email', 'c');";
+    assert!(heal(taken, "fill", "locator('#email')").unwrap_err().contains("a.js:3 already means"));
+    assert!(
+        heal(
+            "page.fill('#name', 'a');\npage.click('#submit'); // !",
+            "click",
+            "locator('#submit')"
+        )
+        .is_err()
+    );
+
+    let error = missing("click", "locator('#submit')");
+    let heal = |step| {
+        heal_files(
+            &[("a.js", "page.click('#submit')")],
+            &error,
+            "<a id=submit-order>Submit order</a>",
+            step,
+        )
+    };
+    assert_eq!(heal("Submit the order").unwrap(), "page.click('#submit-order')");
+    assert!(heal("Submit the review").is_err());
+}
+
+#[test]
+fn an_ambiguous_locator_needs_a_witness() {
+    let html = "<form id=billing><input id=card><input aria-label=Name><button class=go>Save</button></form>
+                <form id=shipping><input aria-label=Name><input id=street><button class=go>Save</button></form>
+                <nav><a href=/help>Help</a><a href=/a>More</a></nav><main><a href=/help>Help</a><a href=/b>More</a></main>";
+    let heal = |before: &str, locator: &str, action: &str, after: &str, step: &str| {
+        let script = format!("{before}\npage.{locator}.{action}(); // !\n{after}");
+        let text = heal_files(&[("a.js", &script)], &ambiguous(action, locator), html, step);
+        text.ok().map(|text| text.lines().nth(1).unwrap().trim_end_matches("; // !").to_owned())
+    };
+    let (save, name) = ("getByRole('button', { name: 'Save' })", "getByLabel('Name')");
+    let (card, street) = ("page.fill('#card', '1')", "page.fill('#street', '1')");
+    assert_eq!(
+        heal(street, save, "click", "", "").unwrap(),
+        format!("page.locator('#shipping').{save}.click()")
+    );
+    assert_eq!(
+        heal(card, "locator('.go')", "click", "", "").unwrap(),
+        "page.locator('#billing .go').click()"
+    );
+    assert_eq!(
+        heal("", name, "fill", street, "").unwrap(),
+        format!("page.locator('#shipping').{name}.fill()")
+    );
+    assert_eq!(
+        heal("", save, "click", "", "Save billing").unwrap(),
+        format!("page.locator('#billing').{save}.click()")
+    );
+    assert_eq!(
+        heal("", "getByText('Help')", "click", "", "").unwrap(),
+        "page.locator('main').getByText('Help').click()"
+    );
+    assert_eq!(heal("", save, "click", "", ""), None);
+    assert_eq!(heal("", "getByText('More')", "click", "", ""), None);
+    assert_eq!(heal(card, name, "fill", street, ""), None);
+    assert_eq!(heal(street, save, "click", "", "Save billing"), None);
+}
+
+#[test]
+fn a_check_for_absence_is_never_pointed_elsewhere() {
+    let error =
+        "Error: expect(locator).toHaveCount(expected) failed\n  - waiting for locator('#pay-btn')";
+    let outcome =
+        heal_files(&[("a.js", "expect(page.locator('#pay-btn')).toHaveCount(1)")], error, PAY, "");
+    assert!(outcome.unwrap_err().contains("would change what it checks"));
+}

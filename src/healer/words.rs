@@ -1,0 +1,169 @@
+//! The words of an id, a class or a name, so that a new spelling can be told from a new meaning.
+
+use super::fit::Kind;
+use crate::text::regex;
+
+pub type Words = Vec<String>;
+
+/// Spellings of one meaning. The last of each row stands for them all.
+#[rustfmt::skip]
+const SYNONYMS: &[&[&str]] = &[
+    &["log in", "sign in", "signin", "log on", "logon", "login"],
+    &["log out", "sign out", "signout", "logout"],
+    &["sign up", "signup", "register"],
+    &["check out", "checkout"],
+    &["e mail address", "email address", "e mail", "email"],
+    &["user name", "username"],
+    &["pwd", "passwd", "password"],
+    &["phone number", "telephone", "tel", "phone"],
+    &["qty", "quantity"], &["msg", "message"], &["addr", "address"], &["desc", "description"],
+    &["img", "image"], &["nav", "navigation"], &["prev", "previous"], &["err", "error"],
+    &["amt", "amount"], &["num", "number"], &["basket", "cart"],
+];
+
+/// Words that say what sort of control something is, and nothing of its purpose.
+#[rustfmt::skip]
+const KIND_WORDS: &[(Kind, &[&str])] = &[
+    (Kind::Clickable, &["btn", "button", "cta", "link", "lnk"]),
+    (Kind::Field, &["input", "field", "inp", "txt", "textbox", "textarea", "box"]),
+    (Kind::Choice, &["select", "dropdown", "ddl", "input", "field"]),
+    (Kind::Toggle, &["checkbox", "chk", "radio", "input", "field"]),
+    (Kind::Upload, &["input", "field"]),
+];
+
+const TOOLING_PREFIXES: &[&str] = &["js", "qa", "e2e", "is"];
+const FILLERS: &[&str] = &["the", "your"];
+
+/// Actions of which no two may be taken for one another, unless they share a row.
+#[rustfmt::skip]
+const ACTIONS: &[&[&str]] = &[
+    &["save", "submit", "confirm", "apply", "accept", "approve", "ok", "yes", "send", "continue",
+      "next", "login", "register", "subscribe", "enable", "add", "create", "update", "open", "show",
+      "start", "publish", "buy", "pay", "place", "checkout", "order", "search"],
+    &["cancel", "close", "dismiss", "no", "hide", "stop"],
+    &["back", "previous"], &["reject", "decline", "deny"], &["logout"], &["edit"],
+    &["unsubscribe"], &["disable"], &["unpublish"],
+    DESTRUCTIVE,
+];
+const DESTRUCTIVE: &[&str] = &["delete", "remove", "discard", "destroy", "erase", "clear", "reset"];
+
+/// The lower-case words of `text`, each in its usual spelling.
+pub fn of(text: &str) -> Words {
+    let word =
+        regex!(r"e2e|\b[vV]\d+\b|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lu}\p{M}]+|[\p{Lo}\p{Lm}\p{M}]+|\p{N}+");
+    let text = regex!(r"(\p{Lu})(\p{Lu}\p{Ll})").replace_all(text, "$1 $2").replace('_', " ");
+    let words = word.find_iter(&text).map(|it| it.as_str().to_lowercase());
+    let mut line = format!(" {} ", words.collect::<Vec<_>>().join(" "));
+    for (usual, others) in SYNONYMS.iter().filter_map(|row| row.split_last()) {
+        for other in others {
+            if line.contains(other) {
+                line = line.replace(&format!(" {other} "), &format!(" {usual} "));
+            }
+        }
+    }
+    line.split_whitespace().filter(|it| !FILLERS.contains(it)).map(str::to_owned).collect()
+}
+
+/// The words of an id or class that say what an element of this kind is for. A kind word that does
+/// not suit the element stays in, so `search-input` never equals the id of a search button.
+pub fn purpose(text: &str, kind: Kind) -> Words {
+    let suited = KIND_WORDS.iter().find(|(it, _)| *it == kind).map_or(&[][..], |(_, words)| words);
+    let is_kind = |word: &String| suited.contains(&word.as_str());
+    let mut words = of(text);
+    if words.first().is_some_and(|it| TOOLING_PREFIXES.contains(&it.as_str())) {
+        words.remove(0);
+    }
+    if let [.., before, last] = &words[..]
+        && (regex!(r"^v\d+$").is_match(last) || (last == "new" && is_kind(before)))
+    {
+        words.pop();
+    }
+    words.retain(|word| !is_kind(word));
+    words
+}
+
+/// `first-name` and `firstname` are the same, and so are `submit-order` and `order-submit`.
+pub fn same(a: &[String], b: &[String]) -> bool {
+    let has_number = a.iter().chain(b).any(|word| word.starts_with(char::is_numeric));
+    // Only a verb may change sides: `usd-eur` is not `eur-usd`.
+    let has_verb = a.iter().any(|word| action_row(word).is_some());
+    let swapped = has_verb && a.len() == 2 && a.iter().eq(b.iter().rev());
+    !a.is_empty() && (a == b || (!has_number && (a.concat() == b.concat() || swapped)))
+}
+
+/// The words of `longer` beyond those of `shorter`, if it has them all and more.
+pub fn beyond(longer: &[String], shorter: &[String]) -> Option<Words> {
+    let extra: Words = longer.iter().filter(|word| !shorter.contains(word)).cloned().collect();
+    let has_all = !shorter.is_empty() && shorter.iter().all(|word| longer.contains(word));
+    (has_all && !extra.is_empty()).then_some(extra)
+}
+
+/// Whether each of `words` is among `known`, in the singular or the plural. A number never is: it
+/// tells one row from another.
+pub fn all_among(words: &[String], known: &[String]) -> bool {
+    let stem = |word: &String| word.strip_suffix('s').unwrap_or(word).to_owned();
+    words.iter().all(|word| {
+        !word.starts_with(char::is_numeric) && known.iter().any(|it| stem(it) == stem(word))
+    })
+}
+
+fn action_row(word: &str) -> Option<usize> {
+    ACTIONS.iter().position(|row| row.contains(&word))
+}
+
+pub fn is_destructive(words: &[String]) -> bool {
+    words.iter().any(|word| DESTRUCTIVE.contains(&word.as_str()))
+}
+
+/// Whether `name` speaks of an action that `purpose` does not.
+pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
+    let intended: Vec<_> = purpose.iter().filter_map(|word| action_row(word)).collect();
+    let mut named = name.iter().filter_map(|word| action_row(word));
+    match intended.is_empty() {
+        true => is_destructive(name),
+        false => named.any(|row| !intended.contains(&row)),
+    }
+}
+
+/// Whether a build tool or a framework made this value up, so that it will change again.
+pub fn is_generated(value: &str) -> bool {
+    regex!(r"\d{3,}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]{2}|^:|^(css|sc|jss|ember|mui|radix|react-aria)[-\d]")
+        .is_match(&value.replace("e2e", ""))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn alike(a: &str, b: &str) -> bool {
+        same(&purpose(a, Kind::Clickable), &purpose(b, Kind::Clickable))
+    }
+
+    #[test]
+    fn a_new_spelling_keeps_the_meaning() {
+        for (a, b) in [
+            ("submit-btn", "submitButton"),
+            ("js-sign-in", "login_link_v2"),
+            ("exportCSVButton", "export-csv"),
+            ("order-submit", "btn-submit-order"),
+            ("кнопка-купить", "кнопка_купить"),
+        ] {
+            assert!(alike(a, b), "{a} {b}");
+        }
+    }
+
+    #[test]
+    fn another_meaning_is_not_a_spelling() {
+        for (a, b) in [
+            ("save", "save-draft"),
+            ("row-1-2", "row-12"),
+            ("usd-eur", "eur-usd"),
+            ("subscribe", "unsubscribe"),
+            ("search-input", "search-button"),
+            ("btn", "button"),
+            ("add", "add-new"),
+        ] {
+            assert!(!alike(a, b), "{a} {b}");
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Fixwright repairs a failed browser script, proves the repair by running it, and delivers it.
+//!
+//! Start reading at `fixing/way.rs`. `docs/architecture.md` has the module map.
+
+mod binding;
+mod config;
+mod delivery;
+mod error;
+mod event;
+mod evidence;
+mod files;
+mod fixing;
+mod git;
+mod github;
+mod guard;
+mod healer;
+mod http;
+mod page;
+mod platform;
+mod process;
+mod redact;
+mod runner;
+mod script;
+mod source;
+mod text;
+mod threads;
+mod triage;
+mod types;
+mod workspace;

@@ -1,0 +1,98 @@
+//! Everything that differs between Unix and Windows.
+
+pub use imp::*;
+
+#[cfg(unix)]
+mod imp {
+    use std::{
+        fs::{File, Metadata},
+        io,
+        os::unix::fs::MetadataExt,
+        path::Path,
+    };
+
+    pub const SHELL: [&str; 2] = ["sh", "-c"];
+    pub const NULL_DEVICE: &str = "/dev/null";
+    pub const PATH_SEPARATOR: &str = ":";
+    pub const PROGRAM_SUFFIXES: &[&str] = &[""];
+
+    /// Gives the child a session of its own: a group to signal, and no terminal to prompt on.
+    pub fn detach(command: &mut tokio::process::Command) {
+        // SAFETY: setsid is async-signal-safe and touches no memory.
+        unsafe {
+            command.pre_exec(|| {
+                libc::setsid();
+                Ok(())
+            });
+        }
+    }
+
+    /// Asks a process group to end. Playwright cleans up on SIGINT, and not always on SIGTERM.
+    pub fn interrupt_group(leader: u32) {
+        signal_group(leader, libc::SIGINT);
+    }
+
+    pub fn kill_group(leader: u32) {
+        signal_group(leader, libc::SIGKILL);
+    }
+
+    fn signal_group(leader: u32, signal: i32) {
+        if let Ok(leader @ 2..) = i32::try_from(leader) {
+            // SAFETY: killpg takes plain numbers.
+            unsafe { libc::killpg(leader, signal) };
+        }
+    }
+
+    pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+        std::os::unix::fs::symlink(target, link)
+    }
+
+    /// Best effort: only root may give a file away.
+    pub fn copy_owner(from: &Metadata, to: &File) {
+        let _ = std::os::unix::fs::fchown(to, Some(from.uid()), Some(from.gid()));
+    }
+
+    /// A handle whose lock stands for `folder`, and which leaves no file in it.
+    pub fn folder_lock(folder: &Path) -> io::Result<File> {
+        File::open(folder)
+    }
+}
+
+#[cfg(windows)]
+mod imp {
+    use std::{
+        fs::{self, File, Metadata},
+        io,
+        path::Path,
+    };
+
+    pub const SHELL: [&str; 2] = ["cmd", "/C"];
+    pub const NULL_DEVICE: &str = "NUL";
+    pub const PATH_SEPARATOR: &str = ";";
+    pub const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ""];
+
+    pub fn detach(command: &mut tokio::process::Command) {
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        command.creation_flags(CREATE_NO_WINDOW);
+    }
+
+    /// Windows has no process groups to signal. The members of a tree are ended one by one.
+    pub fn interrupt_group(_leader: u32) {}
+
+    pub fn kill_group(_leader: u32) {}
+
+    pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+        if target.is_file() {
+            fs::copy(target, link).map(drop)
+        } else {
+            std::os::windows::fs::symlink_dir(target, link)
+        }
+    }
+
+    pub fn copy_owner(_from: &Metadata, _to: &File) {}
+
+    pub fn folder_lock(folder: &Path) -> io::Result<File> {
+        let name = crate::text::digest(&folder.to_string_lossy());
+        File::create(std::env::temp_dir().join(format!("fixwright-{name}.lock")))
+    }
+}

@@ -1,0 +1,162 @@
+//! The one place that starts processes: an explicit environment, a closed stdin, bounded output, a
+//! deadline, and a polite stop before a forced one.
+
+mod output;
+mod tree;
+
+use std::{
+    collections::BTreeMap,
+    io,
+    path::{Path, PathBuf},
+    process::Stdio,
+    time::{Duration, Instant},
+};
+
+use output::Capture;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+pub use tree::Trees;
+
+use crate::{platform, text::strip_ansi};
+
+pub type Env = BTreeMap<String, String>;
+
+const POLITE_STOP: Duration = Duration::from_secs(2);
+const DEFAULT_OUTPUT_LIMIT: usize = 2 << 20;
+
+pub struct Command {
+    /// The program and its arguments.
+    pub words: Vec<String>,
+    pub cwd: PathBuf,
+    pub env: Env,
+    pub timeout: Duration,
+    /// Per stream. Beyond it, the middle of the output is dropped.
+    pub output_limit: usize,
+    /// Whether what it starts may outlive it, as a database that a set-up command starts must.
+    pub may_leave_children: bool,
+}
+
+impl Command {
+    pub fn new(words: Vec<String>, cwd: &Path, env: Env, timeout: Duration) -> Self {
+        let (cwd, output_limit) = (cwd.to_owned(), DEFAULT_OUTPUT_LIMIT);
+        Self { words, cwd, env, timeout, output_limit, may_leave_children: false }
+    }
+
+    /// Only for text from the config. Nothing from a case may be part of it.
+    pub fn shell(text: &str, cwd: &Path, env: Env, timeout: Duration) -> Self {
+        let words = platform::SHELL.into_iter().chain([text]).map(str::to_owned).collect();
+        Self { may_leave_children: true, ..Self::new(words, cwd, env, timeout) }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum End {
+    Exited(i32),
+    /// By a signal that we did not send.
+    Crashed,
+    TimedOut,
+    Cancelled,
+}
+
+impl std::fmt::Display for End {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Exited(code) => write!(out, "exited with code {code}"),
+            Self::Crashed => out.write_str("was killed by a signal"),
+            Self::TimedOut => out.write_str("timed out"),
+            Self::Cancelled => out.write_str("was stopped"),
+        }
+    }
+}
+
+pub struct Finished {
+    pub end: End,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    pub duration: Duration,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.end == End::Exited(0)
+    }
+
+    /// stdout and then stderr, without colours.
+    pub fn text(&self) -> String {
+        let streams = [&self.stdout, &self.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        strip_ansi(format!("{}\n{}", streams[0].trim_end(), streams[1]).trim())
+    }
+}
+
+/// Starts the processes of one call, and ends them when the call is cancelled.
+#[derive(Clone, Default)]
+pub struct Launcher {
+    pub cancel: CancellationToken,
+    pub trees: Trees,
+}
+
+impl Launcher {
+    /// For work that must finish after a stop, such as clearing up.
+    pub fn uncancellable(&self) -> Self {
+        Self { cancel: CancellationToken::new(), trees: self.trees.clone() }
+    }
+
+    /// Fails only when the program cannot be started.
+    pub async fn run(&self, command: Command) -> io::Result<Finished> {
+        let started = Instant::now();
+        if self.cancel.is_cancelled() {
+            let (stdout, stderr) = Default::default();
+            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration: Duration::ZERO });
+        }
+        let (program, arguments) = command.words.split_first().ok_or(io::ErrorKind::NotFound)?;
+        let mark = tree::new_mark();
+        let mut builder = tokio::process::Command::new(find_program(program, &command));
+        builder
+            .args(arguments)
+            .current_dir(&command.cwd)
+            .env_clear()
+            .envs(&command.env)
+            .env("PWD", &command.cwd)
+            .env(tree::MARK_VARIABLE, &mark)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        platform::detach(&mut builder);
+        let mut child = builder.spawn()?;
+        let mut tree = self.trees.track(child.id().unwrap_or(0), &mark);
+        let stdout = Capture::start(child.stdout.take(), command.output_limit);
+        let stderr = Capture::start(child.stderr.take(), command.output_limit);
+
+        let end = tokio::select! {
+            status = child.wait() => status?.code().map_or(End::Crashed, End::Exited),
+            () = sleep(command.timeout) => End::TimedOut,
+            () = self.cancel.cancelled() => End::Cancelled,
+        };
+        let duration = started.elapsed();
+        if matches!(end, End::TimedOut | End::Cancelled) {
+            tree.interrupt();
+            let _ = timeout(POLITE_STOP, child.wait()).await;
+        } else if command.may_leave_children {
+            tree.release();
+        }
+        drop(tree);
+        let _ = child.wait().await;
+        let (stdout, stderr) = tokio::join!(stdout.finish(), stderr.finish());
+        Ok(Finished { end, stdout, stderr, duration })
+    }
+}
+
+/// Looks a bare name up in the command's own PATH, with the endings that Windows needs.
+fn find_program(program: &str, command: &Command) -> PathBuf {
+    if program.contains(['/', '\\']) {
+        return command.cwd.join(program);
+    }
+    let path = command.env.get("PATH").map_or("", String::as_str);
+    std::env::split_paths(path)
+        .flat_map(|folder| {
+            let names = platform::PROGRAM_SUFFIXES.iter();
+            names.map(move |suffix| command.cwd.join(&folder).join(format!("{program}{suffix}")))
+        })
+        .find(|candidate| candidate.is_file())
+        .unwrap_or_else(|| program.into())
+}

@@ -1,0 +1,62 @@
+//! The environment of the processes that we start.
+
+use std::path::Path;
+
+use crate::{
+    config::{CREDENTIAL_VARIABLES, Host},
+    platform::PATH_SEPARATOR,
+    process::Env,
+    redact::SHORTEST_CREDENTIAL,
+};
+
+/// Set inside a git hook. They would send every git command to the user's own checkout.
+#[rustfmt::skip]
+const REPOSITORY_VARIABLES: &[&str] = &[
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY",
+];
+
+/// Without our key and token, under whatever name they are set.
+pub fn without_credentials(mut env: Env, credentials: &[String]) -> Env {
+    env.retain(|name, value| {
+        let holds = |secret: &String| secret.len() >= SHORTEST_CREDENTIAL && value.contains(secret);
+        !CREDENTIAL_VARIABLES.contains(&name.as_str())
+            && !REPOSITORY_VARIABLES.contains(&name.as_str())
+            && !credentials.iter().any(holds)
+    });
+    env
+}
+
+pub fn for_workspace(mut env: Env, host: &Host, root: &Path, cwd: &Path) -> Env {
+    let bins = cwd
+        .ancestors()
+        .take_while(|it| it.starts_with(root))
+        .map(|it| it.join("node_modules/.bin"));
+    let mut path: Vec<_> = bins.map(|it| it.to_string_lossy().into_owned()).collect();
+    path.extend(env.remove("PATH"));
+    path.extend(host.node.parent().map(|it| it.to_string_lossy().into_owned()));
+    // npm's record of the script that started us would point a nested npm at the user's checkout.
+    env.retain(|name, _| {
+        let name = name.to_lowercase();
+        !matches!(name.as_str(), "npm_config_yes" | "npm_config_local_prefix" | "npm_package_json")
+    });
+    env.extend(
+        [
+            ("PATH", path.join(PATH_SEPARATOR)),
+            ("INIT_CWD", cwd.to_string_lossy().into_owned()),
+            // `stepwright` on npm is somebody else's package, which npx must never install.
+            ("npm_config_yes", "false".to_owned()),
+            // An open report would keep a Playwright Test run from ending.
+            ("PLAYWRIGHT_HTML_OPEN", "never".to_owned()),
+        ]
+        .map(|(name, value)| (name.to_owned(), value)),
+    );
+    env
+}
+
+pub fn add_tracing(env: &mut Env, preload: &Path, traces: &Path) {
+    let preload = preload.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
+    let options = env.entry("NODE_OPTIONS".to_owned()).or_default();
+    *options = format!("--require \"{preload}\" {options}").trim_end().to_owned();
+    env.insert("FIXWRIGHT_TRACE_DIR".to_owned(), traces.to_string_lossy().into_owned());
+}

@@ -1,0 +1,101 @@
+//! A script together with the files of the repository that it imports.
+
+use std::path::Path;
+
+use super::{Definition, Name, Script};
+use crate::files;
+
+const LARGEST_SCRIPT: u64 = 1 << 20;
+const MOST_FILES: usize = 1000;
+const EXTENSIONS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+
+#[derive(Default)]
+pub struct Sources {
+    /// The entry comes first, if it could be read.
+    pub scripts: Vec<Script>,
+    /// One sentence for each file that could not be read.
+    pub problems: Vec<String>,
+}
+
+impl Sources {
+    /// `root` is canonical, and `entry` is relative to it.
+    pub fn load(root: &Path, entry: &str) -> Self {
+        let mut sources = Self::default();
+        let mut paths = vec![entry.to_owned()];
+        let mut next = 0;
+        while let Some(path) = paths.get(next).filter(|_| next < MOST_FILES).cloned() {
+            next += 1;
+            match Script::load(root, &path) {
+                Err(problem) => sources.problems.push(format!("{path} was not read: {problem}.")),
+                Ok(script) => {
+                    for found in
+                        script.imports.iter().filter_map(|it| resolve_import(root, &path, it))
+                    {
+                        if !paths.contains(&found) {
+                            paths.push(found);
+                        }
+                    }
+                    sources.scripts.push(script);
+                }
+            }
+        }
+        sources
+    }
+
+    /// The script that a stack frame speaks of. The frame may come from another checkout.
+    pub fn by_frame(&self, file: &str) -> Option<&Script> {
+        let file = format!("/{}", file.replace('\\', "/"));
+        let fitting = self.scripts.iter().filter(|it| file.ends_with(&format!("/{}", it.path)));
+        fitting.filter(|_| !file.contains("/node_modules/")).max_by_key(|it| it.path.len())
+    }
+
+    /// What `name`, as used in `user`, may stand for. Names are matched without types, so there
+    /// can be several.
+    pub fn definitions_of<'a>(
+        &'a self,
+        user: &Script,
+        name: &Name,
+    ) -> Vec<(&'a Script, &'a Definition)> {
+        let all =
+            self.scripts.iter().flat_map(|it| it.definitions.iter().map(move |def| (it, def)));
+        let named = all.filter(|(_, definition)| definition.name == name.text);
+        if name.is_property {
+            return named.filter(|(_, definition)| definition.block.is_none()).collect();
+        }
+        let (own, others): (Vec<_>, Vec<_>) = named.partition(|(it, _)| it.path == user.path);
+        let visible = own.into_iter().filter(|(_, it)| {
+            !it.is_property && it.block.as_ref().is_none_or(|block| block.contains(&name.offset))
+        });
+        match visible.min_by_key(|(_, it)| it.block.as_ref().map_or(usize::MAX, |it| it.len())) {
+            Some(innermost) => vec![innermost],
+            None => others.into_iter().filter(|(_, it)| it.block.is_none()).collect(),
+        }
+    }
+}
+
+impl Script {
+    pub fn load(root: &Path, path: &str) -> Result<Self, String> {
+        let bytes = files::read_bounded(&root.join(path), LARGEST_SCRIPT);
+        let bytes = bytes.map_err(|cause| cause.to_string())?;
+        Self::parse(path, String::from_utf8(bytes).map_err(|_| "it is not UTF-8")?)
+    }
+}
+
+/// The source file that a relative import means, with links followed, if it is inside `root`.
+pub fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
+    if !specifier.starts_with('.') {
+        return None;
+    }
+    let path = files::join_inside(files::folder_of(importer), specifier)?;
+    let written = path.rsplit_once('.').filter(|(_, extension)| EXTENSIONS.contains(extension));
+    // TypeScript has people write `./page.js` for `page.ts`.
+    let stem = written.map_or(path.as_str(), |(stem, _)| stem);
+    let guesses = [stem.to_owned(), format!("{path}/index")]
+        .into_iter()
+        .flat_map(|stem| EXTENSIONS.iter().map(move |extension| format!("{stem}.{extension}")));
+    let mut candidates = written.map(|_| path.clone()).into_iter().chain(guesses);
+    let found = candidates.find_map(|it| {
+        dunce::canonicalize(root.join(it.trim_start_matches('/'))).ok().filter(|it| it.is_file())
+    })?;
+    files::relative_to(root, &found).filter(|it| !it.split('/').any(|it| it == "node_modules"))
+}

@@ -1,0 +1,114 @@
+//! What a script's source says, as plain data. This is the only module that uses oxc.
+
+mod imports;
+mod locator;
+mod parse;
+
+use std::ops::Range;
+
+pub use imports::{Sources, resolve_import};
+pub use locator::{is_locator_method, link_steps, parse_printed_locator, takes_selector};
+
+pub type Span = Range<usize>;
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// Relative to the repository's root.
+    pub path: String,
+    pub text: String,
+    /// As written: `./pages/login`, `playwright`.
+    pub imports: Vec<String>,
+    pub calls: Vec<Call>,
+    pub definitions: Vec<Definition>,
+    pub mentions: Vec<Name>,
+    /// Statements, and the bodies of arrow functions.
+    statements: Vec<Span>,
+}
+
+/// A call, with the locator-building calls that lead up to it. The call itself is the last link.
+#[derive(Debug)]
+pub struct Call(pub Vec<Link>);
+
+#[derive(Debug, Clone)]
+pub struct Link {
+    pub method: String,
+    /// From the method's name to the closing parenthesis.
+    pub span: Span,
+    pub arguments: Vec<Value>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Value {
+    Text(Literal),
+    Pattern {
+        source: String,
+        flags: String,
+    },
+    Number(f64),
+    Flag(bool),
+    Object(Vec<(String, Value)>),
+    Name(Name),
+    Chain(Vec<Link>),
+    /// Known only at run time.
+    Unknown,
+}
+
+#[derive(Debug, Clone)]
+pub struct Literal {
+    pub value: String,
+    /// With its quotes.
+    pub span: Span,
+}
+
+/// A use of a variable, or of a property such as `this.submit`.
+#[derive(Debug, Clone)]
+pub struct Name {
+    pub text: String,
+    pub is_property: bool,
+    pub offset: usize,
+}
+
+/// Code that is given a name: a variable, a function, a property or a method.
+#[derive(Debug)]
+pub struct Definition {
+    pub name: String,
+    pub is_property: bool,
+    pub span: Span,
+    /// The block that a local variable lives in. `None` for what other files can reach.
+    pub block: Option<Span>,
+    pub literal: Option<Literal>,
+}
+
+impl Call {
+    pub fn last(&self) -> &Link {
+        &self.0[self.0.len() - 1]
+    }
+}
+
+impl Script {
+    /// Counted from 1.
+    pub fn line_of(&self, offset: usize) -> usize {
+        1 + self.text.as_bytes()[..offset].iter().filter(|&&byte| byte == b'\n').count()
+    }
+
+    /// The offset of a place in a stack trace. Both numbers count from 1.
+    pub fn offset_of(&self, line: usize, column: usize) -> Option<usize> {
+        let mut lines = self.text.split_inclusive('\n');
+        let start: usize = lines.by_ref().take(line.checked_sub(1)?).map(str::len).sum();
+        let mut units = 0;
+        let (within, _) = lines.next()?.char_indices().find(|(_, char)| {
+            units += char.len_utf16();
+            units >= column
+        })?;
+        Some(start + within)
+    }
+
+    /// The innermost statement around `offset`.
+    pub fn statement_at(&self, offset: usize) -> Option<&Span> {
+        self.statements.iter().filter(|span| span.contains(&offset)).min_by_key(|span| span.len())
+    }
+
+    pub fn imports_package(&self, fits: impl Fn(&str) -> bool) -> bool {
+        self.imports.iter().any(|name| !name.starts_with('.') && fits(name))
+    }
+}

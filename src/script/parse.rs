@@ -1,0 +1,249 @@
+//! From source text to a `Script`.
+
+use oxc_allocator::Allocator;
+use oxc_ast::{
+    AstKind,
+    ast::{
+        Argument, AssignmentTarget, CallExpression, Expression, ObjectPropertyKind, PropertyKey,
+        Statement, UnaryOperator,
+    },
+};
+use oxc_ast_visit::{Visit, walk};
+use oxc_parser::{ParseOptions, Parser};
+use oxc_span::{GetSpan, SourceType};
+
+use super::{Call, Definition, Link, Literal, Name, Script, Span, Value, is_locator_method};
+use crate::{text::regex, threads};
+
+/// The parser recurses, by at most one level for each token, and a stack overflow would end Node.
+/// So it gets a stack sized for the worst that this many tokens can do. Untouched stack is free.
+const STACK_PER_TOKEN: usize = 12 << 10;
+const MOST_TOKENS: usize = 120_000;
+
+/// Arguments and chains deeper than this are no locator that anyone wrote.
+const DEEPEST_VALUE: usize = 4;
+const LONGEST_CHAIN: usize = 32;
+
+impl Script {
+    /// The error reads as a clause.
+    pub fn parse(path: &str, text: String) -> Result<Self, String> {
+        let tokens = regex!(r"[A-Za-z]+|[0-9]+|[!-~]").find_iter(&text).count();
+        if tokens > MOST_TOKENS {
+            return Err(format!("it has more than {MOST_TOKENS} tokens"));
+        }
+        let stack = (4 << 20) + tokens * STACK_PER_TOKEN;
+        let script = threads::with_stack(stack, || read(path, &text));
+        let script = script.map_err(|error| error.message)??;
+        Ok(Self { path: path.to_owned(), text, ..script })
+    }
+}
+
+fn read(path: &str, text: &str) -> Result<Script, String> {
+    let allocator = Allocator::default();
+    let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::unambiguous());
+    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
+    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+    let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
+    if let Some(problem) = parsed.diagnostics.errors().next() {
+        return Err(format!("it has a syntax error ({problem})"));
+    }
+    let mut reader = Reader::default();
+    reader.visit_program(&parsed.program);
+    Ok(reader.script)
+}
+
+#[derive(Default)]
+struct Reader {
+    script: Script,
+    blocks: Vec<Span>,
+}
+
+impl Reader {
+    fn define(&mut self, name: &str, is_property: bool, whole: Span, value: Option<&Expression>) {
+        self.script.definitions.push(Definition {
+            name: name.to_owned(),
+            is_property,
+            span: whole,
+            block: self.blocks.last().filter(|_| !is_property).cloned(),
+            literal: value.and_then(literal),
+        });
+    }
+
+    fn define_property(&mut self, key: &PropertyKey, whole: Span, value: Option<&Expression>) {
+        if let Some(name) = key.name() {
+            self.define(&name, true, whole, value);
+        }
+    }
+
+    fn import(&mut self, source: &str) {
+        self.script.imports.push(source.to_owned());
+    }
+}
+
+impl<'a> Visit<'a> for Reader {
+    fn visit_statement(&mut self, statement: &Statement<'a>) {
+        self.script.statements.push(span(statement));
+        walk::walk_statement(self, statement);
+    }
+
+    fn enter_node(&mut self, node: AstKind<'a>) {
+        let whole = span(&node);
+        match node {
+            AstKind::FunctionBody(_) | AstKind::BlockStatement(_) => self.blocks.push(whole),
+            AstKind::ArrowFunctionExpression(it) => self.script.statements.push(span(&it.body)),
+            AstKind::ImportDeclaration(it) => self.import(&it.source.value),
+            AstKind::ExportAllDeclaration(it) => self.import(&it.source.value),
+            AstKind::ExportFromDeclaration(it) => self.import(&it.source.value),
+            AstKind::ImportExpression(it) => {
+                self.script.imports.extend(literal(&it.source).map(|it| it.value));
+            }
+            AstKind::CallExpression(call) => {
+                if let Some(source) = call.common_js_require() {
+                    self.import(&source.value);
+                }
+                let links = chain(call, 0);
+                if !links.is_empty() {
+                    self.script.calls.push(Call(links));
+                }
+            }
+            AstKind::VariableDeclarator(it) => {
+                if let Some(name) = it.id.get_identifier_name() {
+                    self.define(&name, false, whole, it.init.as_ref());
+                }
+            }
+            AstKind::Function(it) => {
+                if let Some(id) = &it.id {
+                    self.define(&id.name, false, whole, None);
+                }
+            }
+            AstKind::AssignmentExpression(it) => {
+                if let AssignmentTarget::StaticMemberExpression(member) = &it.left {
+                    self.define(&member.property.name, true, whole, Some(&it.right));
+                }
+            }
+            AstKind::ObjectProperty(it) => self.define_property(&it.key, whole, Some(&it.value)),
+            AstKind::PropertyDefinition(it) => {
+                self.define_property(&it.key, whole, it.value.as_ref())
+            }
+            AstKind::MethodDefinition(it) => self.define_property(&it.key, whole, None),
+            AstKind::IdentifierReference(it) => {
+                self.script.mentions.push(name(&it.name, false, it))
+            }
+            AstKind::StaticMemberExpression(it) => {
+                self.script.mentions.push(name(&it.property.name, true, &it.property));
+            }
+            _ => {}
+        }
+    }
+
+    fn leave_node(&mut self, node: AstKind<'a>) {
+        if matches!(node, AstKind::FunctionBody(_) | AstKind::BlockStatement(_)) {
+            self.blocks.pop();
+        }
+    }
+}
+
+fn span(node: &impl GetSpan) -> Span {
+    node.span().start as usize..node.span().end as usize
+}
+
+fn name(text: &str, is_property: bool, node: &impl GetSpan) -> Name {
+    Name { text: text.to_owned(), is_property, offset: span(node).start }
+}
+
+fn literal(expression: &Expression) -> Option<Literal> {
+    let expression = expression.get_inner_expression();
+    let value = match expression {
+        Expression::StringLiteral(it) => it.value.to_string(),
+        Expression::TemplateLiteral(it) => it.single_quasi()?.to_string(),
+        _ => return None,
+    };
+    Some(Literal { value, span: span(expression) })
+}
+
+fn chain(last: &CallExpression, depth: usize) -> Vec<Link> {
+    let mut links = Vec::new();
+    let mut next = Some(last);
+    while let Some(call) = next.take() {
+        let (method, start) = match call.callee.get_inner_expression() {
+            Expression::Identifier(it) => (it.name.to_string(), it.span.start),
+            Expression::StaticMemberExpression(it) => {
+                if let Expression::CallExpression(receiver) = it.object.get_inner_expression() {
+                    next = Some(receiver);
+                }
+                (it.property.name.to_string(), it.property.span.start)
+            }
+            _ => break,
+        };
+        if links.len() == LONGEST_CHAIN || (!links.is_empty() && !is_locator_method(&method)) {
+            break;
+        }
+        let argument =
+            |it: &Argument| it.as_expression().map_or(Value::Unknown, |it| value(it, depth));
+        let arguments = call.arguments.iter().map(argument).collect();
+        links.push(Link { method, span: start as usize..call.span.end as usize, arguments });
+    }
+    links.reverse();
+    links
+}
+
+fn value(expression: &Expression, depth: usize) -> Value {
+    if let Some(literal) = literal(expression) {
+        return Value::Text(literal);
+    }
+    match expression.get_inner_expression() {
+        _ if depth == DEEPEST_VALUE => Value::Unknown,
+        Expression::RegExpLiteral(it) => Value::Pattern {
+            source: it.regex.pattern.text.to_string(),
+            flags: it.regex.flags.to_string(),
+        },
+        Expression::NumericLiteral(it) => Value::Number(it.value),
+        Expression::UnaryExpression(it) if it.operator == UnaryOperator::UnaryNegation => {
+            match value(&it.argument, depth + 1) {
+                Value::Number(number) => Value::Number(-number),
+                _ => Value::Unknown,
+            }
+        }
+        Expression::BooleanLiteral(it) => Value::Flag(it.value),
+        Expression::Identifier(it) => Value::Name(name(&it.name, false, &**it)),
+        Expression::StaticMemberExpression(it) => {
+            Value::Name(name(&it.property.name, true, &it.property))
+        }
+        Expression::CallExpression(it) => Value::Chain(chain(it, depth + 1)),
+        Expression::ObjectExpression(it) => {
+            let fields = it.properties.iter().map(|property| match property {
+                ObjectPropertyKind::ObjectProperty(it) => {
+                    Some((it.key.static_name()?.to_string(), value(&it.value, depth + 1)))
+                }
+                ObjectPropertyKind::SpreadProperty(_) => None,
+            });
+            fields.collect::<Option<_>>().map_or(Value::Unknown, Value::Object)
+        }
+        _ => Value::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_nesting_within_the_limit_overflows_the_stack() {
+        for opener in
+            ["(", "[", "!", "a?a:", "a=>", "{", "`${", "<a>", "a<", "if(a)", "a.", "a+", "f("]
+        {
+            let repeats = MOST_TOKENS / opener.len() - 1;
+            let _ = Script::parse("deep.js", opener.repeat(repeats) + "a");
+        }
+        let refusal = Script::parse("deep.js", "(".repeat(MOST_TOKENS + 1)).unwrap_err();
+        assert!(refusal.contains("more than 120000 tokens"));
+    }
+
+    #[test]
+    fn finds_every_kind_of_import() {
+        let text = "import a from './a'; export * from './b'; export { c } from './c';
+                    const d = require('./d'); await import(`./e`);";
+        let script = Script::parse("x.ts", text.into()).unwrap();
+        assert_eq!(script.imports, ["./a", "./b", "./c", "./d", "./e"]);
+    }
+}

@@ -1,0 +1,79 @@
+//! One saved case. Only the value of its `status` is ever rewritten, so every other byte is kept.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json, value::RawValue};
+
+use crate::{
+    error::{Code, Error, Result},
+    files::{self, TextFile},
+    types::{FailureCase, FailureCaseStatus, LARGEST_CASE, parse_json, well_formed},
+};
+
+pub struct CaseFile {
+    path: PathBuf,
+    file: TextFile,
+    /// In the current shape, with its unknown fields.
+    value: Value,
+    pub case: FailureCase,
+}
+
+impl CaseFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let broken = |problem: String| {
+            Error::new(
+                Code::InvalidCase,
+                format!("{} was skipped, and left as it is. {problem}", path.display()),
+            )
+        };
+        let bytes = files::read_bounded(path, LARGEST_CASE)
+            .map_err(|cause| broken(format!("It could not be read: {cause}.")))?;
+        let file = TextFile::decode(&bytes)
+            .ok_or_else(|| broken("It is not UTF-8. Save it as UTF-8.".into()))?;
+        let mut value = parse_json(&file.text).map_err(|cause| {
+            broken(format!("It is not valid JSON: {cause}. Correct it, or save the case again."))
+        })?;
+        let case = FailureCase::read(&mut value).map_err(|error| broken(error.message))?;
+        Ok(Self { path: path.to_owned(), file, value, case })
+    }
+
+    pub fn set_status(&mut self, status: FailureCaseStatus) -> Result<()> {
+        let status = json!(status);
+        let readable = well_formed(&self.file.text);
+        let fields: HashMap<String, &RawValue> =
+            serde_json::from_str(&readable).map_err(Error::internal)?;
+        let (range, text) = match fields.get("status").map(|raw| raw.get()) {
+            Some(old) => {
+                let start = old.as_ptr().addr() - readable.as_ptr().addr();
+                (start..start + old.len(), status.to_string())
+            }
+            None => {
+                let start = readable.find('{').map_or(0, |brace| brace + 1);
+                (start..start, format!("\"status\": {status},"))
+            }
+        };
+        self.file.text.replace_range(range, &text);
+        self.value["status"] = status;
+        let target = dunce::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
+        files::write_atomically(&target, &self.file.encode())
+    }
+
+    /// The case, in which an artifact that lies relative to the file has its absolute path.
+    pub fn into_value(mut self) -> Value {
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let artifacts = self.value.pointer_mut("/failure/artifacts").and_then(Value::as_object_mut);
+        for artifact in artifacts.into_iter().flat_map(|it| it.values_mut()) {
+            let path = artifact
+                .as_str()
+                .filter(|it| it.len() < 4096)
+                .map(|it| folder.join(it.replace('\\', "/")));
+            if let Some(path) = path.filter(|it| it.is_file()) {
+                *artifact = json!(path.to_string_lossy());
+            }
+        }
+        self.value
+    }
+}

@@ -1,0 +1,29 @@
+//! Where cases come from.
+
+mod case_file;
+mod directory;
+
+pub use directory::DirectorySource;
+use serde_json::Value;
+
+use crate::{error::Result, event::BoxFuture, types::FailureCaseStatus};
+
+/// A `FailureSource`, as the loop sees it. Every source is reached through its JavaScript object,
+/// so that a subclass or a wrapper of `FileFailureSource` works.
+pub trait Source: Send + Sync {
+    /// Claims one pending case.
+    fn next(&self) -> BoxFuture<'_, Result<Option<Value>>>;
+
+    fn update(
+        &self,
+        id: &str,
+        status: FailureCaseStatus,
+        summary: Option<Value>,
+    ) -> BoxFuture<'_, Result<()>>;
+
+    /// Nobody waits for the last `next` any more. A case that it still claims must be released.
+    fn abandon_next(&self) -> BoxFuture<'_, ()>;
+
+    /// Whether its cases are files, which a person can correct when one is refused.
+    fn is_directory(&self) -> bool;
+}

@@ -1,0 +1,34 @@
+//! Work that must not run on an async thread: slow file work, and recursion over outside data.
+//!
+//! A stack overflow takes Node down with it. Whatever recurses over a page or a trace limits its
+//! depth, and runs here, on a stack that holds that depth with room to spare.
+
+use std::{any::Any, thread};
+
+use crate::error::{Error, Result};
+
+const STACK_BYTES: usize = 64 << 20;
+
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let task = tokio::task::spawn_blocking(|| with_stack(STACK_BYTES, work));
+    task.await.map_err(Error::internal)?
+}
+
+pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> Result<T> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work);
+        thread.map_err(Error::internal)?.join().map_err(|panic| panic_error(&*panic))
+    })
+}
+
+/// Runs `work` as a task of its own, so that a panic in it becomes an error.
+pub async fn isolated<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(work).await.map_err(Error::internal)?
+}
+
+fn panic_error(panic: &(dyn Any + Send)) -> Error {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    Error::internal(text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic"))
+}

@@ -1,0 +1,85 @@
+//! Reading JSON that people wrote, with errors that name the field.
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::text::{head, regex};
+
+/// What is wrong with which field. `problem` reads on from the field's name.
+pub struct FieldError {
+    pub field: String,
+    pub problem: String,
+}
+
+/// Parses JSON text. Half of a surrogate pair, which JavaScript writes when a message is cut in the
+/// middle of an emoji, becomes a replacement character.
+pub fn parse_json(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&well_formed(text)))
+}
+
+/// JSON text without the escapes of lone surrogates. Its length stays the same.
+pub fn well_formed(json: &str) -> std::borrow::Cow<'_, str> {
+    let escapes = regex!(
+        r"(?i)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(?<lone>\\ud[89a-f][0-9a-f]{2})"
+    );
+    escapes.replace_all(json, |found: &regex::Captures| {
+        if found.name("lone").is_some() { r"\ufffd".to_owned() } else { found[0].to_owned() }
+    })
+}
+
+/// Drops every `null` field: it means the same as leaving the field out.
+pub fn drop_nulls(value: &mut Value) {
+    if let Value::Object(fields) = value {
+        fields.retain(|_, field| !field.is_null());
+        fields.values_mut().for_each(drop_nulls);
+    }
+}
+
+pub fn read_fields<T: DeserializeOwned>(value: Value) -> Result<T, FieldError> {
+    serde_path_to_error::deserialize(value).map_err(|error| {
+        let path = error.path().to_string();
+        let message = error.inner().to_string();
+        if let Some(missing) = regex!("^missing field `(.*)`").captures(&message) {
+            let parent = if path == "." { String::new() } else { format!("{path}.") };
+            return FieldError {
+                field: format!("{parent}{}", &missing[1]),
+                problem: "is missing. Add it.".to_owned(),
+            };
+        }
+        FieldError { field: path, problem: in_plain_words(&message) }
+    })
+}
+
+/// serde speaks of Rust's types. A wrong string is not repeated, since it may be a secret.
+fn in_plain_words(message: &str) -> String {
+    let Some((found, expected)) = message.rsplit_once(", expected ") else {
+        return format!("is wrong: {}.", head(message, 200));
+    };
+    let expected = match expected {
+        "u32" | "u64" | "usize" => "a whole number, 0 or more",
+        "f64" => "a number",
+        "a sequence" => "an array",
+        "a boolean" => "true or false",
+        _ if expected == "a map" || expected.starts_with("struct ") => "an object",
+        _ => expected,
+    };
+    let found = found.split_once(": ").map_or(found, |(_, found)| found);
+    let found = match found.split_once(' ').map_or(found, |(kind, _)| kind) {
+        "string" => "a string",
+        "sequence" => "an array",
+        "map" => "an object",
+        _ => found.find('`').map_or(found, |start| &found[start..]),
+    };
+    format!("must be {expected}, not {}.", head(found, 60))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lone_surrogate_is_replaced_and_a_pair_is_kept() {
+        let value = parse_json(r#""\ud83d|\ud83d\ude00|\\ud83d""#).unwrap();
+        assert_eq!(value, "\u{fffd}|😀|\\ud83d");
+    }
+}

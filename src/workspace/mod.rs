@@ -1,0 +1,217 @@
+//! A git worktree in which a script runs as it does at home, so that the user's checkout is never
+//! touched.
+
+mod dependencies;
+mod furnishing;
+mod state;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use furnishing::Furnishing;
+pub use state::StateDir;
+
+use crate::{
+    error::{IoContext, Result},
+    files,
+    git::{Git, Repository},
+    threads::blocking,
+};
+
+/// A file that a repair changed. `None` means that it did not, or does not, exist.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+pub struct Workspace {
+    /// Canonical.
+    pub root: PathBuf,
+    /// Holds the worktree, and beside it the traces of its runs.
+    pub folder: PathBuf,
+    pub git: Git,
+    pub base: String,
+    /// The files of the base commit.
+    pub tracked: Vec<String>,
+    repository: Repository,
+    furnishing: Furnishing,
+}
+
+impl Workspace {
+    /// Reserves a place. Once this returns, `remove` must be called.
+    pub fn reserve(repository: &Repository, state: &StateDir, base: &str) -> Result<Self> {
+        let folder = state.new_workspace_folder()?;
+        // A script may look at the name of the folder that it runs in.
+        let root =
+            folder.join("tree").join(repository.root.file_name().unwrap_or("repository".as_ref()));
+        Ok(Self {
+            git: repository.git.in_folder(&root),
+            root,
+            folder,
+            base: base.to_owned(),
+            tracked: Vec::new(),
+            repository: repository.clone(),
+            furnishing: Furnishing::default(),
+        })
+    }
+
+    /// Checks the base out, and brings in what git does not track: `node_modules`, small ignored
+    /// files, and `copy`. Returns the ignored paths that were too large to bring.
+    pub async fn fill(&mut self, copy: &[String]) -> Result<Vec<String>> {
+        let home = self.repository.clone();
+        let root = self.root.to_string_lossy().into_owned();
+        home.git
+            .without_hooks()
+            .run(&["worktree", "add", "--quiet", "--detach", &root, &self.base])
+            .await?;
+        self.tracked = self.git.list(&["ls-files", "-z"]).await?;
+        let ignored =
+            ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let ignored = home.git.list(&ignored).await?;
+        let submodules = self.submodules().await?;
+        let (root, tracked, copy) = (self.root.clone(), self.tracked.clone(), copy.to_vec());
+        blocking(move || {
+            dependencies::link(&home, &root, &tracked)?;
+            furnishing::copy_in(&home, &root, &[ignored, submodules].concat(), &copy)
+        })
+        .await?
+    }
+
+    /// A new worktree has only an empty folder for a submodule.
+    async fn submodules(&self) -> Result<Vec<String>> {
+        if !self.tracked.iter().any(|path| path == ".gitmodules") {
+            return Ok(Vec::new());
+        }
+        let entries = self.git.list(&["ls-files", "-z", "--stage"]).await?;
+        let links = entries.iter().filter(|entry| entry.starts_with("160000"));
+        Ok(links.filter_map(|entry| Some(entry.split_once('\t')?.1.to_owned())).collect())
+    }
+
+    /// Takes the workspace as it is now for the state that every run starts from.
+    pub async fn settle(&mut self) -> Result<()> {
+        let (untracked, modified) = (self.untracked().await?, self.modified().await?);
+        let root = self.root.clone();
+        self.furnishing =
+            blocking(move || Furnishing::record(&root, &untracked, &modified)).await?;
+        Ok(())
+    }
+
+    /// Ignored ones too, and a wholly untracked folder as one entry.
+    async fn untracked(&self) -> Result<Vec<String>> {
+        let entries = self.git.list(&["ls-files", "-z", "--others", "--directory"]).await?;
+        Ok(entries.iter().map(|entry| entry.trim_end_matches('/').to_owned()).collect())
+    }
+
+    async fn modified(&self) -> Result<Vec<String>> {
+        self.differing(&[&self.base]).await
+    }
+
+    /// The paths that differ between two commits, or between one and the disk.
+    async fn differing(&self, commits: &[&str]) -> Result<Vec<String>> {
+        let options = [
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--no-ext-diff",
+            "--no-relative",
+            "--ignore-submodules",
+        ];
+        let mut paths =
+            self.git.list(&[&["diff"], &options[..], commits, &["--"]].concat()).await?;
+        paths.sort();
+        Ok(paths)
+    }
+
+    /// A file of `commit`, as a checkout would write it.
+    async fn content(&self, commit: &str, path: &str) -> Result<Option<Vec<u8>>> {
+        let name = format!("{commit}:{path}");
+        match self.git.ask(&["cat-file", "-e", &name]).await? {
+            Some(_) => self.git.bytes(&["cat-file", "--filters", &name]).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// What `commit` changes in the base.
+    pub async fn changes_in(&self, commit: &str) -> Result<Vec<Change>> {
+        let mut changes = Vec::new();
+        for path in self.differing(&[&self.base, commit]).await? {
+            let (before, after) =
+                (self.content(&self.base, &path).await?, self.content(commit, &path).await?);
+            changes.push(Change { path, before, after });
+        }
+        Ok(changes)
+    }
+
+    /// What differs from the settled state and could be committed, read from the disk.
+    pub async fn changes(&self) -> Result<Vec<Change>> {
+        let mut paths = self.modified().await?;
+        let kept = self.furnishing.kept().map(|path| format!(":(exclude,literal){path}"));
+        let kept: Vec<_> = kept.collect();
+        let mut added = vec!["ls-files", "-z", "--others", "--exclude-standard", "--"];
+        added.extend(kept.iter().map(String::as_str));
+        paths.extend(self.git.list(&added).await?);
+        paths.sort();
+        let mut changes = Vec::new();
+        for path in paths {
+            let after = read_entry(&self.root.join(&path));
+            if self.furnishing.has_as_is(&path, after.as_deref()) {
+                continue;
+            }
+            let before = self.content(&self.base, &path).await?;
+            changes.push(Change { path, before, after });
+        }
+        Ok(changes)
+    }
+
+    /// Undoes whatever was written since `settle`, and then applies `changes`.
+    pub async fn reset_to(&self, changes: &[Change]) -> Result<()> {
+        // A script may even have switched to a branch. Detaching first leaves that branch alone.
+        self.git
+            .without_hooks()
+            .run(&[
+                "checkout",
+                "--quiet",
+                "--force",
+                "--detach",
+                "--no-recurse-submodules",
+                &self.base,
+                "--",
+            ])
+            .await?;
+        let untracked = self.untracked().await?;
+        self.furnishing.restore(&self.root, &untracked)?;
+        changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
+    }
+
+    /// Writes a file, or with `None` deletes it.
+    pub fn write(&self, path: &str, content: Option<&[u8]>) -> Result<()> {
+        let path = self.root.join(path);
+        let Some(content) = content else { return files::remove(&path) };
+        if path.is_symlink() {
+            files::remove(&path)?;
+        }
+        fs::create_dir_all(path.parent().unwrap_or(&self.root)).doing("write", &path)?;
+        fs::write(&path, content).doing("write", &path)
+    }
+
+    /// Also after a stop, and whatever state the worktree is in.
+    pub async fn remove(self) -> Result<()> {
+        let (root, folder) = (self.root.to_string_lossy().into_owned(), self.folder);
+        let removed = blocking(move || files::remove(&folder)).await?;
+        let git = self.repository.git.uncancellable();
+        git.ask(&["worktree", "remove", "--force", "--force", &root]).await?;
+        removed
+    }
+}
+
+/// A file's content, or a link's target, as git would store it.
+fn read_entry(path: &Path) -> Option<Vec<u8>> {
+    match fs::read_link(path) {
+        Ok(target) => Some(target.into_os_string().into_encoded_bytes()),
+        Err(_) => files::read_bounded(path, u64::MAX).ok(),
+    }
+}

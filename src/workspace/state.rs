@@ -1,0 +1,39 @@
+//! `.fixwright/` at the repository's root, which holds our own state and ignores itself.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    error::{IoContext, Result},
+    text::digest,
+};
+
+#[derive(Clone)]
+pub struct StateDir(PathBuf);
+
+impl StateDir {
+    pub const NAME: &str = ".fixwright";
+
+    pub fn open(root: &Path) -> Result<Self> {
+        let folder = root.join(Self::NAME);
+        fs::create_dir_all(&folder).doing("create", &folder)?;
+        let ignore = folder.join(".gitignore");
+        if !ignore.exists() {
+            fs::write(&ignore, "*\n").doing("write", &ignore)?;
+        }
+        Ok(Self(folder))
+    }
+
+    pub(super) fn new_workspace_folder(&self) -> Result<PathBuf> {
+        let folder = self.0.join("workspaces").join(format!("{:08x}", fastrand::u32(..)));
+        fs::create_dir_all(&folder).doing("create", &folder)?;
+        dunce::canonicalize(&folder).doing("open", &folder)
+    }
+
+    /// A file of one case. It is named by a digest, since ids may differ only in case.
+    pub fn case_file(&self, case_id: &str, extension: &str) -> PathBuf {
+        self.0.join("cases").join(format!("{}.{extension}", digest(case_id)))
+    }
+}
