@@ -111,7 +111,7 @@ const DECLINES = {
   },
   'a wrong value, after a locator error that was caught': {
     pages: '<a id="acceptCookies">OK</a><p id="total">9</p>',
-    steps: `await page.click('#accept-cookies', { timeout: 100 }).catch(() => {});
+    steps: `await page.click('#accept-cookies', { timeout: 100 }).catch((e) => console.log(e.message));
             if ((await page.textContent('#total')) !== '10') throw new Error('Wrong total');`,
     why: /fails \(Error: Wrong total\).*not about a locator/,
   },
@@ -131,9 +131,24 @@ test('a container that suits only the first use of a shared locator is not kept'
     await page.fill('#card', '4');
     await submit.click();
     await page.fill('#query', 'tea');
-    await submit.click();`;
+    await submit.press('Enter');`;
   const { project } = await scene(t, TWO_FORMS, steps);
   assertVerdict(await project.fix(), 'no_safe_fix', /is used more than once/);
+});
+
+test('a repair is not kept while the dead locator lives on where finding nothing passes', async (t) => {
+  const steps = `await page.locator('.product-card').first().waitFor();
+    console.log(await page.locator('ul .product-card').allTextContents());`;
+  const { project } = await scene(
+    t,
+    '<ul><li class="productCard">A<li class="productCard">B</ul>',
+    steps,
+  );
+  assertVerdict(
+    await project.fix(),
+    'no_safe_fix',
+    /still calls .* on locator\('ul .product-card'\)/,
+  );
 });
 
 test('an edit in a page object keeps its byte order mark and CRLF', async (t) => {

@@ -16,8 +16,12 @@ pub fn read(output: &str, fallback: &str) -> Failure {
     let general = regex!(
         r"(?m)^\s*\[?(\w*Error|Uncaught)\b.*|strict mode violation.*|.*waiting for (locator|getBy).*"
     );
-    let playwright = heading.captures_iter(&output).last();
-    let found = playwright.as_ref().and_then(|it| it.get(0)).or_else(|| general.find(&output));
+    let is_last = |end: usize| !regex!(r"(?m)^\w*Error\b").is_match(&output[end..]);
+    let playwright =
+        heading.captures_iter(&output).last().filter(|it| is_last(it.get_match().end()));
+    let thrown = regex!(r"(?m)^\w*Error\b.*").find_iter(&output).last();
+    let found =
+        playwright.as_ref().and_then(|it| it.get(0)).or(thrown).or_else(|| general.find(&output));
     let error = found.map_or("", |found| &output[found.start()..]);
     let group = |name| playwright.as_ref().and_then(|it| it.name(name)).map(|it| it.as_str());
 

@@ -13,7 +13,7 @@ use std::path::Path;
 
 pub use failure::{Failure, Frame, Symptom};
 pub use progress::Progress;
-pub use trace::Trace;
+pub use trace::{Call, Trace};
 pub use trace_files::read_run_trace;
 
 use crate::{page::Node, types::FailureCase};

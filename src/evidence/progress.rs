@@ -39,10 +39,6 @@ impl Evidence {
         self.failed_call().is_some_and(|call| call.error.is_some())
     }
 
-    pub fn failing_selector(&self) -> Option<&str> {
-        self.failed_call()?.selector.as_deref()
-    }
-
     /// Whether the step that failed here succeeded in `later`. A step in a loop must succeed more
     /// often than it did here. `None` when this failure is not a traced call.
     pub fn step_passes_in(&self, later: &Trace) -> Option<bool> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Frame, snapshot::Snapshot};
-use crate::text::{first_line, head};
+use crate::text::{first_line, head, regex};
 
 const MOST_TROUBLES: usize = 5;
 
@@ -11,7 +11,7 @@ const MOST_TROUBLES: usize = 5;
 #[rustfmt::skip]
 const AFTERMATH: &[&str] = &[
     "screenshot", "content", "title", "close", "evaluateExpression", "ariaSnapshot", "storageState",
-    "cookies", "pdf", "consoleMessages", "pageErrors", "requests",
+    "cookies", "pdf", "consoleMessages", "pageErrors", "requests", "waitForTimeout",
 ];
 
 #[derive(Debug, Default)]
@@ -36,11 +36,23 @@ impl Call {
         self.end.is_some() && self.error.is_none()
     }
 
-    /// Whether the script printed this call's error.
-    fn is_reported_in(&self, output: &str) -> bool {
+    /// Whether its success shows that its selector found something.
+    pub fn proves_element(&self) -> bool {
+        let method = self.method.as_str();
+        let takes_none = matches!(method, "isVisible" | "isHidden")
+            || method.starts_with("query")
+            || method.ends_with("All");
+        self.succeeded() && !takes_none && !self.is_about_absence
+    }
+
+    /// Whether the script printed this call's error last, or with `any` at all.
+    fn is_reported_in(&self, output: &str, any: bool) -> bool {
         let sought = self.log.iter().find_map(|line| line.strip_prefix("waiting for "));
         let message = self.error.as_deref().map(first_line).filter(|line| !line.is_empty());
-        sought.or(message).is_some_and(|text| output.contains(text))
+        let text = sought.filter(|_| output.contains("waiting for ")).or(message);
+        // An error that is printed after it shows that the script caught this one and went on.
+        let is_last = |rest: &str| !regex!(r"(?m)^\w*Error\b").is_match(rest);
+        text.and_then(|text| output.rsplit_once(text)).is_some_and(|(_, rest)| any || is_last(rest))
     }
 }
 
@@ -75,7 +87,7 @@ impl Trace {
         let is_aftermath =
             |call: &Call| call.selector.is_none() && AFTERMATH.contains(&call.method.as_str());
         let failed = || self.calls.iter().enumerate().filter(|(_, call)| !call.succeeded());
-        let mut reported = failed().filter(|(_, call)| call.is_reported_in(output));
+        let mut reported = failed().filter(|(_, call)| call.is_reported_in(output, first_counts));
         let reported = if first_counts { reported.next() } else { reported.next_back() };
         let reported = reported.map(|(index, _)| index);
         let last = self.calls.iter().rposition(|call| !is_aftermath(call));

@@ -7,7 +7,10 @@ use super::{
     Declined, Match, Problem, Rewrite, fit::Kind, renamed::TEST_ID_ATTRIBUTES,
     surroundings::is_peripheral, words,
 };
-use crate::page::{Css, Element, Step};
+use crate::{
+    page::{Css, Element, Step},
+    text::regex,
+};
 
 const MOST_MATCHES: usize = 20;
 
@@ -29,8 +32,17 @@ pub(super) fn find<'a>(
     let is_input = matches.iter().all(|&it| Kind::of(it).is_input());
     // After a button the script may have moved on, but a field belongs with what follows it.
     let filled = around.previous.filter(|&it| Kind::of(it).is_input());
+    let after_it =
+        |(it, _): &(Element, _)| !is_input || filled.is_some_and(|field| field.precedes(*it));
+    let opened =
+        around.modal.filter(|_| around.previous.is_some_and(|it| Kind::of(it) == Kind::Clickable));
+    let in_dialog: Vec<_> =
+        matches.iter().filter(|&&it| opened.is_some_and(|modal| modal.contains(it))).collect();
     let witnesses = [
-        beside(matches, filled, "it is with the field that the script has just filled in"),
+        (in_dialog.len() == 1)
+            .then(|| (*in_dialog[0], "it is in the dialog that the script has just opened")),
+        beside(matches, filled, "it is with the field that the script has just filled in")
+            .filter(after_it),
         beside(
             matches,
             around.next.filter(|_| is_input),
@@ -56,6 +68,7 @@ pub(super) fn find<'a>(
     Ok(Match {
         target,
         rewrites: rewrites.collect(),
+        lost_value: None,
         old_element: format!("One of:\n{}", listed.join("\n")),
         explanation: format!(
             "The locator now matches {count} elements. It is narrowed to one of them, because {why}."
@@ -84,7 +97,8 @@ fn beside<'a>(
     let is_unit = |it: Element| {
         matches!(it.tag(), "form" | "fieldset" | "dialog" | "section")
             || matches!(it.role(), "form" | "dialog" | "group" | "search" | "tabpanel")
-            || (it.tag() == "div" && it.has("id"))
+            || (it.tag() == "div"
+                && (it.has("id") || it.has("data-testid") || unit_classes(it).next().is_some()))
     };
     // A container that holds a whole form besides is a part of the layout.
     let is_whole = |it: Element| {
@@ -132,6 +146,13 @@ fn same_destination<'a>(problem: &Problem, matches: &[Element<'a>]) -> Witness<'
     Some((*best, "all of them are links to the same address"))
 }
 
+/// The classes that name a part of the page, where most only style it.
+fn unit_classes(element: Element<'_>) -> impl Iterator<Item = &str> {
+    let names_unit = regex!(r"(?i)[a-z][-_]*(form|panel|box|bar|modal|dialog|section)$");
+    let classes = element.attribute("class").unwrap_or("").split_whitespace();
+    classes.filter(|it| names_unit.is_match(it) && !words::is_generated(it))
+}
+
 fn selectors_for(container: Element) -> Vec<String> {
     let names = ["id"].iter().chain(TEST_ID_ATTRIBUTES).chain(&["aria-label", "name"]);
     let named = names.filter_map(|&name| Some((name, container.attribute(name)?)));
@@ -143,6 +164,12 @@ fn selectors_for(container: Element) -> Vec<String> {
         let classes = container.attribute("class").unwrap_or("").split_whitespace();
         let classes = classes.filter(|it| !words::is_generated(it));
         selectors.extend(classes.map(|it| format!("{tag}{}", Css::hook_text("class", it, '"'))));
+    }
+    if tag == "div" {
+        selectors.extend(unit_classes(container).map(|it| Css::hook_text("class", it, '"')));
+    }
+    if container.has("role") {
+        selectors.push(Css::hook_text("role", container.role(), '"'));
     }
     if matches!(tag, "main" | "nav" | "header" | "footer" | "aside" | "form" | "dialog") {
         selectors.push(tag.to_owned());

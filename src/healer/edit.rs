@@ -38,6 +38,11 @@ pub fn apply<'a>(site: &Site<'a>, old: &Step, new: &[Step]) -> Result<Edit<'a>, 
         && link.method != "frameLocator"
         && site.within.as_ref().is_none_or(|within| within.len() == value.trim().len());
 
+    // A call is replaced whole only when that loses no option, comment or line.
+    let is_bare = site.is_inline()
+        && site.caller.text[link.span.clone()]
+            == format!("{}({})", link.method, &site.holder.text[site.literal.span.clone()]);
+
     let edit = match (old, new) {
         (_, [Step::Css(container), _]) => {
             let container = requoted(container, quote);
@@ -70,7 +75,7 @@ pub fn apply<'a>(site: &Site<'a>, old: &Step, new: &[Step]) -> Result<Edit<'a>, 
         (Step::Css(was), [Step::Css(css)]) => {
             part(&if was.contains(['"', '\'']) { css.clone() } else { requoted(css, quote) })
         }
-        (_, [step]) if is_whole_call && site.is_inline() && link.arguments.len() == 1 => {
+        (_, [step]) if is_whole_call && is_bare => {
             let step =
                 if let Step::Css(css) = step { &Step::Css(requoted(css, quote)) } else { step };
             Some(code(link.span.clone(), step.as_call(quote)))

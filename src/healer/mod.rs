@@ -5,6 +5,7 @@
 //! and change it. Everything here is a pure function of the evidence and the source.
 
 mod ambiguous;
+mod doubt;
 mod edit;
 mod fit;
 mod renamed;
@@ -15,11 +16,12 @@ mod surroundings;
 mod tests;
 mod words;
 
+use doubt::Proviso;
 use surroundings::Surroundings;
 pub use surroundings::Uses;
 
 use crate::{
-    evidence::{Evidence, Symptom, Trace},
+    evidence::{Evidence, Symptom},
     page::{Element, Locator, Page, Step},
     script::Sources,
 };
@@ -39,17 +41,7 @@ pub struct Healing {
     /// What broke and why this element is the one, in sentences.
     pub explanation: String,
     pub confidence: f64,
-    /// Other lines that still hold the old locator, as `path:line`.
-    pub leftovers: Vec<String>,
-    scope: Option<Scope>,
-}
-
-/// A container that was added to an ambiguous locator, on evidence from one call.
-struct Scope {
-    action: String,
-    container: String,
-    /// The end of the selector, which the edit leaves as it is.
-    tail: String,
+    proviso: Proviso,
 }
 
 /// What the matching modules are asked.
@@ -65,6 +57,8 @@ struct Match<'a> {
     target: Element<'a>,
     /// Ways to reach the target, best first. The first that the source can express is taken.
     rewrites: Vec<Rewrite>,
+    /// The id, class or test id that is gone.
+    lost_value: Option<String>,
     old_element: String,
     explanation: String,
     confidence: f64,
@@ -155,15 +149,16 @@ fn write(
                 continue;
             }
         };
-        let scope = match (&rewrite.steps[..], evidence.failing_selector()) {
-            ([Step::Css(container), _], Some(selector)) => Some(Scope {
-                action: problem.action.to_owned(),
-                container: container.replace(['"', '\''], ""),
-                tail: selector.rsplit(" >> ").next().unwrap_or("").to_owned(),
-            }),
-            _ => None,
+        let proviso = match &rewrite.steps[..] {
+            [Step::Css(container), _] => {
+                Proviso::OneUse { container: container.clone(), step: step.clone() }
+            }
+            _ => Proviso::NoLeftover {
+                step: step.clone(),
+                value: matched.lost_value,
+                written_at: site::others(sources, &site, step),
+            },
         };
-        let is_scoping = rewrite.steps.len() > 1;
         return Ok(Healing {
             line: edit.script.line_of(edit.span.start),
             path: edit.script.path.clone(),
@@ -174,30 +169,9 @@ fn write(
             new_element: matched.target.describe(),
             explanation: matched.explanation,
             confidence: matched.confidence,
-            leftovers: if is_scoping { Vec::new() } else { site::others(sources, &site, step) },
-            scope,
+            proviso,
         });
     }
     let found = matched.target.describe();
     Err(refusal.unwrap_or_else(|| format!("no sturdy locator finds only {found}")))
-}
-
-impl Healing {
-    /// Why a passing run does not bear this edit out, if it does not.
-    pub fn doubt(&self, trace: &Trace) -> Option<String> {
-        let scope = self.scope.as_ref()?;
-        let uses = trace.calls.iter().filter(|call| {
-            call.method == scope.action
-                && call.selector.as_ref().is_some_and(|selector| {
-                    selector.replace(['"', '\''], "").contains(&scope.container)
-                        && selector.ends_with(&scope.tail)
-                })
-        });
-        (uses.count() > 1).then(|| {
-            format!(
-                "{} is used more than once, and only its first use is known to mean that container",
-                self.new_locator
-            )
-        })
-    }
 }

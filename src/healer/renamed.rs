@@ -8,13 +8,16 @@ use std::{collections::HashSet, ops::Range};
 use super::{
     Declined, Match, Problem, Rewrite,
     fit::{self, Kind},
-    surroundings::is_peripheral,
+    surroundings::{is_only_submit, is_peripheral},
     words::{self, Words},
 };
 use crate::page::{Css, Element, Step, TextMatch};
 
 pub const TEST_ID_ATTRIBUTES: &[&str] =
     &["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
+
+/// Each is tried against the whole page, and so many are no clear case anyway.
+const MOST_CANDIDATES: usize = 40;
 
 /// The part of the locator that no element of the page has any more.
 struct Lost {
@@ -52,10 +55,16 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
     let label = Css::hook_text(&lost.attribute, &lost.value, '"');
     let mut contenders: Vec<(Candidate, Element<'a>, Vec<Rewrite>)> = Vec::new();
     let mut tried = HashSet::new();
-    for candidate in problem.page.elements().filter_map(|it| assess(problem, &lost, it)) {
-        if candidate.heir.is_some_and(|heir| !tried.insert((heir, candidate.grounds as u8))) {
-            continue;
-        }
+    let candidates = problem.page.elements().filter_map(|it| assess(problem, &lost, it));
+    let candidates =
+        candidates.filter(|it| it.heir.is_none_or(|heir| tried.insert((heir, it.grounds as u8))));
+    let candidates: Vec<_> = candidates.take(MOST_CANDIDATES + 1).collect();
+    if candidates.len() > MOST_CANDIDATES {
+        return Err(format!(
+            "{label} is gone, and more than {MOST_CANDIDATES} elements resemble it"
+        ));
+    }
+    for candidate in candidates {
         let rewrites = rewrites(problem, &lost, &candidate);
         let reached: Vec<_> = rewrites.iter().map(|it| problem.find(it)).collect();
         let targets = match &reached[..] {
@@ -87,11 +96,15 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
             "{label} is gone. {nearest} resembles it, but may serve another purpose"
         ));
     }
+    let around = &problem.around;
     let is_rival = |(other, reached, _): &(Candidate, Element, _)| {
         *reached != target
+            && !(around.shares_form(target) && around.is_astray(*reached))
             && (best.grounds != Grounds::Respelled
                 || other.grounds == Grounds::Respelled
-                || (other.grounds > Grounds::Resembles && reached.role() == target.role()))
+                || (other.grounds > Grounds::Resembles && reached.role() == target.role())
+                || (is_peripheral(target) && !is_peripheral(*reached))
+                || (around.shares_form(*reached) && !around.shares_form(target)))
     };
     if let Some((_, rival, _)) = contenders.find(is_rival) {
         let (one, other) = (target.describe(), rival.describe());
@@ -191,23 +204,32 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
     let doubt_if = |doubtful: bool, grounds| if doubtful { Grounds::Resembles } else { grounds };
     let contradicts = kind == Kind::Clickable && words::contradicts(&name, &old);
 
-    if let Some((hook, _)) = own.iter().find(|(_, new)| words::same(&old, new)) {
-        let is_astray = !kind.is_input() && is_control && around.is_in_other_form(carrier);
-        return candidate(doubt_if(contradicts || is_astray, Grounds::Respelled), Some(*hook));
-    }
     let is_out_of_the_way = is_peripheral(carrier) && !around.shares_form(carrier);
-    if carrier.is_hidden() || around.is_in_other_form(carrier) || is_out_of_the_way {
+    let is_astray = is_control && around.is_astray(carrier);
+    if let Some((hook, _)) = own.iter().find(|(_, new)| words::same(&old, new)) {
+        // `#export-link` often stands beside `#export-btn`, so its name must agree as well.
+        let is_retyped = words::names_other_control(&lost.value, hook.1);
+        let is_doubtful = contradicts
+            || is_astray
+            || (is_retyped && (is_out_of_the_way || !words::same(&old, &name)));
+        let grounds = if is_retyped { Grounds::Named } else { Grounds::Respelled };
+        return candidate(doubt_if(is_doubtful, grounds), Some(*hook));
+    }
+    if carrier.is_hidden() || is_astray || is_out_of_the_way {
         return None;
     }
 
     // Words that it adds narrow it down: `#email` to the newsletter's, `.price` to the old one.
     let longer = own.iter().find_map(|(hook, new)| Some((*hook, new, words::beyond(new, &old)?)));
+    let is_harmless = !words::is_destructive(&old);
     let step_says = |extra: &Words| words::all_among(extra, &around.step_words);
     let setting_says = |extra: &Words| {
+        // A product's page shows other products too, so its title tells nothing about a value.
+        let page_words = if is_control { &around.page_words[..] } else { &[] };
         let locator_words = words::of(&problem.locator.to_string());
-        !words::is_destructive(&old)
-            && words::all_among(extra, &[&around.page_words[..], &locator_words].concat())
+        is_harmless && words::all_among(extra, &[page_words, &locator_words].concat())
     };
+    let is_in_place = is_harmless && around.shares_form(carrier);
     let is_named = lost.is_on_target
         && is_control
         && (words::same(&old, &name)
@@ -215,19 +237,23 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
                 && words::same(&old, &words::of(carrier.attribute("name").unwrap_or(""))))
             || words::beyond(&name, &old).is_some_and(|extra| step_says(&extra)));
     if is_named {
-        let is_narrowed = match &longer {
-            Some((_, _, extra)) => {
-                let is_in_place =
-                    kind.is_input() && around.shares_form(carrier) && words::same(&old, &name);
-                !(step_says(extra) || setting_says(extra) || is_in_place)
+        let (is_doubtful, heir) = match &longer {
+            Some((hook, _, extra)) => {
+                let is_in_block = is_harmless && hook.1.ends_with(&format!("__{}", lost.value));
+                let is_explained = step_says(extra)
+                    || setting_says(extra)
+                    || ((is_in_place || is_in_block) && words::same(&old, &name));
+                (!is_explained, Some(*hook).filter(|hook| hook.0 == "class"))
             }
-            None => words::is_destructive(&old) && old.len() == 1,
+            None => (!is_harmless && old.len() == 1, None),
         };
-        return candidate(doubt_if(is_narrowed || contradicts, Grounds::Named), None);
+        return candidate(doubt_if(is_doubtful || contradicts, Grounds::Named), heir);
     }
     if let Some((hook, new, extra)) = longer {
         let is_prefix = new.ends_with(&old) && !extra.iter().any(|word| name.contains(word));
-        let is_explained = step_says(&extra) || (is_prefix && setting_says(&extra));
+        let is_the_submit = old == ["submit"] && is_in_place && is_only_submit(carrier);
+        let is_explained =
+            step_says(&extra) || (is_prefix && setting_says(&extra)) || is_the_submit;
         return candidate(doubt_if(!is_explained || contradicts, Grounds::Qualified), Some(hook));
     }
     // Words that it drops must be said by where it stands: `.product-price` to `.product .price`.
@@ -262,8 +288,14 @@ fn rewrites(problem: &Problem, lost: &Lost, candidate: &Candidate) -> Vec<Rewrit
             _ => Step::Css(Css::hook_text(attribute, value, '"')),
         })
         .collect();
-    let name = carrier.name();
-    if lost.is_whole_step && Kind::of(carrier) != Kind::Content && !name.is_empty() {
+    // A position counts the members of a list, and only the list's own new name keeps that meaning.
+    if problem.locator.0[lost.index..].iter().any(|it| matches!(it, Step::Nth(_))) {
+        steps.truncate(usize::from(candidate.heir.is_some_and(|heir| heir.0 == lost.attribute)));
+    } else if let name = carrier.name()
+        && lost.is_whole_step
+        && Kind::of(carrier) != Kind::Content
+        && !name.is_empty()
+    {
         let name = Some(TextMatch::Exact(name));
         steps.push(Step::Role { role: carrier.role().to_owned(), name, states: Vec::new() });
     }
@@ -302,6 +334,7 @@ fn explain<'a>(
     Match {
         target,
         rewrites,
+        lost_value: Some(lost.value.clone()),
         old_element: format!("An element {place} {}=\"{}\"", lost.attribute, lost.value),
         explanation: format!(
             "Nothing on the page has {label} any more. {why}, and no other element fits."

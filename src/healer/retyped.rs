@@ -1,6 +1,6 @@
 //! A link that became a button with the same name, or a button that became a link.
 
-use super::{Declined, Match, Problem, Rewrite, surroundings::is_peripheral};
+use super::{Declined, Match, Problem, Rewrite, fit::Kind, surroundings::is_peripheral, words};
 use crate::{
     page::{Css, Element, Locator, Step, TextMatch},
     text::collapse,
@@ -10,11 +10,11 @@ use crate::{
 pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declined> {
     let steps = &problem.locator.0;
     let Some(index) = steps.iter().rposition(Step::searches) else { return Ok(None) };
-    let Some(Swap { step, old_role, mut names, has_id }) = swap(&steps[index]) else {
+    let Some(Swap { step, old_role, mut names, has_id, classes }) = swap(&steps[index]) else {
         return Ok(None);
     };
     names.extend(steps[index..].iter().filter_map(text_of));
-    if names.is_empty() && !has_id {
+    if names.is_empty() && !has_id && classes.is_empty() {
         return Ok(None);
     }
     let rewrite = Rewrite { index, steps: vec![step] };
@@ -35,22 +35,41 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declin
         return Err(format!("the {old_role} is gone, and {found} only has its name as a part"));
     }
     let name = target.name();
+    let is_its_name =
+        |class: &String| words::same(&words::purpose(class, Kind::Clickable), &words::of(&name));
+    if names.is_empty() && !has_id && !classes.iter().any(is_its_name) {
+        return Err(format!("the {old_role} is gone, and {found} shares only a class with it"));
+    }
     let twins = problem.page.elements().filter(|it| it.role() == old_role && it.is_hidden());
     if twins.into_iter().any(|it| it.text().eq_ignore_ascii_case(&name)) {
         return Err(format!("the {old_role} \"{name}\" is still there, but hidden"));
     }
-    let around = &problem.around;
-    let is_filling_form = around.previous.is_some_and(|it| super::fit::Kind::of(it).is_input());
-    if around.is_in_other_form(target)
-        || (is_filling_form && is_peripheral(target) && !around.shares_form(target))
-    {
+    if problem.around.is_astray(target) {
         return Err(format!(
-            "the {old_role} is gone, and {found} is not in the form that the script fills in"
+            "the {old_role} is gone, and {found} is away from where the script is at work"
+        ));
+    }
+    // The old link may also have got a new name, which leaves a menu's or toolbar's control alone
+    // with the old one.
+    let own = words::of(&name);
+    let is_scoped = steps.iter().filter(|it| it.searches()).count() > 1;
+    let could_be_it = |other: &Element| {
+        let theirs = words::of(&other.name());
+        (is_peripheral(target) && words::beyond(&theirs, &own).is_some())
+            || (!is_scoped && words::is_destructive(&own) && words::is_destructive(&theirs))
+    };
+    let mut others =
+        problem.page.elements().filter(|&it| it != target && Kind::of(it) == Kind::Clickable);
+    if let Some(other) = others.find(could_be_it) {
+        return Err(format!(
+            "the {old_role} is gone, and both {found} and {} could be meant",
+            other.describe()
         ));
     }
     Ok(Some(Match {
         target,
         rewrites: vec![rewrite],
+        lost_value: None,
         old_element: if names.is_empty() {
             format!("A {old_role}")
         } else {
@@ -70,6 +89,7 @@ struct Swap {
     /// The texts by which the step tells the element.
     names: Vec<TextMatch>,
     has_id: bool,
+    classes: Vec<String>,
 }
 
 fn swap(step: &Step) -> Option<Swap> {
@@ -78,7 +98,13 @@ fn swap(step: &Step) -> Option<Swap> {
             let (old_role, new) =
                 [("link", "button"), ("button", "link")].into_iter().find(|it| it.0 == role)?;
             let step = Step::Role { role: new.into(), name: name.clone(), states: states.clone() };
-            Some(Swap { step, old_role, names: name.iter().cloned().collect(), has_id: false })
+            Some(Swap {
+                step,
+                old_role,
+                names: name.iter().cloned().collect(),
+                has_id: false,
+                classes: Vec::new(),
+            })
         }
         Step::Css(text) => {
             let css = Css::parse(text).ok()?;
@@ -96,6 +122,12 @@ fn swap(step: &Step) -> Option<Swap> {
                 old_role,
                 names: compound.extras.iter().filter_map(text_of).collect(),
                 has_id: compound.hooks.iter().any(|hook| identifies(&hook.attribute)),
+                classes: compound
+                    .hooks
+                    .iter()
+                    .filter(|it| it.attribute == "class")
+                    .map(|it| it.value.clone())
+                    .collect(),
             })
         }
         _ => None,

@@ -10,7 +10,8 @@ use super::Declined;
 use crate::{
     evidence::{Evidence, Frame},
     page::{Locator, Step, parse_selector},
-    script::{Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
+    script::{Definition, Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
+    text::regex,
 };
 
 /// How many names are followed from a statement, as in `button`, `row`, `table`.
@@ -86,17 +87,14 @@ pub fn check_unshared(
     step: &Step,
     evidence: &Evidence,
 ) -> Result<(), Declined> {
-    let must_find = |method: &str| {
-        !method.starts_with("is") && !method.contains("query") && !method.ends_with("All")
-    };
-    let worked = evidence
-        .earlier_calls()
-        .filter(|call| must_find(&call.method) && !call.is_about_absence)
-        .any(|call| {
-            let locator = call.selector.as_deref().and_then(|it| Locator::from_selector(it).ok());
-            locator.is_some_and(|it| it.0.contains(step))
-                && locate(sources, step, &call.stack).ok().is_none_or(|it| it.is_same_text(site))
-        });
+    let worked = evidence.earlier_calls().filter(|call| call.proves_element()).any(|call| {
+        let locator = call.selector.as_deref().and_then(|it| Locator::from_selector(it).ok());
+        locator.is_some_and(|it| it.0.contains(step))
+            && locate(sources, step, &call.stack).ok().is_none_or(|it| it.is_same_text(site))
+    });
+    if site.within.is_none() && is_also_data(sources, site, step) {
+        return Err(format!("the constant at {} is used for more than this locator", site.place()));
+    }
     match worked {
         true => Err(format!(
             "the locator at {} worked earlier in the same run, and an edit would break that use",
@@ -104,6 +102,29 @@ pub fn check_unshared(
         )),
         false => Ok(()),
     }
+}
+
+/// A bare word such as a test id may also name a field in a request or a file.
+fn is_also_data(sources: &Sources, site: &Site, step: &Step) -> bool {
+    let holds_it =
+        |it: &&Definition| it.literal.as_ref().is_some_and(|it| std::ptr::eq(it, site.literal));
+    let Some(constant) = site.holder.definitions.iter().find(holds_it) else { return false };
+    let locators = sites(sources, step);
+    let mentions = sources
+        .scripts
+        .iter()
+        .flat_map(|script| script.mentions.iter().map(move |it| (script, it)));
+    mentions.filter(|(_, name)| name.text == constant.name).any(|(script, name)| {
+        let statement = script.statement_at(name.offset).map_or("", |it| &script.text[it.clone()]);
+        let is_export = regex!(r"^(export\s*\{|module\.exports|exports\.)").is_match(statement);
+        let is_locator = locators
+            .iter()
+            .any(|it| it.caller.path == script.path && it.link.span.contains(&name.offset));
+        let is_definition = script.path == site.holder.path && constant.span.contains(&name.offset);
+        let means_it =
+            sources.definitions_of(script, name).iter().any(|(_, it)| std::ptr::eq(*it, constant));
+        means_it && !is_export && !is_locator && !is_definition
+    })
 }
 
 /// The other places where `step` is written.

@@ -59,6 +59,12 @@ fn repairs_the_clear_cases() {
         ("locator('[data-qa=checkout]')", "click", "<button data-qa=check-out>Go</button>", "locator('[data-qa=check-out]')"),
         ("locator('#купить-btn')", "click", "<button id=b>Купить</button><button id=c>Отмена</button>", "locator('#b')"),
         ("getByRole('link', { name: 'Checkout' })", "click", "<button>Checkout →</button><a href=/>Home</a>", "getByRole('button', { name: 'Checkout' })"),
+        ("locator('a.checkout')", "click", "<button class=checkout>Checkout</button>", "locator('button.checkout')"),
+        ("locator('#checkout-link')", "click", "<button id=checkout-btn>Checkout</button>", "locator('#checkout-btn')"),
+        ("locator('.pay-button')", "click", "<button class=cart__pay-button>Pay</button>", "locator('.cart__pay-button')"),
+        ("locator('#reset-password-btn')", "click", "<button id=resetPassword>Send reset link</button>", "locator('#resetPassword')"),
+        ("locator('#accept-cookies')", "click", "<button id=acceptCookies>OK, close</button>", "locator('#acceptCookies')"),
+        ("locator(/* why */ '#place-order')", "click", "<button>Place order</button>", "locator(/* why */ 'role=button[name=\"Place order\"]')"),
         ("getByRole('button', { name: /next/i })", "click", "<a href=/2>Next</a>", "getByRole('link', { name: /next/i })"),
         ("locator('main a:has-text(\"Next\")')", "click", "<main><button>Next</button></main>", "locator('main button:has-text(\"Next\")')"),
     ];
@@ -95,6 +101,15 @@ fn declines_look_alikes_and_says_why() {
         ("getByRole('link', { name: 'Edit' }).first()", "click", "<button>Edit</button><button>Edit</button>", "2 buttons match its name"),
         ("getByRole('link', { name: 'Help' })", "click", "<a href=/h hidden>Help</a><button>Help</button>", "still there, but hidden"),
         ("getByRole('link')", "click", "<button>Help</button>", "no id, class or test id of it was renamed"),
+        ("locator('#submit-order')", "click", "<button id=submitOrder>Cancel order</button>", "may serve another purpose"),
+        ("locator('#export-btn')", "click", "<a id=export-link>How to export</a>", "may serve another purpose"),
+        ("locator('#password-input')", "fill", "<input id=password-input-current><input id=password-input-new>", "may serve another purpose"),
+        ("locator('.price')", "textContent", "<title>Product</title><b class=amount>1</b><b class=product-price>9</b>", "may serve another purpose"),
+        ("locator('.add-to-cart').first()", "click", "<button id=add-to-cart>Add</button><button class=buy>Buy</button>", "no element on the page clearly"),
+        ("locator('#save-btn')", "click", "<a id=saveButton>Save</a><p aria-modal=true><button id=modal-save>Save</button></p>", "may serve another purpose"),
+        ("getByRole('link', { name: 'Delete' })", "click", "<button>Delete</button><button aria-label='Remove Ann'>x</button>", "could be meant"),
+        ("getByRole('link', { name: 'Join', exact: true })", "click", "<header><button>Join</button></header><button>Join the course</button>", "could be meant"),
+        ("locator('a.primary')", "click", "<button class=primary>Other</button>", "shares only a class"),
         ("locator('xpath=//a')", "click", "<button>Go</button>", "XPath is not supported"),
     ];
     for (locator, action, html, why) in cases {
@@ -231,6 +246,86 @@ fn an_ambiguous_locator_needs_a_witness() {
     assert_eq!(heal("", "getByText('More')", "click", "", ""), None);
     assert_eq!(heal(card, name, "fill", street, ""), None);
     assert_eq!(heal(street, save, "click", "", "Save billing"), None);
+}
+
+#[test]
+fn the_form_being_filled_in_outweighs_a_spelling_elsewhere() {
+    let heal = |locator: &str, action: &str, html: &str| {
+        let script = format!(
+            "page.fill('#user', 'a');\npage.locator('{locator}').{action}(); // !\nrow.getByRole('button').click();"
+        );
+        let healed = heal_files(
+            &[("a.js", &script)],
+            &missing(action, &format!("locator('{locator}')")),
+            html,
+            "",
+        );
+        healed.ok().map(|text| text.split('\'').nth(5).unwrap().to_owned())
+    };
+    let page =
+        |outside: &str, inside: &str| format!("{outside}<form><input id=user>{inside}</form>");
+    let header = "<header><a id=login-link>Log in</a></header>";
+    assert_eq!(
+        heal("#login-btn", "click", &page(header, "<button id=go>Log in</button>")).unwrap(),
+        "#go"
+    );
+    assert_eq!(
+        heal("#login-btn", "click", &page("", "<button id=login-submit>Log in</button>")).unwrap(),
+        "#login-submit"
+    );
+    assert_eq!(
+        heal("#submit-btn", "click", &page("", "<button id=submit-order>Place order</button>"))
+            .unwrap(),
+        "#submit-order"
+    );
+    assert_eq!(
+        heal("#email-input", "fill", &page("<footer><form><input id=email></form></footer>", "")),
+        None
+    );
+    assert_eq!(
+        heal(
+            "#save-btn",
+            "click",
+            &page("<aside><button id=save-button>Save search</button></aside>", "")
+        ),
+        None
+    );
+}
+
+#[test]
+fn a_container_is_settled_only_by_what_leads_into_it() {
+    let heal = |before: &str, locator: &str, action: &str, html: &str| {
+        let script = format!("{before}\npage.{locator}.{action}(); // !");
+        let healed = heal_files(&[("a.js", &script)], &ambiguous(action, locator), html, "");
+        healed.ok().map(|text| {
+            text.rsplit_once("page.locator('").unwrap().1.split('\'').next().unwrap().to_owned()
+        })
+    };
+    let (go, street) = ("getByText('Go')", "getByLabel('Street')");
+    let search =
+        "<button>Go</button><div class='wide search-panel'><input id=q><button>Go</button></div>";
+    assert_eq!(heal("page.fill('#q', 'a')", go, "click", search).unwrap(), ".search-panel");
+    assert_eq!(heal("page.press('#q', 'Enter')", go, "click", search), None);
+    let confirm = "<button id=ask>Go</button><dialog open><button>Go</button></dialog>";
+    assert_eq!(heal("page.click('#ask')", go, "click", confirm).unwrap(), "dialog");
+    let addresses = "<fieldset id=a><input aria-label=Street><input id=last></fieldset><input aria-label=Street>";
+    assert_eq!(heal("page.fill('#last', 'a')", street, "fill", addresses), None);
+}
+
+#[test]
+fn a_constant_that_is_also_data_is_left_alone() {
+    let heal = |more: &str| {
+        let script =
+            format!("const FIELD = 'email';\npage.getByTestId(FIELD).fill('a'); // !\n{more}");
+        heal_files(
+            &[("a.js", &script)],
+            &missing("fill", "getByTestId('email')"),
+            "<input data-testid=emailInput>",
+            "",
+        )
+    };
+    assert!(heal("export { FIELD };").unwrap().contains("'emailInput'"));
+    assert!(heal("fetch('/' + FIELD);").unwrap_err().contains("used for more than this locator"));
 }
 
 #[test]

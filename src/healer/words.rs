@@ -34,7 +34,8 @@ const KIND_WORDS: &[(Kind, &[&str])] = &[
 const TOOLING_PREFIXES: &[&str] = &["js", "qa", "e2e", "is"];
 const FILLERS: &[&str] = &["the", "your"];
 
-/// Actions of which no two may be taken for one another, unless they share a row.
+/// Actions of which no two may be taken for one another, unless they share a row. The first row
+/// is for going ahead.
 #[rustfmt::skip]
 const ACTIONS: &[&[&str]] = &[
     &["save", "submit", "confirm", "apply", "accept", "approve", "ok", "yes", "send", "continue",
@@ -73,13 +74,18 @@ pub fn purpose(text: &str, kind: Kind) -> Words {
     if words.first().is_some_and(|it| TOOLING_PREFIXES.contains(&it.as_str())) {
         words.remove(0);
     }
-    if let [.., before, last] = &words[..]
-        && (regex!(r"^v\d+$").is_match(last) || (last == "new" && is_kind(before)))
-    {
+    if words.len() > 1 && words.last().is_some_and(|last| regex!(r"^v\d+$").is_match(last)) {
         words.pop();
     }
     words.retain(|word| !is_kind(word));
     words
+}
+
+/// Whether one of two names says link where the other says button.
+pub fn names_other_control(a: &str, b: &str) -> bool {
+    let says = |text: &str, kinds: &[&str]| of(text).iter().any(|it| kinds.contains(&it.as_str()));
+    let sorts = |text| (says(text, &["link", "lnk"]), says(text, &["btn", "button"]));
+    matches!((sorts(a), sorts(b)), ((true, false), (false, true)) | ((false, true), (true, false)))
 }
 
 /// `first-name` and `firstname` are the same, and so are `submit-order` and `order-submit`.
@@ -115,14 +121,15 @@ pub fn is_destructive(words: &[String]) -> bool {
     words.iter().any(|word| DESTRUCTIVE.contains(&word.as_str()))
 }
 
-/// Whether `name` speaks of an action that `purpose` does not.
+/// Whether `name` leads with another action than `purpose`, or adds a destructive one.
 pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
     let intended: Vec<_> = purpose.iter().filter_map(|word| action_row(word)).collect();
-    let mut named = name.iter().filter_map(|word| action_row(word));
-    match intended.is_empty() {
-        true => is_destructive(name),
-        false => named.any(|row| !intended.contains(&row)),
-    }
+    let leading = name.iter().find_map(|word| action_row(word));
+    let repeats_verb =
+        purpose.iter().any(|it| DESTRUCTIVE.contains(&it.as_str()) && name.contains(it));
+    (is_destructive(name) && !is_destructive(purpose))
+        || (!intended.is_empty()
+            && leading.is_some_and(|row| !intended.contains(&row) && !(row == 0 && repeats_verb)))
 }
 
 /// Whether a build tool or a framework made this value up, so that it will change again.

@@ -191,6 +191,10 @@ impl<'a> Element<'a> {
         std::iter::successors(Some(self), |element| element.parent())
     }
 
+    pub fn precedes(self, other: Self) -> bool {
+        self.index < other.index
+    }
+
     pub fn contains(self, other: Self) -> bool {
         (self.index..self.entry().end).contains(&other.index)
     }

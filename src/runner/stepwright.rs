@@ -28,7 +28,7 @@ struct JsonStep {
     status: String,
 }
 
-/// `None` when the output has no report. Only Stepwright's own output may have bare marks read.
+/// `None` when the output has no report. A mark alone counts only for a Stepwright script.
 pub fn read(output: &str, is_stepwright: bool) -> Option<Report> {
     from_json(output).or_else(|| from_console(output, is_stepwright))
 }
@@ -60,7 +60,9 @@ fn from_console(output: &str, is_stepwright: bool) -> Option<Report> {
     let mark = regex!(
         r"(?m)^\s*(?<time>\[\d\d:\d\d:\d\d\])?\s*(?<mark>[✓✗✘✖×❌])\s+(?<step>.*?)(?: \([\d.]+m?s\))?\s*$"
     );
-    let marks = mark.captures_iter(output).filter(|it| is_stepwright || it.name("time").is_some());
+    let marks = mark
+        .captures_iter(output)
+        .filter(|it| is_stepwright || (it.name("time").is_some() && !totals.is_empty()));
     let (passed, failed): (Vec<_>, Vec<_>) = marks.partition(|it| &it["mark"] == "✓");
     let short = totals.iter().find(|(passed, all)| passed < all);
     let failure =
@@ -88,7 +90,7 @@ mod tests {
             "Stepwright passed only 2 of 3 steps"
         );
         assert_eq!(
-            failure("[10:00:01] ✗ Pay (0.4s)\r\n", false).unwrap(),
+            failure("[10:00:01] ✗ Pay (0.4s)\r\n", true).unwrap(),
             "Stepwright's step \"Pay\" failed"
         );
         let json = r#"{"success":true,"totalSteps":1,"steps":[{"name":"Pay","status":"failed"}]}"#;
@@ -100,7 +102,10 @@ mod tests {
 
     #[test]
     fn a_scripts_own_output_is_no_report() {
-        assert_eq!(read("✗ out of stock\n{\"success\":false,\"steps\":[]}", false), None);
+        assert_eq!(
+            read("[10:00:01] ✗ out of stock\n{\"success\":false,\"steps\":[]}", false),
+            None
+        );
         assert_eq!(
             read("[10:00:01] ✓ Pay (0.4s)\nPassed: 1/1 steps", true),
             Some(Report { steps_passed: 1, failure: None })
