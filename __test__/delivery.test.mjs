@@ -40,6 +40,16 @@ test('a fix that cannot be delivered waits, and is delivered without another run
   assert.deepEqual(fs.readdirSync(path.join(project.dir, '.fixwright/cases')), []);
 });
 
+test('a waiting fix is dropped once the script has changed on the base', async (t) => {
+  const { project, github, fix } = await withGitHub(t);
+  github.outage = 'GET /pulls';
+  assertVerdict(await fix(), 'environment', /waits at/);
+  github.outage = undefined;
+  project.commit({ 'checkout.mjs': '// A person rewrote it.' });
+  assertVerdict(await fix(), 'not_reproduced');
+  assert.deepEqual([github.pulls, project.refs('refs/fixwright')], [[], []]);
+});
+
 test('a waiting fix that was stored in format 1 is delivered whole', async (t) => {
   const { project, github, fix } = await withGitHub(t);
   project.git('commit', '--allow-empty', '--message=The waiting fix');
@@ -127,7 +137,7 @@ test("a commit hook's refusal is shown, and the patch is kept", async (t) => {
   const { project } = await renamedId(t);
   kit.writeFiles(project.dir, { '.git/hooks/pre-commit': '#!/bin/sh\necho Lint says no\nexit 1' });
   const summary = await project.fix();
-  assertVerdict(summary, 'environment', /Lint says no/);
+  assertVerdict(summary, 'no_safe_fix', /could not be committed.*Lint says no/);
   assert.deepEqual([project.fixBranches(), project.refs('refs/fixwright')], [[], []]);
   project.git('apply', /kept in (.*\.patch)/.exec(summary.reason)[1]);
   assert.match(project.git('diff'), /\+await page.click\('#pay-button'\)/);

@@ -194,3 +194,15 @@ test("in a worker thread, a run gets the worker's environment", async (t) => {
   const [summary] = await once(worker, 'message');
   assertVerdict(summary, 'no_safe_fix', /exited with code 4/);
 });
+
+test('a script does not go on clicking after a signal has ended the process', async (t) => {
+  const file = path.join(kit.tempFolder(t), 'pid');
+  const project = kit.makeProject(t, {
+    'checkout.mjs': `(await import('node:fs')).writeFileSync(${JSON.stringify(file)}, String(process.pid));
+      setTimeout(() => {}, 120000);`,
+  });
+  const code = `loop.processFailure(failureCase);
+    setInterval(() => require('fs').existsSync(${JSON.stringify(file)}) && process.kill(process.pid), 100);`;
+  assert.equal((await kit.runNode(['--eval', program(project, code)])).code, 'SIGTERM');
+  await kit.until(() => !kit.isRunning(Number(fs.readFileSync(file))));
+});

@@ -208,7 +208,7 @@ test('a pending case does not get a fresh budget of runs', async (t) => {
   assertVerdict(await project.fix(config), 'environment');
   assertVerdict(await project.fix(config), 'environment');
   const third = await project.fix(config);
-  assertVerdict(third, 'no_safe_fix', /used 2 of its 2 runs/);
+  assertVerdict(third, 'environment', /used 2 of its 2 runs.*given up/);
   assert.equal(third.runs, 0);
 });
 

@@ -113,3 +113,23 @@ test('a wrong folder, id or status is named', async (t) => {
   await assert.rejects(source.updateStatus('../x', 'fixed'), { code: 'FIXWRIGHT_CASE_NOT_FOUND' });
   await assert.rejects(source.updateStatus('fc-1', 'done'), /status must be one of `pending`/);
 });
+
+test('a copy of a case file ends as the first did, and the other cases go on', async (t) => {
+  const files = { 'a.json': json(), 'b.json': json(), 'c.json': json({ id: 'fc-2' }) };
+  const { source, read } = folderWith(t, files);
+  const summaries = await kit.makeProject(t, { 'checkout.mjs': '' }).loop({}, source).runOnce();
+  assert.equal(summaries.length, 2);
+  for (const name of Object.keys(files)) assert.equal(JSON.parse(read(name)).status, 'unfixable');
+});
+
+test('while watching, a refused file is left as it is until it is corrected', async (t) => {
+  const wrong = json({ script: { path: 'typo.mjs' } });
+  const { folder, source, read } = folderWith(t, { 'case.json': wrong });
+  const project = kit.makeProject(t, { 'checkout.mjs': '' });
+  await project.loop({}, source).start();
+  await kit.until(() => project.errors().length > 0 && String(read('case.json')) === wrong);
+  kit.writeFiles(folder, { corrected: json() });
+  fs.renameSync(path.join(folder, 'corrected'), path.join(folder, 'case.json'));
+  await kit.until(() => project.names().includes('failure:completed'));
+  assert.equal(project.errors().length, 1);
+});

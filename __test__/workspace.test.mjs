@@ -146,3 +146,40 @@ test('a SHA-256 repository with autocrlf and a sparse checkout loses nothing', a
   const repaired = kit.script(site.url, PAY_STEP.replace('-btn', '-button'));
   assert.equal(project.git('show', `${summary.branch}:checkout.mjs`), repaired);
 });
+
+test("a workspace that is deleted during a run does not turn git on the user's checkout", async (t) => {
+  const project = kit.makeProject(t, {
+    'checkout.mjs': "(await import('node:fs')).rmSync('.git'); process.exit(1);",
+  });
+  makeDirty(project);
+  const before = stateOf(project);
+  assertVerdict(await project.fix(), 'environment', /not a git repository/);
+  assert.deepEqual(stateOf(project), before);
+});
+
+test('what the set-up wrote into the script is never committed, and what it started is ended', async (t) => {
+  const { project } = await renamedId(t);
+  const file = path.join(project.folder, 'pid');
+  const setup = `echo '// password' >> checkout.mjs; sleep 120 > /dev/null 2>&1 & echo $! > '${file}'`;
+  assertVerdict(await project.fix({ workspace: { setup } }), 'no_safe_fix', /`workspace.setup`/);
+  await kit.until(() => !kit.isRunning(Number(fs.readFileSync(file))));
+});
+
+test("a set-up that installs packages is not given links to the user's own", async (t) => {
+  const project = kit.makeProject(t, { 'checkout.mjs': '' });
+  const setup = 'test ! -e node_modules || pnpm install';
+  assertVerdict(await project.fix({ workspace: { setup } }), 'not_reproduced');
+});
+
+test('git settings in the environment that hold the token reach git, and not the script', async (t) => {
+  const project = kit.makeProject(t, {
+    'checkout.mjs': 'process.exit(/ghp_/.test(JSON.stringify(process.env)) ? 1 : 0);',
+  });
+  kit.setEnv(t, {
+    GITHUB_TOKEN: 'ghp_0123456789',
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'url.http://x:ghp_0123456789@127.0.0.1/.insteadOf',
+    GIT_CONFIG_VALUE_0: 'http://127.0.0.1/',
+  });
+  assertVerdict(await project.fix(), 'not_reproduced');
+});

@@ -12,6 +12,7 @@ const INVALID = 'FIXWRIGHT_INVALID_ARGUMENT';
 
 /** The key under which a loop asks for the reports of broken files. Without one they are printed. */
 const onProblem = Symbol('onProblem');
+const setAside = Symbol('setAside');
 
 class FileFailureSource {
   #directory;
@@ -49,6 +50,11 @@ class FileFailureSource {
     );
     await update.catch(rethrow);
   }
+
+  /** @param {string} id */
+  async [setAside](id) {
+    await this.#directory.setAside(id).catch(rethrow);
+  }
 }
 
 /**
@@ -59,4 +65,4 @@ function rethrow(thrown) {
   throw fromNativeError(thrown);
 }
 
-module.exports = { FileFailureSource, onProblem };
+module.exports = { FileFailureSource, onProblem, setAside };

@@ -2,7 +2,7 @@
 
 const convert = require('./convert.js');
 const { Emitter, print } = require('./emitter.js');
-const { FileFailureSource, onProblem } = require('./file-source.js');
+const { FileFailureSource, onProblem, setAside } = require('./file-source.js');
 const { describeHost, untilExit } = require('./host.js');
 const native = require('./native.js');
 
@@ -136,6 +136,8 @@ class FixingLoop extends Emitter {
       updateStatus: async ({ id, status, summary }) => {
         await source?.updateStatus(id, status, convert.reviveSummary(summary));
       },
+      setAside: ({ id }) =>
+        source instanceof FileFailureSource && source[setAside](id).catch(report),
       abandonNext: () => {
         claim?.then((late) => late && source?.updateStatus(late.id, 'pending')).catch(report);
       },

@@ -25,6 +25,7 @@ const { platformName } = require('./platform.js');
  * @typedef {object} NativeDirectory
  * @property {() => Promise<string>} next
  * @property {(id: string, status: string) => Promise<string>} update
+ * @property {(id: string) => Promise<string>} setAside
  */
 
 /** @returns {Native} */

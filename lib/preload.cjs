@@ -138,8 +138,25 @@ function tracePlaywright(playwright, root) {
   }
 }
 
+/**
+ * A signal or a crash ends Fixwright with no chance to end its runs, and a script must not go on
+ * clicking unwatched. Playwright ends its browsers when the process exits.
+ * @param {number} owner
+ */
+function exitWith(owner) {
+  const check = () => {
+    try {
+      process.kill(owner, 0);
+    } catch (error) {
+      if (Object(error).code === 'ESRCH') process.exit(1);
+    }
+  };
+  setInterval(check, 250).unref();
+}
+
 const root = process.env.FIXWRIGHT_TRACE_DIR;
 if (root) {
+  if (process.env.FIXWRIGHT_OWNER_PID) exitWith(Number(process.env.FIXWRIGHT_OWNER_PID));
   // Older releases of Playwright write the call sites of a live trace only when this is set.
   process.env.PW_LIVE_TRACE_STACKS = '1';
   // Playwright's ES module entry imports its CommonJS one, so both kinds of script come by here.

@@ -48,7 +48,11 @@ impl Reporter {
             Event::Stopped => ("stopped", json!([])),
             Event::Received(case) => ("failure:received", json!([case])),
             Event::Attempt(attempt) if attempt.status == FixAttemptStatus::NewError => {
-                let new_error = attempt.validation_result.as_ref().and_then(|it| it.error.as_ref());
+                let new_error = attempt
+                    .validation_result
+                    .as_ref()
+                    .and_then(|it| it.error.as_ref())
+                    .or(attempt.error.as_ref());
                 (attempt_event(attempt.status), json!([attempt, new_error]))
             }
             Event::Attempt(attempt) => (attempt_event(attempt.status), json!([attempt])),

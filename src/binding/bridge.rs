@@ -74,6 +74,10 @@ impl Source for Bridge {
         self.tell(json!({ "kind": "abandonNext" }))
     }
 
+    fn set_aside(&self, id: &str) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "setAside", "id": id }))
+    }
+
     fn is_directory(&self) -> bool {
         self.is_directory
     }

@@ -162,6 +162,15 @@ impl NativeDirectory {
         })
     }
 
+    #[napi(catch_unwind)]
+    pub fn set_aside<'env>(
+        &self,
+        env: &'env Env,
+        id: String,
+    ) -> napi::Result<PromiseRaw<'env, String>> {
+        self.with_source(env, move |source| source.set_aside(&id).map(|()| Value::Null))
+    }
+
     fn with_source<'env>(
         &self,
         env: &'env Env,

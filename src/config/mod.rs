@@ -18,7 +18,7 @@ use url::Url;
 use crate::{
     error::{Error, Result},
     guard,
-    process::Env,
+    process::{CREDENTIAL_VARIABLES, Env},
     redact::Redactor,
     types::{VerbosityLevel, drop_nulls, read_fields},
 };
@@ -28,10 +28,6 @@ const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_COOLDOWN_MS: u64 = 1000;
 const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
-
-/// Variables that hold a credential of ours. No script or set-up command sees them.
-pub const CREDENTIAL_VARIABLES: &[&str] =
-    &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
 
 /// What only the JavaScript side knows of the process. In a worker thread, its environment is not
 /// the one that Rust would read.

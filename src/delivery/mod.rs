@@ -15,16 +15,16 @@ use crate::{
     error::{Code, Error, Result},
     git::{Git, Repository},
     github::{GitHub, PullRequest},
-    text::count,
-    types::{FixAttempt, ProposedFix, Repairer},
+    text::{count, digest},
+    types::{FailureCase, FixAttempt, ProposedFix, Repairer},
 };
 
 /// A validated fix with all that its delivery needs. It is stored while it waits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Parcel {
-    /// `script.path` of the case, which tells it from a later case with the same id.
-    pub script: String,
+    /// Tells the case from a later one with the same id.
+    pub failure: String,
     pub commit: String,
     pub branch: String,
     pub base_branch: String,
@@ -35,10 +35,39 @@ pub struct Parcel {
     pub repaired_by: Repairer,
 }
 
+pub fn fingerprint(case: &FailureCase) -> String {
+    digest(&format!("{}\n{}", case.script.path, case.failure.error.message))
+}
+
+impl Parcel {
+    /// Whether it is the fix of this failure, and what it was validated on is still on the base.
+    pub async fn still_holds(
+        &self,
+        case: &FailureCase,
+        repository: &Repository,
+        base_branch: &str,
+        base: &str,
+        script: &str,
+    ) -> Result<bool> {
+        let is_kept =
+            repository.resolve(&pending_ref(&case.id)).await?.as_ref() == Some(&self.commit);
+        if !is_kept || self.failure != fingerprint(case) || self.base_branch != base_branch {
+            return Ok(false);
+        }
+        self.is_same_in(&repository.git, [&format!("{}^", self.commit), base], Some(script)).await
+    }
+
+    /// Whether two commits agree in the files that this changes, and in `also`.
+    async fn is_same_in(&self, git: &Git, [a, b]: [&str; 2], also: Option<&str>) -> Result<bool> {
+        let mut arguments = vec!["--literal-pathspecs", "diff-tree", "--quiet", "-r", a, b, "--"];
+        arguments.extend(self.changes.iter().map(|change| change.file_path.as_str()).chain(also));
+        Ok(git.ask(&arguments).await?.is_some())
+    }
+}
+
 #[derive(Default)]
 pub struct Delivered {
     pub pull_request: Option<PullRequest>,
-    pub opened_pull_request: bool,
     /// The same fix had been delivered in full already.
     pub was_there: bool,
     pub notes: Vec<String>,
@@ -99,16 +128,21 @@ pub async fn deliver(
     if config.git.push && remote.is_none() {
         repository.push(git, &commit, &parcel.branch, github).await?;
     }
-    if let Some(client) = client.filter(|_| delivered.pull_request.is_none()) {
-        let created =
-            client.create(&parcel.title, &parcel.body, &parcel.branch, &parcel.base_branch).await?;
-        let notes = client.decorate(created.number).await;
-        delivered = Delivered {
-            pull_request: Some(created),
-            opened_pull_request: true,
-            was_there: false,
-            notes,
+    if let Some(client) = client {
+        let pull_request = match delivered.pull_request.take() {
+            Some(open) => open,
+            None => {
+                delivered.was_there = false;
+                client
+                    .create(&parcel.title, &parcel.body, &parcel.branch, &parcel.base_branch)
+                    .await?
+            }
         };
+        // Also for one that an earlier try opened without living to hear of it.
+        if !delivered.was_there {
+            delivered.notes = client.decorate(pull_request.number).await;
+        }
+        delivered.pull_request = Some(pull_request);
     }
     if local.is_none() {
         match repository.create_ref(&branch_ref, &commit).await {
@@ -123,10 +157,7 @@ pub async fn deliver(
 
 /// A branch is never overwritten: it may hold a person's work.
 async fn check_same_fix(parcel: &Parcel, existing: &str, place: &str, git: &Git) -> Result<()> {
-    let mut arguments =
-        vec!["--literal-pathspecs", "diff-tree", "--quiet", "-r", existing, &parcel.commit, "--"];
-    arguments.extend(parcel.changes.iter().map(|change| change.file_path.as_str()));
-    if git.ask(&arguments).await?.is_some() {
+    if parcel.is_same_in(git, [existing, &parcel.commit], None).await? {
         return Ok(());
     }
     let message = format!(

@@ -12,7 +12,7 @@ use crate::{
     delivery,
     error::Result,
     event::Event,
-    evidence::{Evidence, Progress},
+    evidence::{Evidence, Progress, Trace},
     healer::{self, Declined, Healing, Uses},
     script::Sources,
     threads::blocking,
@@ -173,8 +173,8 @@ impl Attempt<'_, '_> {
                     "the script passed without getting through that step, which proves nothing."
                         .to_owned(),
                 ),
-                Some(trace) => healing.doubt(trace).map(|doubt| format!("{doubt}.")),
-                None => None,
+                _ if later.is_some() => None,
+                _ => self.doubts(&healing, trace).next().map(|doubt| format!("{doubt}.")),
             };
             if let Some(objection) = objection {
                 return Ok(self.stuck(format!("{edit}, but {objection}")));
@@ -192,6 +192,20 @@ impl Attempt<'_, '_> {
                 )
                 .await;
         }
+    }
+
+    /// Against the edits so far and `latest`, from a run that passed.
+    fn doubts<'c>(
+        &'c self,
+        latest: &'c Healing,
+        trace: Option<&'c Trace>,
+    ) -> impl Iterator<Item = String> {
+        // With no trace, only the latest edit knows what is still written where.
+        let earlier = self
+            .healings
+            .iter()
+            .filter(move |it| trace.is_some() || it.old_locator != latest.old_locator);
+        earlier.chain([latest]).filter_map(move |healing| healing.doubt(trace))
     }
 
     /// `uses` is filled on the first call, while the script is still untouched.
@@ -260,14 +274,6 @@ impl Attempt<'_, '_> {
             if !self.notes.contains(&note) {
                 self.notes.push(note);
             }
-        }
-        let leftover = format!("{} is still written at ", healing.old_locator);
-        self.notes.retain(|note| !note.starts_with(&leftover));
-        if !healing.leftovers.is_empty() {
-            self.notes.push(format!(
-                "{leftover}{}, where no run failed on it.",
-                healing.leftovers.join(", ")
-            ));
         }
         self.healings.push(healing);
         self.checkpoint = changes;

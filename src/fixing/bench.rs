@@ -11,7 +11,7 @@ use crate::{
     evidence::{Evidence, Trace},
     git::Repository,
     guard,
-    process::Env,
+    process::{Env, Leftovers},
     runner::{Invocation, Outcome, Runner},
     text::{count, tail},
     threads::blocking,
@@ -45,6 +45,8 @@ pub struct Bench<'a> {
     invocation: Invocation,
     came_and_went: bool,
     last_output: String,
+    /// What the set-up started. A server from this workspace must not answer the next one's runs.
+    _services: Leftovers,
 }
 
 impl<'a> Bench<'a> {
@@ -79,9 +81,10 @@ impl<'a> Bench<'a> {
             cwd,
             config.validation.timeout,
         );
-        if let Some(setup) = &config.workspace.setup {
-            runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
-        }
+        let services = match &config.workspace.setup {
+            Some(setup) => runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?,
+            None => Leftovers::default(),
+        };
         workspace.settle().await?;
         let (runs, last_output) = Default::default();
         Ok(Self {
@@ -96,6 +99,7 @@ impl<'a> Bench<'a> {
             runner,
             invocation,
             came_and_went: false,
+            _services: services,
             last_output,
         })
     }
@@ -113,7 +117,9 @@ impl<'a> Bench<'a> {
                 if passes > 0 {
                     break;
                 }
-                return Ok(Err(Finding { verdict: Verdict::NoSafeFix, reason }));
+                // Earlier tries have used the runs up, and they all ended in `environment`.
+                self.record.gives_up = true;
+                return Ok(Err(Finding { verdict: Verdict::Environment, reason }));
             }
             match self.run(&[], "untouched").await? {
                 Proof::Failed(evidence) => {
@@ -140,6 +146,12 @@ impl<'a> Bench<'a> {
 
     /// The guard's objection to `changes`, which are in the workspace.
     pub async fn guard(&self, changes: &[Change]) -> Result<Option<String>> {
+        if let Some(change) = changes.iter().find(|it| self.workspace.is_furnished(&it.path)) {
+            return Ok(Some(format!(
+                "The edit is in {}, which `workspace.setup` or a copy has written, and a commit would carry that along.",
+                change.path
+            )));
+        }
         let (shared, changes) = (self.call.shared.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
@@ -217,7 +229,8 @@ impl<'a> Bench<'a> {
             if let Some(command) = &config.validation.before_run {
                 self.runner
                     .prepare("validation.beforeRun", command, config.validation.timeout)
-                    .await?;
+                    .await?
+                    .release();
             }
             self.ledger.runs += 1;
             self.ledger.save()?;

@@ -1,7 +1,7 @@
 //! Takes cases from the caller or from the source, and tells the source how each ended.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -29,7 +29,7 @@ const GRACE: Duration = Duration::from_secs(3);
 struct Held {
     id: String,
     summary: Option<FixCompletionSummary>,
-    /// `None` to hold it until the call ends.
+    /// `None` for a file that was refused.
     until: Option<Instant>,
 }
 
@@ -43,16 +43,24 @@ impl Call {
 
     pub async fn run_once(&self) -> Result<Vec<FixCompletionSummary>> {
         let source = self.require_source("runOnce")?;
-        let (mut summaries, mut held, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut summaries, mut held, mut taken) = (Vec::new(), Vec::new(), HashMap::new());
         let drained = loop {
             let value = match self.next(source).await {
                 Ok(Some(value)) => value,
                 other => break other.map(drop),
             };
-            if !taken.insert(identity(&value)) {
+            let case = identity(&value);
+            // In a folder this is a copy of a file. It ends as the first did, without more runs.
+            if let Some(&status) = taken.get(&case) {
+                self.tell_source(value["id"].as_str().unwrap_or(""), status, None).await;
+                if source.is_directory() {
+                    continue;
+                }
                 break Err(handed_back(&value));
             }
-            summaries.extend(self.take(value, source, &mut held).await);
+            let (status, summary) = self.take(value, source, &mut held).await;
+            taken.insert(case, status);
+            summaries.extend(summary);
         };
         self.release(&mut held, |_| true).await;
         match drained {
@@ -65,25 +73,45 @@ impl Call {
     pub async fn watch(&self) -> Result<()> {
         let source = self.require_source("start")?;
         self.reporter.emit(Event::Started).await;
-        let (mut held, mut last, mut setbacks) = (Vec::new(), None, 0);
+        let (mut held, mut setbacks) = (Vec::new(), 0);
+        let mut last: Option<(String, FailureCaseStatus)> = None;
         loop {
             self.release(&mut held, |it| it.until.is_some_and(|until| until <= Instant::now()))
                 .await;
-            let next = self.next(source).await.and_then(|next| match next {
-                Some(value) if last == Some(identity(&value)) => Err(handed_back(&value)),
-                next => Ok(next),
-            });
-            setbacks = if next.is_err() { setbacks + 1 } else { 0 };
-            match next {
+            let failure = match self.next(source).await {
                 Ok(Some(value)) => {
-                    let (case, was_held) = (identity(&value), held.len());
-                    self.take(value, source, &mut held).await;
-                    last = Some(case).filter(|_| held.len() == was_held);
-                    continue;
+                    match last.take().filter(|(case, _)| *case == identity(&value)) {
+                        Some((case, status)) => {
+                            self.tell_source(value["id"].as_str().unwrap_or(""), status, None)
+                                .await;
+                            last = Some((case, status));
+                            Some(handed_back(&value))
+                        }
+                        None => {
+                            let case = identity(&value);
+                            let (status, _) = self.take(value, source, &mut held).await;
+                            for refused in
+                                held.extract_if(.., |it| it.until.is_none()).collect::<Vec<_>>()
+                            {
+                                source.set_aside(&refused.id).await;
+                            }
+                            let may_return =
+                                status == FailureCaseStatus::Pending || source.is_directory();
+                            last = (!may_return).then_some((case, status));
+                            continue;
+                        }
+                    }
                 }
-                Ok(None) => last = None,
+                Ok(None) => None,
                 Err(error) if error.code == Code::Stopped => break,
-                Err(error) => self.reporter.emit(Event::Error(&error)).await,
+                Err(error) => Some(error),
+            };
+            match failure {
+                Some(error) => {
+                    setbacks += 1;
+                    self.reporter.emit(Event::Error(&error)).await;
+                }
+                None => (last, setbacks) = (None, 0),
             }
             if self.unless_stopped(sleep(POLL * (1 << setbacks.min(7)))).await.is_err() {
                 break;
@@ -145,7 +173,7 @@ impl Call {
         mut value: Value,
         source: &Arc<dyn Source>,
         held: &mut Vec<Held>,
-    ) -> Option<FixCompletionSummary> {
+    ) -> (FailureCaseStatus, Option<FixCompletionSummary>) {
         let error = match self.work_on(&mut value).await {
             Ok(way::Ended { summary, status, tries }) => {
                 let id = summary.failure_case_id.clone();
@@ -156,7 +184,7 @@ impl Call {
                     self.tell_source(&id, status, Some(&summary)).await;
                 }
                 self.announce(&summary).await;
-                return Some(summary);
+                return (status, Some(summary));
             }
             Err(error) => error,
         };
@@ -167,16 +195,25 @@ impl Call {
         self.reporter
             .emit(Event::Error(&Error::new(error.code, format!("{name} was refused. {error}"))))
             .await;
-        let id = id?;
-        if source.is_directory() {
-            held.push(Held { id, summary: None, until: None });
+        let status = if source.is_directory() {
+            FailureCaseStatus::Pending
         } else {
-            let reason = Some(error.message);
-            let summary =
-                FixCompletionSummary { failure_case_id: id.clone(), reason, ..Default::default() };
-            self.tell_source(&id, FailureCaseStatus::Unfixable, Some(&summary)).await;
+            FailureCaseStatus::Unfixable
+        };
+        match id {
+            Some(id) if source.is_directory() => held.push(Held { id, summary: None, until: None }),
+            Some(id) => {
+                let reason = Some(error.message);
+                let summary = FixCompletionSummary {
+                    failure_case_id: id.clone(),
+                    reason,
+                    ..Default::default()
+                };
+                self.tell_source(&id, status, Some(&summary)).await;
+            }
+            None => {}
         }
-        None
+        (status, None)
     }
 
     async fn release(&self, held: &mut Vec<Held>, is_due: impl Fn(&Held) -> bool) {

@@ -14,7 +14,7 @@ use crate::{
     event::Event,
     files,
     git::{Git, Repository},
-    runner::without_credentials,
+    process::{for_git_remotes, without_credentials},
     triage::{Finding, triage},
     types::{
         FailureCase, FailureCaseStatus, FixCompletionSummary, Repairer, VerbosityLevel, Verdict,
@@ -49,6 +49,8 @@ pub struct Record {
     /// Sentences that follow the reason.
     pub notes: Vec<String>,
     pub runs: u32,
+    /// Another try would be of no use, whatever the verdict.
+    pub gives_up: bool,
 }
 
 /// Fails only for a case that is refused. Every other error is an `environment` verdict.
@@ -68,7 +70,8 @@ pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
             }
             Err(error) => (
                 Finding { verdict: Verdict::Environment, reason: error.message },
-                error.code != Code::Stopped,
+                // A mistake in the config must not use up the tries of every case in the queue.
+                !matches!(error.code, Code::Stopped | Code::Repository | Code::InvalidConfig),
             ),
         };
 
@@ -76,7 +79,7 @@ pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
     if let Some(mut ledger) = ledger {
         ledger.tries += u32::from(is_a_try);
         tries = ledger.tries;
-        if status == FailureCaseStatus::Pending && tries >= MOST_TRIES {
+        if status == FailureCaseStatus::Pending && (tries >= MOST_TRIES || record.gives_up) {
             status = FailureCaseStatus::Unfixable;
             record.notes.push(format!("That was try {tries}, so the case is given up. Submit it again when the cause is gone."));
         }
@@ -105,8 +108,13 @@ async fn in_workspace(
 ) -> Result<Finding> {
     let config = call.config();
     let env = without_credentials(call.host.env.clone(), &config.credentials);
-    let repository =
-        Repository::open(Git::new(call.launcher.clone(), env.clone(), &config.work_dir)).await?;
+    let git = Git::new(
+        call.launcher.clone(),
+        env.clone(),
+        for_git_remotes(&call.host.env),
+        &config.work_dir,
+    );
+    let repository = Repository::open(git).await?;
     let saved_in = case.script.repository.as_ref();
     if let Some(saved_in) = saved_in {
         repository.check_is(&saved_in.url, config.github.as_ref()).await?;
@@ -124,15 +132,17 @@ async fn in_workspace(
     }
 
     let pending_ref = delivery::pending_ref(&case.id);
-    let pending_commit = repository.resolve(&pending_ref).await?;
-    ledger
-        .parcel
-        .take_if(|it| it.script != case.script.path || Some(&it.commit) != pending_commit.as_ref());
+    if let Some(parcel) = &ledger.parcel
+        && !parcel.still_holds(case, &repository, base_branch, &base.commit, &script).await?
+    {
+        ledger.parcel = None;
+        repository.delete_ref(&pending_ref).await?;
+    }
 
     let start = ledger.parcel.as_ref().map_or(&base.commit, |parcel| &parcel.commit);
     let mut workspace = Workspace::reserve(&repository, &state, start)?;
     let finding = async {
-        let not_copied = workspace.fill(&config.workspace.copy).await?;
+        let not_copied = workspace.fill(&config.workspace).await?;
         if ledger.parcel.is_none() {
             let mut bench =
                 Bench::set_up(call, case, &repository, &mut workspace, script, env, record, ledger)
@@ -212,7 +222,12 @@ async fn commit(
                     .record
                     .notes
                     .push(format!("The validated change is kept in {}.", patch.display()));
-                return Err(error);
+                if error.code == Code::Stopped {
+                    return Err(error);
+                }
+                // Not `environment`: each further try would run the script again, to the same end.
+                let reason = format!("The repair could not be committed. {error}");
+                return Ok(Err(Finding { verdict: Verdict::NoSafeFix, reason }));
             }
         };
     // A hook, such as a formatter, may have changed it. Only what has been proved is delivered.
@@ -242,7 +257,7 @@ async fn commit(
     );
     let story = Story { changes: &changes, runs: &bench.runs, notes: &notes, ..story };
     Ok(Ok(Parcel {
-        script: case.script.path.clone(),
+        failure: delivery::fingerprint(case),
         commit,
         branch: format!("{}{}", config.git.fix_branch_prefix, case.id),
         base_branch: config.git.base_branch.clone(),
@@ -277,7 +292,7 @@ async fn deliver(
 
     let mut place = format!("the branch {}", parcel.branch);
     if let Some(pull_request) = delivered.pull_request {
-        if delivered.opened_pull_request {
+        if !delivered.was_there {
             call.reporter.emit(Event::PrCreated(&pull_request.html_url)).await;
         }
         place = format!("{place}, in {}", pull_request.html_url);

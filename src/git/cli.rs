@@ -19,11 +19,13 @@ const LARGEST_OUTPUT: usize = 512 << 20;
 pub struct Git {
     pub(super) launcher: Launcher,
     env: Env,
+    /// Added only for a command that reaches a remote.
+    remote_env: Env,
     pub folder: PathBuf,
 }
 
 impl Git {
-    pub fn new(launcher: Launcher, mut env: Env, folder: &Path) -> Self {
+    pub fn new(launcher: Launcher, mut env: Env, remote_env: Env, folder: &Path) -> Self {
         let fixed = [
             ("GIT_TERMINAL_PROMPT", "0"),
             ("GCM_INTERACTIVE", "never"),
@@ -32,11 +34,24 @@ impl Git {
             ("GIT_OPTIONAL_LOCKS", "0"),
         ];
         env.extend(fixed.map(|(name, value)| (name.to_owned(), value.to_owned())));
-        Self { launcher, env, folder: folder.to_owned() }
+        Self { launcher, env, remote_env, folder: folder.to_owned() }
     }
 
     pub fn in_folder(&self, folder: &Path) -> Self {
         Self { folder: folder.to_owned(), ..self.clone() }
+    }
+
+    /// Names the repository outright. Left to search, git would find the user's own checkout above a
+    /// worktree that has been deleted, and a reset would destroy their work.
+    pub fn in_worktree(&self, root: &Path) -> Self {
+        self.in_folder(root)
+            .with_variable("GIT_DIR", &root.join(".git").to_string_lossy())
+            .with_variable("GIT_WORK_TREE", &root.to_string_lossy())
+    }
+
+    pub(super) fn for_remote(mut self) -> Self {
+        self.env.extend(self.remote_env.clone());
+        self
     }
 
     pub fn uncancellable(&self) -> Self {
@@ -69,7 +84,7 @@ impl Git {
             may_leave_children: true,
             ..Command::new(words, &self.folder, self.env.clone(), TIMEOUT)
         };
-        let finished = self.launcher.run(command).await.map_err(|cause| {
+        let mut finished = self.launcher.run(command).await.map_err(|cause| {
             let remedy = if self.folder.is_dir() {
                 "Install git and put it on PATH"
             } else {
@@ -78,6 +93,8 @@ impl Git {
             let folder = self.folder.display();
             Error::new(Code::Git, format!("Could not run git in {folder}: {cause}. {remedy}."))
         })?;
+        // Such as a signing agent, or git's own housekeeping.
+        finished.leftovers.release();
         if finished.end == End::Cancelled { Err(Error::stopped()) } else { Ok(finished) }
     }
 

@@ -15,7 +15,8 @@ impl Repository {
     }
 
     /// Adds the token for each address of `origin` that is on the configured GitHub.
-    async fn authorized(&self, mut git: Git, github: Option<&GitHub>) -> Result<Git> {
+    async fn authorized(&self, git: Git, github: Option<&GitHub>) -> Result<Git> {
+        let mut git = git.for_remote();
         let Some(github) = github else { return Ok(git) };
         let pushing = self.git.ask(&["remote", "get-url", "--push", "origin"]).await?;
         for address in [self.origin().await?, pushing].into_iter().flatten() {

@@ -1,6 +1,7 @@
 //! The one place that starts processes: an explicit environment, a closed stdin, bounded output, a
 //! deadline, and a polite stop before a forced one.
 
+mod environment;
 mod output;
 mod tree;
 
@@ -12,6 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use environment::{CREDENTIAL_VARIABLES, for_git_remotes, without_credentials};
 use output::Capture;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -32,7 +34,7 @@ pub struct Command {
     pub timeout: Duration,
     /// Per stream. Beyond it, the middle of the output is dropped.
     pub output_limit: usize,
-    /// Whether what it starts may outlive it, as a database that a set-up command starts must.
+    /// Whether what it starts may outlive it, as `Finished::leftovers`.
     pub may_leave_children: bool,
 }
 
@@ -74,6 +76,17 @@ pub struct Finished {
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
     pub duration: Duration,
+    pub leftovers: Leftovers,
+}
+
+/// What a command has left running. It is ended when this is dropped, unless it is released.
+#[derive(Default)]
+pub struct Leftovers(Option<tree::Tree>);
+
+impl Leftovers {
+    pub fn release(&mut self) {
+        self.0.iter_mut().for_each(tree::Tree::release);
+    }
 }
 
 impl Finished {
@@ -105,8 +118,8 @@ impl Launcher {
     pub async fn run(&self, command: Command) -> io::Result<Finished> {
         let started = Instant::now();
         if self.cancel.is_cancelled() {
-            let (stdout, stderr) = Default::default();
-            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration: Duration::ZERO });
+            let (stdout, stderr, duration, leftovers) = Default::default();
+            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration, leftovers });
         }
         let (program, arguments) = command.words.split_first().ok_or(io::ErrorKind::NotFound)?;
         let mark = tree::new_mark();
@@ -133,16 +146,17 @@ impl Launcher {
             () = self.cancel.cancelled() => End::Cancelled,
         };
         let duration = started.elapsed();
-        if matches!(end, End::TimedOut | End::Cancelled) {
+        let was_cut_short = matches!(end, End::TimedOut | End::Cancelled);
+        if was_cut_short {
             tree.interrupt();
             let _ = timeout(POLITE_STOP, child.wait()).await;
-        } else if command.may_leave_children {
-            tree.release();
         }
-        drop(tree);
+        let leftovers = Leftovers(
+            (command.may_leave_children && !was_cut_short).then(|| tree.without_leader()),
+        );
         let _ = child.wait().await;
         let (stdout, stderr) = tokio::join!(stdout.finish(), stderr.finish());
-        Ok(Finished { end, stdout, stderr, duration })
+        Ok(Finished { end, stdout, stderr, duration, leftovers })
     }
 }
 

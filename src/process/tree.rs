@@ -71,13 +71,13 @@ impl Members {
 
 /// The running trees of one loop.
 #[derive(Clone, Default)]
-pub struct Trees(Arc<Mutex<HashMap<u32, Members>>>);
+pub struct Trees(Arc<Mutex<HashMap<OsString, Members>>>);
 
 impl Trees {
     pub(super) fn track(&self, leader: u32, mark: &str) -> Tree {
         let mark = format!("{MARK_VARIABLE}={mark}").into();
         let members = Members { leader, mark, known: HashSet::new() };
-        self.lock().insert(leader, members.clone());
+        self.lock().insert(members.mark.clone(), members.clone());
         Tree { members, trees: self.clone(), released: false }
     }
 
@@ -86,7 +86,7 @@ impl Trees {
         self.lock().values_mut().for_each(Members::kill);
     }
 
-    fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<u32, Members>> {
+    fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<OsString, Members>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -105,6 +105,13 @@ impl Tree {
         platform::interrupt_group(self.members.leader);
     }
 
+    /// For a tree that is kept after its leader has gone, whose id may by then be another's.
+    pub fn without_leader(mut self) -> Self {
+        self.members.leader = 0;
+        self.trees.lock().insert(self.members.mark.clone(), self.members.clone());
+        self
+    }
+
     pub fn release(&mut self) {
         self.released = true;
     }
@@ -115,6 +122,6 @@ impl Drop for Tree {
         if !self.released {
             self.members.kill();
         }
-        self.trees.lock().remove(&self.members.leader);
+        self.trees.lock().remove(&self.members.mark);
     }
 }

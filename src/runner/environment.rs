@@ -1,31 +1,8 @@
-//! The environment of the processes that we start.
+//! The environment of a run.
 
 use std::path::Path;
 
-use crate::{
-    config::{CREDENTIAL_VARIABLES, Host},
-    platform::PATH_SEPARATOR,
-    process::Env,
-    redact::SHORTEST_CREDENTIAL,
-};
-
-/// Set inside a git hook. They would send every git command to the user's own checkout.
-#[rustfmt::skip]
-const REPOSITORY_VARIABLES: &[&str] = &[
-    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-];
-
-/// Without our key and token, under whatever name they are set.
-pub fn without_credentials(mut env: Env, credentials: &[String]) -> Env {
-    env.retain(|name, value| {
-        let holds = |secret: &String| secret.len() >= SHORTEST_CREDENTIAL && value.contains(secret);
-        !CREDENTIAL_VARIABLES.contains(&name.as_str())
-            && !REPOSITORY_VARIABLES.contains(&name.as_str())
-            && !credentials.iter().any(holds)
-    });
-    env
-}
+use crate::{config::Host, platform::PATH_SEPARATOR, process::Env};
 
 pub fn for_workspace(mut env: Env, host: &Host, root: &Path, cwd: &Path) -> Env {
     let bins = cwd
@@ -43,6 +20,11 @@ pub fn for_workspace(mut env: Env, host: &Host, root: &Path, cwd: &Path) -> Env 
     env.extend(
         [
             ("PATH", path.join(PATH_SEPARATOR)),
+            // Should the worktree lose its `.git`, git must not find the user's own further up.
+            (
+                "GIT_CEILING_DIRECTORIES",
+                root.parent().unwrap_or(root).to_string_lossy().into_owned(),
+            ),
             ("INIT_CWD", cwd.to_string_lossy().into_owned()),
             // `stepwright` on npm is somebody else's package, which npx must never install.
             ("npm_config_yes", "false".to_owned()),
@@ -58,5 +40,6 @@ pub fn add_tracing(env: &mut Env, preload: &Path, traces: &Path) {
     let preload = preload.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
     let options = env.entry("NODE_OPTIONS".to_owned()).or_default();
     *options = format!("--require \"{preload}\" {options}").trim_end().to_owned();
+    env.insert("FIXWRIGHT_OWNER_PID".to_owned(), std::process::id().to_string());
     env.insert("FIXWRIGHT_TRACE_DIR".to_owned(), traces.to_string_lossy().into_owned());
 }

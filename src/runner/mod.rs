@@ -10,14 +10,12 @@ use std::{
     time::Duration,
 };
 
-pub use environment::without_credentials;
-
 use crate::{
     config::{CommandTemplate, Host, RunnerChoice},
     error::{Code, Error, IoContext, Result},
     evidence::{Evidence, Trace, read_run_trace},
     files,
-    process::{Command, End, Env, Launcher},
+    process::{Command, End, Env, Launcher, Leftovers},
     script::Script,
     text::tail,
     threads::blocking,
@@ -66,7 +64,10 @@ impl Invocation {
     ) -> Result<Self> {
         let (template, is_stepwright) = match choice {
             RunnerChoice::Stepwright(template) => (template.clone(), true),
-            RunnerChoice::Command(template) => (template.clone(), false),
+            RunnerChoice::Command(template) => (
+                template.clone(),
+                Script::load(root, script).is_ok_and(|it| mentions_stepwright(&it)),
+            ),
             RunnerChoice::ByScript(stepwright) => match plain_runner(root, script)? {
                 Some(template) => (template, false),
                 None => (stepwright.clone(), true),
@@ -80,10 +81,14 @@ impl Invocation {
     }
 }
 
+fn mentions_stepwright(script: &Script) -> bool {
+    script.text.to_lowercase().contains("stepwright")
+}
+
 /// Node, for a script that drives Playwright itself and has no sign of Stepwright.
 fn plain_runner(root: &Path, path: &str) -> Result<Option<CommandTemplate>> {
     let Ok(script) = Script::load(root, path) else { return Ok(None) };
-    if script.text.to_lowercase().contains("stepwright") {
+    if mentions_stepwright(&script) {
         return Ok(None);
     }
     let uses = |names: &[&str]| script.imports_package(|name| names.contains(&name));
@@ -118,12 +123,13 @@ impl Runner {
         Self { launcher, env, cwd, preload: host.preload.clone(), timeout }
     }
 
-    /// Runs a shell command from the config, and fails unless it succeeds.
-    pub async fn prepare(&self, field: &str, text: &str, timeout: Duration) -> Result<()> {
+    /// Runs a shell command from the config, and fails unless it succeeds. Returns what it has left
+    /// running.
+    pub async fn prepare(&self, field: &str, text: &str, timeout: Duration) -> Result<Leftovers> {
         let finished =
             self.launcher.run(Command::shell(text, &self.cwd, self.env.clone(), timeout)).await;
         let problem = match finished {
-            Ok(finished) if finished.succeeded() => return Ok(()),
+            Ok(finished) if finished.succeeded() => return Ok(finished.leftovers),
             Ok(finished) if finished.end == End::Cancelled => return Err(Error::stopped()),
             Ok(finished) => format!("{}: {}", finished.end, tail(&finished.text(), 2000)),
             Err(cause) => format!("could not be started: {cause}"),

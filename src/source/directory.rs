@@ -98,6 +98,16 @@ impl DirectorySource {
         file.set_status(status)
     }
 
+    /// Releases a case, and does not offer it again until its file changes.
+    pub fn set_aside(&mut self, id: &str) -> Result<()> {
+        let Some(path) = self.claimed.get(id).cloned() else { return Ok(()) };
+        self.update(id, FailureCaseStatus::Pending)?;
+        let metadata = fs::metadata(&path).doing("read", &path)?;
+        let stamp = (metadata.modified().ok(), metadata.len());
+        self.seen.insert(path, Seen { stamp, id: Some(id.to_owned()), pending_since: None });
+        Ok(())
+    }
+
     fn find(&mut self, id: &str) -> Result<PathBuf> {
         self.scan()?;
         let holders = self.seen.iter().filter(|(_, seen)| seen.id.as_deref() == Some(id));

@@ -24,6 +24,9 @@ pub trait Source: Send + Sync {
     /// Nobody waits for the last `next` any more. A case that it still claims must be released.
     fn abandon_next(&self) -> BoxFuture<'_, ()>;
 
+    /// For a directory: releases a case, and leaves its file alone until someone changes it.
+    fn set_aside(&self, id: &str) -> BoxFuture<'_, ()>;
+
     /// Whether its cases are files, which a person can correct when one is refused.
     fn is_directory(&self) -> bool;
 }

@@ -102,7 +102,7 @@ pub struct FailureCaseArtifacts {
 #[serde(default, rename_all = "camelCase")]
 pub struct FailureCaseSourceCode {
     pub content: String,
-    pub line_number: u32,
+    pub line_number: f64,
     pub context: Vec<String>,
 }
 

@@ -182,6 +182,10 @@ impl Furnishing {
         self.kept.iter()
     }
 
+    pub fn has(&self, path: &str) -> bool {
+        self.files.contains_key(path)
+    }
+
     pub fn has_as_is(&self, path: &str, content: Option<&[u8]>) -> bool {
         self.files
             .get(path)

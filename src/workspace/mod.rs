@@ -14,9 +14,11 @@ use furnishing::Furnishing;
 pub use state::StateDir;
 
 use crate::{
+    config,
     error::{IoContext, Result},
     files,
     git::{Git, Repository},
+    text::regex,
     threads::blocking,
 };
 
@@ -49,7 +51,7 @@ impl Workspace {
         let root =
             folder.join("tree").join(repository.root.file_name().unwrap_or("repository".as_ref()));
         Ok(Self {
-            git: repository.git.in_folder(&root),
+            git: repository.git.in_worktree(&root),
             root,
             folder,
             base: base.to_owned(),
@@ -61,7 +63,7 @@ impl Workspace {
 
     /// Checks the base out, and brings in what git does not track: `node_modules`, small ignored
     /// files, and `copy`. Returns the ignored paths that were too large to bring.
-    pub async fn fill(&mut self, copy: &[String]) -> Result<Vec<String>> {
+    pub async fn fill(&mut self, settings: &config::Workspace) -> Result<Vec<String>> {
         let home = self.repository.clone();
         let root = self.root.to_string_lossy().into_owned();
         home.git
@@ -73,9 +75,17 @@ impl Workspace {
             ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
         let ignored = home.git.list(&ignored).await?;
         let submodules = self.submodules().await?;
-        let (root, tracked, copy) = (self.root.clone(), self.tracked.clone(), copy.to_vec());
+        let (root, tracked, copy) =
+            (self.root.clone(), self.tracked.clone(), settings.copy.clone());
+        // An installer would write through the links, into the user's own packages.
+        let installs = regex!(
+            r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])"
+        );
+        let links = !settings.setup.as_ref().is_some_and(|it| installs.is_match(it));
         blocking(move || {
-            dependencies::link(&home, &root, &tracked)?;
+            if links {
+                dependencies::link(&home, &root, &tracked)?;
+            }
             furnishing::copy_in(&home, &root, &[ignored, submodules].concat(), &copy)
         })
         .await?
@@ -165,6 +175,11 @@ impl Workspace {
             changes.push(Change { path, before, after });
         }
         Ok(changes)
+    }
+
+    /// Whether the file holds something that the set-up or a copy put there, and a commit must not.
+    pub fn is_furnished(&self, path: &str) -> bool {
+        self.furnishing.has(path)
     }
 
     /// Undoes whatever was written since `settle`, and then applies `changes`.
