@@ -12,7 +12,12 @@ const INVALID = 'FIXWRIGHT_INVALID_ARGUMENT';
 
 /** The key under which a loop asks for the reports of broken files. Without one they are printed. */
 const onProblem = Symbol('onProblem');
-const setAside = Symbol('setAside');
+
+/**
+ * For a loop: releases a case, and leaves its file alone until someone changes it.
+ * @type {(source: FileFailureSource, id: string) => Promise<unknown>}
+ */
+let setAside = async () => {};
 
 class FileFailureSource {
   #directory;
@@ -51,9 +56,8 @@ class FileFailureSource {
     await update.catch(rethrow);
   }
 
-  /** @param {string} id */
-  async [setAside](id) {
-    await this.#directory.setAside(id).catch(rethrow);
+  static {
+    setAside = (source, id) => source.#directory.setAside(id).catch(rethrow);
   }
 }
 

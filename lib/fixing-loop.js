@@ -137,7 +137,7 @@ class FixingLoop extends Emitter {
         await source?.updateStatus(id, status, convert.reviveSummary(summary));
       },
       setAside: ({ id }) =>
-        source instanceof FileFailureSource && source[setAside](id).catch(report),
+        source instanceof FileFailureSource && setAside(source, id).catch(report),
       abandonNext: () => {
         claim?.then((late) => late && source?.updateStatus(late.id, 'pending')).catch(report);
       },

@@ -129,7 +129,7 @@ pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
         purpose.iter().any(|it| DESTRUCTIVE.contains(&it.as_str()) && name.contains(it));
     (is_destructive(name) && !is_destructive(purpose))
         || (!intended.is_empty()
-            && leading.is_some_and(|row| !intended.contains(&row) && !(row == 0 && repeats_verb)))
+            && leading.is_some_and(|row| !(intended.contains(&row) || (row == 0 && repeats_verb))))
 }
 
 /// Whether a build tool or a framework made this value up, so that it will change again.
