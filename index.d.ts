@@ -258,6 +258,9 @@ runs?: number, changes?: Array<ProposedFix>, };
 
 export type Verdict = "repaired" | "duplicate" | "not_reproduced" | "app_defect" | "no_safe_fix" | "environment";
 
+/**
+ * The original's options. `AgentFixerOptions` adds every field of `AiConfig`.
+ */
 export type AgentFixerConfig = { model?: string, maxTurns?: number, timeout?: number, verbosity?: VerbosityLevel, };
 
 export type AgentFixResult = { success: boolean, analysis?: FailureAnalysis, proposedFix?: ProposedFix, sessionId?: string, error?: string, totalCostUsd?: number, duration?: number, edits?: Array<EditInfo>, };
@@ -275,7 +278,7 @@ export type GlobInfo = { pattern: string, path?: string, timestamp: Date, };
 /**
  * The `code` of an error that Fixwright throws or emits.
  */
-export type FixwrightErrorCode = "FIXWRIGHT_INVALID_CONFIG" | "FIXWRIGHT_INVALID_CASE" | "FIXWRIGHT_INVALID_ARGUMENT" | "FIXWRIGHT_CASE_NOT_FOUND" | "FIXWRIGHT_SOURCE" | "FIXWRIGHT_REPOSITORY" | "FIXWRIGHT_GIT" | "FIXWRIGHT_GITHUB" | "FIXWRIGHT_COMMAND" | "FIXWRIGHT_IO" | "FIXWRIGHT_STOPPED" | "FIXWRIGHT_INTERNAL";
+export type FixwrightErrorCode = "FIXWRIGHT_INVALID_CONFIG" | "FIXWRIGHT_INVALID_CASE" | "FIXWRIGHT_INVALID_ARGUMENT" | "FIXWRIGHT_CASE_NOT_FOUND" | "FIXWRIGHT_SOURCE" | "FIXWRIGHT_REPOSITORY" | "FIXWRIGHT_GIT" | "FIXWRIGHT_GITHUB" | "FIXWRIGHT_COMMAND" | "FIXWRIGHT_AGENT" | "FIXWRIGHT_MCP" | "FIXWRIGHT_IO" | "FIXWRIGHT_STOPPED" | "FIXWRIGHT_INTERNAL";
 
 /** The name of an API beta. */
 export type SdkBeta = string;
@@ -322,16 +325,7 @@ export interface FixwrightError extends Error {
   code: FixwrightErrorCode | 'FIXWRIGHT_LISTENER' | 'FIXWRIGHT_ADDON_MISSING';
 }
 
-export interface FixingLoopEvents {
-  'attempt:start': (attempt: FixAttempt) => void;
-  'attempt:analyzing': (attempt: FixAttempt) => void;
-  'attempt:fixing': (attempt: FixAttempt) => void;
-  'attempt:validating': (attempt: FixAttempt) => void;
-  'attempt:success': (attempt: FixAttempt) => void;
-  'attempt:failed': (attempt: FixAttempt) => void;
-  'attempt:regression': (attempt: FixAttempt) => void;
-  'attempt:new_error': (attempt: FixAttempt, newError: string) => void;
-  'failure:completed': (summary: FixCompletionSummary) => void;
+export interface AgentFixerEvents {
   'agent:message': (message: SDKMessage) => void;
   'agent:error': (error: Error) => void;
   'agent:thinking': (text: string) => void;
@@ -344,6 +338,18 @@ export interface FixingLoopEvents {
   'agent:glob': (info: GlobInfo) => void;
   'agent:start': () => void;
   'agent:complete': (result: AgentFixResult) => void;
+}
+
+export interface FixingLoopEvents extends AgentFixerEvents {
+  'attempt:start': (attempt: FixAttempt) => void;
+  'attempt:analyzing': (attempt: FixAttempt) => void;
+  'attempt:fixing': (attempt: FixAttempt) => void;
+  'attempt:validating': (attempt: FixAttempt) => void;
+  'attempt:success': (attempt: FixAttempt) => void;
+  'attempt:failed': (attempt: FixAttempt) => void;
+  'attempt:regression': (attempt: FixAttempt) => void;
+  'attempt:new_error': (attempt: FixAttempt, newError: string) => void;
+  'failure:completed': (summary: FixCompletionSummary) => void;
   'pr:created': (prUrl: string) => void;
   error: (error: Error) => void;
 }
@@ -391,6 +397,37 @@ export declare class FixingLoop extends TypedEmitter<FixingLoopEvents & FixingLo
   /** Resolves once it is watching the source, and keeps the process alive until `stop()`. */
   start(): Promise<void>;
   /** Cancels work, ends child processes and releases cases. The loop can be used again. */
+  stop(): Promise<void>;
+  setVerbosity(level: VerbosityLevel): void;
+  getVerbosity(): VerbosityLevel;
+}
+
+/** `AgentFixerConfig`, and any field of `AiConfig`. */
+export type AgentFixerOptions = DeepPartial<AgentFixerConfig & AiConfig>;
+
+export interface PreviousAttempt {
+  analysis: string;
+  fix: string;
+  result: string;
+}
+
+export interface FixArtifacts {
+  screenshot?: Uint8Array | undefined;
+  dom?: string | undefined;
+  consoleLogs?: string | undefined;
+}
+
+export declare class AgentFixer extends TypedEmitter<AgentFixerEvents & Pick<FixingLoopEvents, 'error'>> {
+  /** Throws when the config is wrong. */
+  constructor(config?: AgentFixerOptions);
+  /** Edits `workDir` in place, with no git and no validation. Rejects only for a wrong argument or settings file. */
+  fix(
+    failureCase: FailureCase | OlderFailureCase,
+    workDir: string,
+    previousAttempts?: PreviousAttempt[],
+    artifacts?: FixArtifacts,
+  ): Promise<AgentFixResult>;
+  /** Cancels the running calls and ends their child processes. */
   stop(): Promise<void>;
   setVerbosity(level: VerbosityLevel): void;
   getVerbosity(): VerbosityLevel;

@@ -1,5 +1,6 @@
 'use strict';
 
+const { AgentFixer } = require('./lib/agent-fixer.js');
 const { FileFailureSource } = require('./lib/file-source.js');
 const { FixingLoop } = require('./lib/fixing-loop.js');
 const native = require('./lib/native.js');
@@ -12,4 +13,4 @@ function generateId() {
 }
 
 // Plain names, so that Node finds them for `import { … }`.
-module.exports = { DEFAULT_CONFIG, FileFailureSource, FixingLoop, generateId };
+module.exports = { AgentFixer, DEFAULT_CONFIG, FileFailureSource, FixingLoop, generateId };

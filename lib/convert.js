@@ -73,12 +73,28 @@ function toJson(value, code, name) {
   }
 }
 
+/** @param {unknown} value */
+function toBase64(value) {
+  return value instanceof Uint8Array ? Buffer.from(value).toString('base64') : value;
+}
+
 /** @param {any} attempt */
 function reviveAttempt(attempt) {
   for (const field of ['startedAt', 'completedAt']) {
     if (attempt?.[field]) attempt[field] = new Date(attempt[field]);
   }
   return attempt;
+}
+
+/** @param {any} info */
+function reviveInfo(info) {
+  info.timestamp = new Date(info.timestamp);
+}
+
+/** @param {any} result */
+function reviveResult(result) {
+  result.edits?.forEach(reviveInfo);
+  return result;
 }
 
 /** @param {any} summary */
@@ -92,7 +108,9 @@ function reviveSummary(summary) {
  * @param {any[]} args
  */
 function reviveEvent(name, args) {
-  if (name === 'error') return [toError(args[0])];
+  if (name === 'error' || name === 'agent:error') return [toError(args[0])];
+  if (/^agent:(read|edit|bash|grep|glob)$/.test(name)) reviveInfo(args[0]);
+  if (name === 'agent:complete') reviveResult(args[0]);
   if (name === 'failure:completed') reviveSummary(args[0]);
   if (name.startsWith('attempt:')) reviveAttempt(args[0]);
   return args;
@@ -103,7 +121,9 @@ module.exports = {
   fromNativeError,
   messageOf,
   reviveEvent,
+  reviveResult,
   reviveSummary,
+  toBase64,
   toError,
   toJson,
 };

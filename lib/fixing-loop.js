@@ -1,18 +1,15 @@
 'use strict';
 
 const convert = require('./convert.js');
-const { Emitter, print } = require('./emitter.js');
+const { Core } = require('./core.js');
+const { Emitter } = require('./emitter.js');
 const { FileFailureSource, onProblem, setAside } = require('./file-source.js');
-const { describeHost, untilExit } = require('./host.js');
-const native = require('./native.js');
 
 /** @import * as api from '../index.d.ts' */
 
 class FixingLoop extends Emitter {
   #core;
   #source;
-  /** @type {Set<Promise<unknown>>} */
-  #calls = new Set();
   /** @type {Promise<void> | undefined} */
   #watching;
 
@@ -22,8 +19,7 @@ class FixingLoop extends Emitter {
    */
   constructor(config = {}, source = undefined) {
     super();
-    const json = convert.toJson(config, 'FIXWRIGHT_INVALID_CONFIG', 'config');
-    this.#core = convert.callNative(() => new native.NativeLoop(json, describeHost()));
+    this.#core = new Core('loop', config, config?.ai, this);
     this.#source = source ?? undefined;
     const methods = this.#source === undefined ? [] : [source?.next, source?.updateStatus];
     if (methods.some((method) => typeof method !== 'function')) {
@@ -34,7 +30,6 @@ class FixingLoop extends Emitter {
           'pass new FileFailureSource(folder).',
       });
     }
-    this.#core.warnings().forEach((warning) => print(warning));
   }
 
   /**
@@ -55,11 +50,11 @@ class FixingLoop extends Emitter {
   start() {
     this.#watching ??= new Promise((resolve, reject) => {
       let started = false;
-      const onStarted = () => {
+      const watching = () => {
         started = true;
         resolve();
       };
-      this.#call('start', 'null', onStarted).catch((error) => {
+      this.#call('start', 'null', { watching }).catch((error) => {
         this.#watching = undefined;
         if (started) this.emit('error', error);
         else reject(error);
@@ -68,90 +63,49 @@ class FixingLoop extends Emitter {
     return this.#watching;
   }
 
-  async stop() {
+  stop() {
     this.#watching = undefined;
-    this.#core.stop();
-    await Promise.allSettled(this.#calls);
+    return this.#core.stop();
   }
 
   /** @param {api.VerbosityLevel} level */
   setVerbosity(level) {
-    const json = convert.toJson(level, 'FIXWRIGHT_INVALID_ARGUMENT', 'verbosity');
-    convert.callNative(() => this.#core.setVerbosity(json));
+    this.#core.setVerbosity(level);
   }
 
-  /** @returns {api.VerbosityLevel} */
   getVerbosity() {
-    return JSON.parse(this.#core.verbosity());
+    return this.#core.getVerbosity();
   }
 
   /**
    * @param {string} method
    * @param {string} json
-   * @param {() => void} [onStarted]
+   * @param {import('./core.js').Handlers} [more]
    */
-  async #call(method, json, onStarted) {
-    const kind = this.#source instanceof FileFailureSource ? 'directory' : 'custom';
-    const source = this.#source ? kind : 'none';
-    const dispatch = this.#dispatcher(onStarted);
-    const call = convert.callNative(() =>
-      this.#core.call(method, json, describeHost(), source, dispatch),
-    );
-    const relieve = untilExit(() => this.#core.killChildren());
-    this.#calls.add(call);
-    try {
-      return JSON.parse(await call);
-    } catch (thrown) {
-      throw convert.fromNativeError(thrown);
-    } finally {
-      this.#calls.delete(call);
-      relieve();
-    }
-  }
-
-  /**
-   * Answers the core's requests during one call. It never rejects.
-   * @param {() => void} [onStarted]
-   */
-  #dispatcher(onStarted) {
+  #call(method, json, more) {
     const source = this.#source;
+    if (!source) return this.#core.call(method, json);
+    const directory = source instanceof FileFailureSource ? source : undefined;
     /** @param {unknown} error */
     const report = (error) => void this.emit('error', error);
     /** @type {Promise<api.FailureCase | null | undefined> | undefined} */
     let claim;
-    /** @type {Record<string, (request: any) => unknown>} */
-    const handlers = {
-      emit: ({ name, arguments: args }) => {
-        this.emit(name, ...convert.reviveEvent(name, args));
-        if (name === 'started') onStarted?.();
-      },
-      print: ({ line }) => print(line),
+    return this.#core.call(method, json, directory ? 'directory' : 'custom', {
+      ...more,
       next: () => {
-        const isDirectory = source instanceof FileFailureSource;
         claim = Promise.resolve(
-          isDirectory ? source.next({ [onProblem]: report }) : source?.next(),
+          directory ? directory.next({ [onProblem]: report }) : source.next(),
         );
         return claim;
       },
       updateStatus: async ({ id, status, summary }) => {
-        await source?.updateStatus(id, status, convert.reviveSummary(summary));
+        await source.updateStatus(id, status, convert.reviveSummary(summary));
       },
-      setAside: ({ id }) =>
-        source instanceof FileFailureSource && setAside(source, id).catch(report),
+      setAside: ({ id }) => directory && setAside(directory, id).catch(report),
       abandonNext: () => {
-        claim?.then((late) => late && source?.updateStatus(late.id, 'pending')).catch(report);
+        claim?.then((late) => late && source.updateStatus(late.id, 'pending')).catch(report);
       },
-    };
-    return async (/** @type {string} */ text) => {
-      try {
-        const request = JSON.parse(text);
-        const value = await handlers[request.kind](request);
-        return convert.toJson({ value }, 'FIXWRIGHT_INVALID_CASE', 'failure case');
-      } catch (thrown) {
-        const code = thrown instanceof Error ? String(Object(thrown).code) : undefined;
-        return JSON.stringify({ error: { code, message: convert.messageOf(thrown) } });
-      }
-    };
+    });
   }
 }
 

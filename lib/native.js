@@ -10,14 +10,14 @@ const { platformName } = require('./platform.js');
  * @typedef {object} Native
  * @property {() => string} defaultConfig
  * @property {() => string} generateId
- * @property {new (config: string, host: string) => NativeLoop} NativeLoop
+ * @property {new (kind: string, config: string, host: string) => NativeCore} NativeCore
  * @property {new (folder: string) => NativeDirectory} NativeDirectory
  *
- * @typedef {object} NativeLoop
+ * @typedef {object} NativeCore
  * @property {() => string[]} warnings
  * @property {() => string} verbosity
  * @property {(level: string) => void} setVerbosity
- * @property {(method: string, failureCase: string, host: string, source: string,
+ * @property {(method: string, args: string, host: string, source: string,
  *   dispatch: (request: string) => Promise<string>) => Promise<string>} call
  * @property {() => void} stop
  * @property {() => void} killChildren

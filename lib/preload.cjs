@@ -60,7 +60,8 @@ async function traceContext(context, folder, live) {
   seen.add(context);
   const { tracing } = context;
   try {
-    await tracing.start({ snapshots: true, live, _live: live });
+    const screenshots = Boolean(process.env.FIXWRIGHT_TRACE_PICTURES);
+    await tracing.start({ snapshots: true, screenshots, live, _live: live });
   } catch {
     return;
   }

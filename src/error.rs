@@ -29,6 +29,10 @@ pub enum Code {
     GitHub,
     #[serde(rename = "FIXWRIGHT_COMMAND")]
     Command,
+    #[serde(rename = "FIXWRIGHT_AGENT")]
+    Agent,
+    #[serde(rename = "FIXWRIGHT_MCP")]
+    Mcp,
     #[serde(rename = "FIXWRIGHT_IO")]
     Io,
     #[serde(rename = "FIXWRIGHT_STOPPED")]

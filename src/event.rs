@@ -20,6 +20,16 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 pub trait Listener: Send + Sync {
     fn emit(&self, name: &'static str, arguments: Value) -> BoxFuture<'_, ()>;
     fn print(&self, line: String) -> BoxFuture<'_, ()>;
+    /// Lets `start()` resolve.
+    fn watching(&self) -> BoxFuture<'_, ()>;
+    fn stderr(&self, data: String) -> BoxFuture<'_, ()>;
+    /// The answer of the user's `canUseTool`, which may never come.
+    fn can_use_tool(
+        &self,
+        name: &str,
+        input: &Value,
+        id: &str,
+    ) -> BoxFuture<'_, Result<Value, Error>>;
 }
 
 pub enum Event<'a> {
@@ -32,6 +42,9 @@ pub enum Event<'a> {
     PrCreated(&'a str),
     Completed(&'a FixCompletionSummary),
     Error(&'a Error),
+    /// An `agent:*` event with its arguments.
+    Agent(&'static str, Value),
+    AgentError(&'a Error),
 }
 
 #[derive(Clone)]
@@ -59,6 +72,8 @@ impl Reporter {
             Event::PrCreated(url) => return self.listener.emit("pr:created", json!([url])).await,
             Event::Completed(summary) => ("failure:completed", json!([summary])),
             Event::Error(error) => ("error", json!([error])),
+            Event::Agent(name, arguments) => (name, arguments),
+            Event::AgentError(error) => ("agent:error", json!([error])),
         };
         self.listener.emit(name, self.redacted(&arguments)).await;
     }
@@ -71,6 +86,11 @@ impl Reporter {
             line.retain(|char| !char.is_control() || matches!(char, '\n' | '\t'));
             self.listener.print(line).await;
         }
+    }
+
+    /// For the `stderr` callback.
+    pub async fn child_stderr(&self, data: &str) {
+        self.listener.stderr(self.redactor.text(data)).await;
     }
 
     pub fn redacted(&self, data: &impl Serialize) -> Value {

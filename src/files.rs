@@ -41,6 +41,12 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     write().doing("write", path)
 }
 
+/// Writes into the file itself, which keeps its permissions and links, and makes its folder if need be.
+pub fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(path, bytes)
+}
+
 /// Removes a file, link or folder. One that is already gone is no error.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = fs::symlink_metadata(path).and_then(|metadata| {
@@ -53,6 +59,7 @@ pub fn remove(path: &Path) -> Result<()> {
 }
 
 /// Decoded text that remembers its byte order mark, so that it can be saved as it came.
+#[derive(Default)]
 pub struct TextFile {
     pub text: String,
     marked_as: Option<&'static Encoding>,

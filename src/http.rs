@@ -1,27 +1,64 @@
 //! The one place that builds an HTTP client.
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
-use reqwest::{Certificate, Client};
+use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy};
 
-/// Builds a client that also trusts the certificates in `extra_roots` (`NODE_EXTRA_CA_CERTS`).
-/// Call it only when a request is due: it fails on a machine with no certificate store.
-pub fn client(extra_roots: Option<&Path>) -> Result<Client, String> {
+use crate::process::Env;
+
+/// How this process reaches the network, from the variables that Node users know.
+#[derive(Debug, Clone)]
+pub struct Network {
+    extra_roots: Option<PathBuf>,
+    /// For http, for https, and for either.
+    proxies: [Option<String>; 3],
+    no_proxy: String,
+}
+
+impl Network {
+    pub fn new(env: &Env, cwd: &Path) -> Self {
+        let variable = |name: &str| {
+            let values = [name.to_lowercase(), name.to_owned()].map(|name| env.get(&name).cloned());
+            values.into_iter().flatten().find(|it| !it.is_empty())
+        };
+        Self {
+            extra_roots: variable("NODE_EXTRA_CA_CERTS").map(|path| cwd.join(path)),
+            proxies: ["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"].map(variable),
+            no_proxy: variable("NO_PROXY").unwrap_or_default(),
+        }
+    }
+}
+
+/// Call it only when a request is due: it fails on a machine with no certificate store. The error
+/// reads as a clause.
+pub fn client(
+    network: &Network,
+    adjust: impl FnOnce(ClientBuilder) -> ClientBuilder,
+) -> Result<Client, String> {
     // Node, too, only warns of a bundle that it cannot read.
-    let bundle = extra_roots.and_then(|path| fs::read(path).ok()).unwrap_or_default();
-    Client::builder()
+    let bundle =
+        network.extra_roots.as_ref().and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    let mut builder = Client::builder()
         .user_agent(concat!("fixwright/", env!("CARGO_PKG_VERSION")))
         .connect_timeout(Duration::from_secs(20))
-        .read_timeout(Duration::from_secs(60))
-        .tls_certs_merge(Certificate::from_pem_bundle(&bundle).unwrap_or_default())
-        .build()
-        .map_err(|cause| {
-            format!(
-                "could not set up HTTPS ({}). Install the system's CA certificates, or set \
-                 SSL_CERT_FILE",
-                root_cause(&cause)
-            )
-        })
+        .tls_certs_merge(Certificate::from_pem_bundle(&bundle).unwrap_or_default());
+    let kinds = [Proxy::http::<&str>, Proxy::https, Proxy::all];
+    for (address, kind) in network.proxies.iter().zip(kinds) {
+        let Some(address) = address else { continue };
+        let proxy = kind(address)
+            .map_err(|_| "HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not a valid address")?;
+        builder = builder.proxy(proxy.no_proxy(NoProxy::from_string(&network.no_proxy)));
+    }
+    adjust(builder).build().map_err(|cause| {
+        format!(
+            "could not set up HTTPS ({}). Install the system's CA certificates, or set SSL_CERT_FILE",
+            root_cause(&cause)
+        )
+    })
 }
 
 /// The innermost error, which for a network failure is the only one that says what happened.

@@ -2,8 +2,12 @@
 //!
 //! Start reading at `fixing/way.rs`. `docs/architecture.md` has the module map.
 
+mod agent;
+mod anthropic;
 mod binding;
+mod change;
 mod config;
+mod controls;
 mod delivery;
 mod error;
 mod event;
@@ -15,6 +19,7 @@ mod github;
 mod guard;
 mod healer;
 mod http;
+mod mcp;
 mod page;
 mod platform;
 mod process;

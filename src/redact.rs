@@ -12,46 +12,44 @@ pub const SHORTEST_CREDENTIAL: usize = 8;
 
 const SHORTEST_CUT_END: usize = 3;
 
-/// Fields that programs switch over or look things up by. They never hold text from a run.
+/// Fields that programs switch over or look things up by, which a user's pattern must not garble.
+#[rustfmt::skip]
 const IDENTIFIERS: &[&str] = &[
-    "id",
-    "failureCaseId",
-    "status",
-    "verdict",
-    "repairedBy",
-    "causeType",
-    "code",
-    "branch",
-    "filePath",
-    "prUrl",
-    "startedAt",
-    "completedAt",
+    "id", "failureCaseId", "status", "verdict", "repairedBy", "causeType", "code", "branch", "filePath",
+    "prUrl", "startedAt", "completedAt", "timestamp", "type", "subtype", "uuid", "session_id", "sessionId",
 ];
 
 #[derive(Debug, Clone, Default)]
 pub struct Redactor {
+    /// Our own key and token, in their encodings.
+    credentials: Vec<String>,
+    /// The user's.
     literals: Vec<String>,
     patterns: Vec<Regex>,
 }
 
 impl Redactor {
-    pub fn new(credentials: &[String], mut literals: Vec<String>, patterns: Vec<Regex>) -> Self {
-        for secret in credentials.iter().filter(|secret| secret.len() >= SHORTEST_CREDENTIAL) {
-            literals.extend([
-                secret.clone(),
-                utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
-                STANDARD_NO_PAD.encode(secret),
-                STANDARD_NO_PAD.encode(format!("x-access-token:{secret}")),
-            ]);
-        }
-        // Longest first, or a secret that contains another would be left half visible.
-        literals.sort_by_key(|literal| std::cmp::Reverse(literal.len()));
-        Self { literals, patterns }
+    pub fn new(credentials: &[String], literals: Vec<String>, patterns: Vec<Regex>) -> Self {
+        let forms =
+            credentials.iter().filter(|it| it.len() >= SHORTEST_CREDENTIAL).flat_map(|secret| {
+                [
+                    secret.clone(),
+                    utf8_percent_encode(secret, NON_ALPHANUMERIC).to_string(),
+                    STANDARD_NO_PAD.encode(secret),
+                    STANDARD_NO_PAD.encode(format!("x-access-token:{secret}")),
+                ]
+            });
+        let [credentials, literals] =
+            [forms.collect(), literals].map(|mut secrets: Vec<String>| {
+                // Longest first, or a secret that contains another would be left half visible.
+                secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+                secrets
+            });
+        Self { credentials, literals, patterns }
     }
 
     pub fn text(&self, text: &str) -> String {
-        let text = self.literals.iter().fold(text.to_owned(), |text, it| text.replace(it, MASK));
-        let text = self.literals.iter().fold(text, |text, it| without_cut_ends(text, it));
+        let text = without(&without(text, &self.credentials), &self.literals);
         self.patterns.iter().fold(text, |text, pattern| {
             let mask = |found: &Captures| if found[0].is_empty() { "" } else { MASK };
             pattern.replace_all(&text, mask).into_owned()
@@ -62,13 +60,20 @@ impl Redactor {
         match value {
             Value::String(text) => *text = self.text(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
-            Value::Object(fields) => fields
-                .iter_mut()
-                .filter(|(name, _)| !IDENTIFIERS.contains(&name.as_str()))
-                .for_each(|(_, field)| self.json(field)),
+            Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match field {
+                Value::String(text) if IDENTIFIERS.contains(&name.as_str()) => {
+                    *text = without(text, &self.credentials);
+                }
+                _ => self.json(field),
+            }),
             _ => {}
         }
     }
+}
+
+fn without(text: &str, secrets: &[String]) -> String {
+    let text = secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK));
+    secrets.iter().fold(text, |text, secret| without_cut_ends(text, secret))
 }
 
 /// Text is often shortened before it gets here, and the cut may fall inside a secret.

@@ -3,7 +3,11 @@
 //! A stack overflow takes Node down with it. Whatever recurses over a page or a trace limits its
 //! depth, and runs here, on a stack that holds that depth with room to spare.
 
-use std::{any::Any, thread};
+use std::{
+    any::Any,
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+};
 
 use crate::error::{Error, Result};
 
@@ -26,6 +30,11 @@ pub async fn isolated<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     tokio::spawn(work).await.map_err(Error::internal)?
+}
+
+/// A panic elsewhere has become an error already, and need not spread through the lock.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn panic_error(panic: &(dyn Any + Send)) -> Error {

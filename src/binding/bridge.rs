@@ -1,4 +1,4 @@
-//! Calls into JavaScript through one threadsafe function, which `lib/fixing-loop.js` answers.
+//! Calls into JavaScript through one threadsafe function, which `lib/core.js` answers.
 
 use napi::{Status, bindgen_prelude::Promise, threadsafe_function::ThreadsafeFunction};
 use serde_json::{Value, json};
@@ -21,9 +21,12 @@ pub struct Bridge {
 impl Bridge {
     /// Awaiting each call is what keeps events in order, complete, and in bounded memory.
     async fn ask(&self, request: Value) -> Result<Value> {
-        let failed = |cause: String| {
-            let method = request["kind"].as_str().unwrap_or("");
-            Error::new(Code::Source, format!("The source's {method}() failed: {cause}"))
+        let failed = |cause: String| match request["kind"].as_str().unwrap_or("") {
+            "canUseTool" => Error::new(
+                Code::Agent,
+                format!("`canUseTool` failed, so the call was denied: {cause}"),
+            ),
+            method => Error::new(Code::Source, format!("The source's {method}() failed: {cause}")),
         };
         let reply = async { self.dispatch.call_async_catch(request.to_string()).await?.await };
         let reply = reply.await.map_err(|cause| failed(cause.reason.clone()))?;
@@ -49,6 +52,22 @@ impl Listener for Bridge {
 
     fn print(&self, line: String) -> BoxFuture<'_, ()> {
         self.tell(json!({ "kind": "print", "line": line }))
+    }
+
+    fn watching(&self) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "watching" }))
+    }
+
+    fn stderr(&self, data: String) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "stderr", "data": data }))
+    }
+
+    fn can_use_tool(&self, name: &str, input: &Value, id: &str) -> BoxFuture<'_, Result<Value>> {
+        Box::pin(
+            self.ask(
+                json!({ "kind": "canUseTool", "name": name, "input": input, "toolUseID": id }),
+            ),
+        )
     }
 }
 

@@ -7,7 +7,7 @@
 
 mod bridge;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bridge::{Bridge, Dispatch};
 use napi::{Env, bindgen_prelude::PromiseRaw};
@@ -16,12 +16,15 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
-    config::{self, Config, Host},
+    agent::{AgentFixer, FixArguments},
+    config::{self, Config, FixerConfig, Host},
+    controls::Controls,
     error::{Code, Error, Result},
-    fixing::FixingLoop,
+    fixing::{Call, FixingLoop},
+    redact::Redactor,
     source::{DirectorySource, Source},
-    threads::{blocking, isolated},
-    types::{self, parse_json, read_fields},
+    threads::{blocking, isolated, lock},
+    types::{self, drop_nulls, parse_json, read_fields},
 };
 
 fn throw(error: Error) -> napi::Error {
@@ -56,46 +59,68 @@ pub fn generate_id() -> String {
     types::generate_id("fc")
 }
 
+#[derive(Clone)]
+enum Engine {
+    Loop(Arc<FixingLoop>),
+    Fixer(Arc<AgentFixer>),
+}
+
+/// The native side of a `FixingLoop` or an `AgentFixer`.
 #[napi]
-pub struct NativeLoop(Arc<FixingLoop>);
+pub struct NativeCore {
+    engine: Engine,
+    controls: Controls,
+    warnings: Vec<String>,
+}
 
 #[napi]
-impl NativeLoop {
+impl NativeCore {
+    /// `kind` is `loop` or `fixer`.
     #[napi(constructor, catch_unwind)]
-    pub fn new(config: String, host: String) -> napi::Result<Self> {
-        let resolve = || {
-            Config::resolve(
-                parse(&config, Code::InvalidConfig, "config")?,
-                &argument(&host, "process")?,
-            )
-        };
-        Ok(Self(Arc::new(FixingLoop::new(resolve().map_err(throw)?))))
+    pub fn new(kind: String, config: String, host: String) -> napi::Result<Self> {
+        let config = parse(&config, Code::InvalidConfig, "config").map_err(throw)?;
+        let host = argument(&host, "process").map_err(throw)?;
+        if kind == "fixer" {
+            let config = FixerConfig::resolve(config, &host).map_err(throw)?;
+            let controls =
+                Controls::new(config.verbosity, Redactor::new(&config.credentials, vec![], vec![]));
+            let warnings = config.warnings.clone();
+            return Ok(Self {
+                engine: Engine::Fixer(Arc::new(AgentFixer::new(config))),
+                controls,
+                warnings,
+            });
+        }
+        let config = Config::resolve(config, &host).map_err(throw)?;
+        let controls = Controls::new(config.verbosity, config.redactor.clone());
+        let warnings = config.warnings.clone();
+        Ok(Self { engine: Engine::Loop(Arc::new(FixingLoop::new(config))), controls, warnings })
     }
 
     #[napi(catch_unwind)]
     pub fn warnings(&self) -> Vec<String> {
-        self.0.config.warnings.clone()
+        self.warnings.clone()
     }
 
     #[napi(catch_unwind)]
     pub fn verbosity(&self) -> String {
-        json!(self.0.verbosity()).to_string()
+        json!(self.controls.verbosity()).to_string()
     }
 
     #[napi(catch_unwind)]
     pub fn set_verbosity(&self, level: String) -> napi::Result<()> {
-        self.0.set_verbosity(argument(&level, "verbosity").map_err(throw)?);
+        self.controls.set_verbosity(argument(&level, "verbosity").map_err(throw)?);
         Ok(())
     }
 
     /// `source` is `none`, `directory` or `custom`. `dispatch` lives only as long as the call, so an
-    /// idle loop does not keep the process alive.
+    /// idle object does not keep the process alive.
     #[napi(catch_unwind)]
     pub fn call<'env>(
         &self,
         env: &'env Env,
         method: String,
-        case: String,
+        arguments: String,
         host: String,
         source: String,
         dispatch: Dispatch,
@@ -103,31 +128,55 @@ impl NativeLoop {
         let host: Host = argument(&host, "process").map_err(throw)?;
         let bridge = Arc::new(Bridge { dispatch, is_directory: source == "directory" });
         let source = (source != "none").then(|| bridge.clone() as Arc<dyn Source>);
-        let call = self.0.call(host, bridge, source);
+        let (launcher, reporter) = self.controls.begin(bridge);
+        let engine = self.engine.clone();
         promise(env, async move {
-            let result = match method.as_str() {
-                "runOnce" => call.run_once().await.map(|summaries| json!(summaries)),
-                "start" => call.watch().await.map(|()| Value::Null),
-                _ => call
-                    .process_failure(parse(&case, Code::InvalidCase, "failure case")?)
-                    .await
-                    .map(|it| json!(it)),
+            let result = match engine {
+                Engine::Fixer(fixer) => {
+                    let arguments = fix_arguments(&arguments)?;
+                    fixer.fix(arguments, host, &launcher, &reporter).await.map(|it| json!(it))
+                }
+                Engine::Loop(shared) => {
+                    let call = Call {
+                        shared,
+                        host: Arc::new(host),
+                        launcher,
+                        source,
+                        reporter: reporter.clone(),
+                    };
+                    match method.as_str() {
+                        "runOnce" => call.run_once().await.map(|summaries| json!(summaries)),
+                        "start" => call.watch().await.map(|()| Value::Null),
+                        _ => {
+                            let case = parse(&arguments, Code::InvalidCase, "failure case")?;
+                            call.process_failure(case).await.map(|summary| json!(summary))
+                        }
+                    }
+                }
             };
             let hide =
-                |error: Error| Error::new(error.code, call.reporter.redactor.text(&error.message));
-            result.map(|value| call.reporter.redacted(&value)).map_err(hide)
+                |error: Error| Error::new(error.code, reporter.redactor.text(&error.message));
+            result.map(|value| reporter.redacted(&value)).map_err(hide)
         })
     }
 
     #[napi(catch_unwind)]
     pub fn stop(&self) {
-        self.0.stop();
+        self.controls.stop();
     }
 
     #[napi(catch_unwind)]
     pub fn kill_children(&self) {
-        self.0.kill_children();
+        self.controls.kill_children();
     }
+}
+
+fn fix_arguments(text: &str) -> Result<FixArguments> {
+    let mut value = parse(text, Code::InvalidArgument, "argument of fix()")?;
+    drop_nulls(&mut value);
+    read_fields(value).map_err(|it| {
+        Error::new(Code::InvalidArgument, format!("The argument `{}` {}", it.field, it.problem))
+    })
 }
 
 #[napi]
@@ -177,9 +226,6 @@ impl NativeDirectory {
         work: impl FnOnce(&mut DirectorySource) -> Result<Value> + Send + 'static,
     ) -> napi::Result<PromiseRaw<'env, String>> {
         let source = self.0.clone();
-        promise(env, async {
-            blocking(move || work(&mut source.lock().unwrap_or_else(PoisonError::into_inner)))
-                .await?
-        })
+        promise(env, async { blocking(move || work(&mut lock(&source))).await? })
     }
 }

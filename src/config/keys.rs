@@ -3,20 +3,12 @@
 
 use serde_json::Value;
 
-use super::raw::ResolvedAiFixConfig;
 use crate::error::{Error, Result};
 
-/// Returns a warning for each setting that is ignored.
-pub fn check(config: &Value) -> Result<Vec<String>> {
-    let every_section = ResolvedAiFixConfig {
-        github: Some(Default::default()),
-        workspace: Some(Default::default()),
-        guard: Some(Default::default()),
-        ..Default::default()
-    };
-    let known = serde_json::to_value(every_section).map_err(Error::internal)?;
+/// `known` has every setting as a key. Returns a warning for each one in `config` that is ignored.
+pub fn check(config: &Value, known: &Value) -> Result<Vec<String>> {
     let mut warnings = Vec::new();
-    check_section(config, &known, &known, "", &mut warnings)?;
+    check_section(config, known, known, "", &mut warnings)?;
     Ok(warnings)
 }
 

@@ -1,14 +1,17 @@
 //! Parses, checks and defaults the config once. Nothing downstream sees an optional setting.
 
+mod ai;
 mod command;
 mod keys;
 pub mod raw;
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
+pub use ai::{Ai, DEFAULT_MODEL, FixerConfig, Rule};
 pub use command::CommandTemplate;
 use raw::{CommitAuthor, Redaction, ResolvedAiFixConfig, RunnerName};
 use serde::Deserialize;
@@ -18,7 +21,8 @@ use url::Url;
 use crate::{
     error::{Error, Result},
     guard,
-    process::{CREDENTIAL_VARIABLES, Env},
+    http::Network,
+    process::Env,
     redact::Redactor,
     types::{VerbosityLevel, drop_nulls, read_fields},
 };
@@ -48,7 +52,9 @@ pub struct Config {
     pub validation: Validation,
     pub cooldown: Duration,
     pub healer: bool,
-    pub has_api_key: bool,
+    pub ai: Arc<Ai>,
+    pub max_attempts: u32,
+    pub max_retries: u32,
     pub workspace: Workspace,
     pub guard: guard::Settings,
     pub credentials: Vec<String>,
@@ -74,7 +80,7 @@ pub struct GitHub {
     pub reviewers: Vec<String>,
     pub draft: bool,
     pub max_open_prs: u32,
-    pub extra_roots: Option<PathBuf>,
+    pub network: Network,
 }
 
 #[derive(Debug)]
@@ -124,17 +130,20 @@ pub fn defaults() -> Value {
 impl Config {
     pub fn resolve(mut value: Value, host: &Host) -> Result<Self> {
         drop_nulls(&mut value);
-        let warnings = keys::check(&value)?;
+        let known = ResolvedAiFixConfig {
+            github: Some(Default::default()),
+            workspace: Some(Default::default()),
+            guard: Some(Default::default()),
+            ..Default::default()
+        };
+        let warnings = keys::check(&value, &json!(known))?;
         let raw: ResolvedAiFixConfig =
             read_fields(value).map_err(|it| Error::config(&it.field, it.problem))?;
 
-        at_least_one("fixing.maxAttempts", raw.fixing.max_attempts)?;
         at_least_one("fixing.concurrency", raw.fixing.concurrency.unwrap_or(1))?;
-        let api_key = given(raw.ai.api_key).or_else(|| variable(host, "ANTHROPIC_API_KEY"));
+        let ai = Ai::resolve(raw.ai, host, "ai.")?;
         let github = raw.github.map(|github| resolve_github(github, host)).transpose()?;
-        let mut credentials: Vec<_> =
-            CREDENTIAL_VARIABLES.iter().filter_map(|name| variable(host, name)).collect();
-        credentials.extend(api_key.clone());
+        let mut credentials = ai.credentials(host);
         credentials.extend(github.as_ref().map(|github| github.token.clone()));
         let workspace = raw.workspace.unwrap_or_default();
         let guard = raw.guard.unwrap_or_default();
@@ -147,7 +156,9 @@ impl Config {
             validation: resolve_validation(raw.validation)?,
             cooldown: milliseconds(raw.fixing.cooldown_ms.unwrap_or(DEFAULT_COOLDOWN_MS)),
             healer: raw.fixing.healer.unwrap_or(true),
-            has_api_key: api_key.is_some(),
+            ai: Arc::new(ai),
+            max_attempts: at_least_one("fixing.maxAttempts", raw.fixing.max_attempts)?,
+            max_retries: raw.fixing.max_retries_per_attempt,
             workspace: Workspace {
                 copy: workspace.copy.unwrap_or_default(),
                 setup: workspace.setup.and_then(given),
@@ -244,7 +255,7 @@ fn resolve_github(raw: raw::GitHubConfig, host: &Host) -> Result<GitHub> {
         reviewers: raw.reviewers.unwrap_or_default(),
         draft: raw.draft.unwrap_or(false),
         max_open_prs: at_least_one("github.maxOpenPrs", raw.max_open_prs.unwrap_or(10))?,
-        extra_roots: variable(host, "NODE_EXTRA_CA_CERTS").map(|path| host.cwd.join(path)),
+        network: Network::new(&host.env, &host.cwd),
     })
 }
 

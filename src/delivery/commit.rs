@@ -4,10 +4,11 @@ use std::fs;
 
 use super::{Story, markdown::inert};
 use crate::{
+    change::Change,
     config::raw::CommitAuthor,
     error::{IoContext, Result},
     text::{collapse, count, head},
-    workspace::{Change, Workspace},
+    workspace::Workspace,
 };
 
 /// For a machine on which git has no identity, as in most CI jobs.
@@ -15,19 +16,25 @@ const FALLBACK_AUTHOR: (&str, &str) = ("Fixwright", "fixwright@localhost");
 
 pub fn title(story: &Story) -> String {
     let what = match story.healings.len() {
-        1 => "a locator".to_owned(),
-        several => count(several, "locator"),
+        _ if !story.explanations.is_empty() => String::new(),
+        1 => "a locator in ".to_owned(),
+        several => format!("{} in ", count(several, "locator")),
     };
     let name = Some(collapse(&story.case.script.name)).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| story.script.to_owned());
-    format!("fix(stepwright): repair {what} in {}", inert(&head(&(story.hide)(&name), 80)))
+    format!("fix(stepwright): repair {what}{}", inert(&head(&(story.hide)(&name), 80)))
 }
 
 pub fn message(story: &Story) -> String {
     let edits = story.healings.iter().map(|it| {
         format!("{}:{}\n  was {}\n  now {}\n", it.path, it.line, it.old_locator, it.new_locator)
     });
-    let edits = inert(&(story.hide)(&edits.collect::<String>()));
+    let explanations = story
+        .explanations
+        .iter()
+        .filter(|it| !it.is_empty())
+        .map(|it| format!("{}\n", collapse(it)));
+    let edits = inert(&(story.hide)(&edits.chain(explanations).collect::<String>()));
     format!("{}\n\n{edits}\nFixes: {}\n", title(story), story.case.id)
 }
 

@@ -1,12 +1,10 @@
 //! From a validated change to a commit, a branch and a pull request. Every step can be repeated.
 
 mod commit;
-mod diff;
 mod markdown;
 mod pull_request;
 
 pub use commit::{commit, message, title};
-pub use diff::{proposed_fixes, unified};
 pub use pull_request::{RunRecord, Story, body};
 use serde::{Deserialize, Serialize};
 

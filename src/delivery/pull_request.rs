@@ -2,8 +2,13 @@
 
 use std::time::Duration;
 
-use super::{markdown, unified};
-use crate::{healer::Healing, text::head, types::FailureCase, workspace::Change};
+use super::markdown;
+use crate::{
+    change::{Change, unified},
+    healer::Healing,
+    text::head,
+    types::FailureCase,
+};
 
 /// GitHub refuses a body of more than 65,536 characters. These add up to less.
 const ROOM_FOR_EDITS: usize = 20_000;
@@ -24,6 +29,9 @@ pub struct Story<'a> {
     /// The failure of the untouched script.
     pub failure: &'a str,
     pub healings: &'a [Healing],
+    /// The agent's, one for each of its edits that was kept.
+    pub explanations: &'a [String],
+    pub cost_usd: f64,
     pub changes: &'a [Change],
     pub command: &'a str,
     pub runs: &'a [RunRecord],
@@ -48,7 +56,17 @@ impl Story<'_> {
 }
 
 pub fn body(story: &Story) -> String {
-    let edits = story.healings.iter().map(|healing| edit(story, healing));
+    let by_agent = story.explanations.iter().map(|it| {
+        format!(
+            "### In the agent's words\n\n{}",
+            if it.is_empty() { "It gave no explanation.".to_owned() } else { story.prose(it) }
+        )
+    });
+    let edits = story.healings.iter().map(|healing| edit(story, healing)).chain(by_agent);
+    let author = match story.explanations {
+        [] => "healer, with no model".to_owned(),
+        _ => format!("agent, for {:.2} USD", story.cost_usd),
+    };
     let runs = story.runs.iter().enumerate().map(|(index, run)| {
         let result = run
             .problem
@@ -79,10 +97,7 @@ pub fn body(story: &Story) -> String {
         ),
         "## Before you merge".to_owned(),
         within(notes, "\n", ROOM_FOR_THE_REST / 2),
-        format!(
-            "Repaired by Fixwright's healer, with no model. Case {}.",
-            story.code(&story.case.id)
-        ),
+        format!("Repaired by Fixwright's {author}. Case {}.", story.code(&story.case.id)),
     ]
     .join("\n\n")
 }

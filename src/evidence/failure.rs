@@ -27,6 +27,8 @@ pub struct Frame {
 pub struct Failure {
     /// One line for people.
     pub headline: String,
+    /// The whole error, with its call log.
+    pub detail: String,
     pub symptom: Symptom,
     /// The error says why the locator could not be read.
     pub locator: Option<Result<Locator, String>>,
@@ -53,9 +55,13 @@ impl Failure {
             (_, Some(selector)) => format!(" on {selector}"),
             _ => String::new(),
         };
+        let mut log = call.log.clone();
+        log.dedup();
+        let detail = head(&format!("{}{subject}: {error}\n{}", call.method, log.join("\n")), 4000);
         let error = first_line(error).trim_start_matches("Error: ").trim_end_matches(':');
         Self {
             headline: head(&format!("{}{subject}: {error}", call.method), 1000),
+            detail,
             symptom,
             locator,
             action: call.method.clone(),

@@ -4,7 +4,7 @@ use super::{Failure, Frame, failure::symptom};
 use crate::{
     page::Locator,
     script::parse_printed_locator,
-    text::{head, regex, strip_ansi},
+    text::{head, regex, strip_ansi, tail},
 };
 
 /// Reads the last error in `output`. `fallback` is the headline when there is none.
@@ -35,6 +35,11 @@ pub fn read(output: &str, fallback: &str) -> Failure {
     let absent = regex!(r"^not\.|^toBeHidden|^toHaveCount");
     Failure {
         headline: head(&headline, 1000),
+        detail: if found.is_some() {
+            head(error, 4000)
+        } else {
+            format!("{fallback}\n{}", tail(&output, 3000))
+        },
         symptom: symptom(error),
         locator,
         action: group("action").or(group("matcher").map(|_| "expect")).unwrap_or("").to_owned(),

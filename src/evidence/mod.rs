@@ -9,14 +9,18 @@ mod snapshot;
 mod trace;
 mod trace_files;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
+pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
 pub use progress::Progress;
 pub use trace::{Call, Trace};
 pub use trace_files::read_run_trace;
 
-use crate::{page::Node, types::FailureCase};
+use crate::{
+    page::{Locator, Node},
+    types::FailureCase,
+};
 
 pub struct SavedPage {
     pub root: Node,
@@ -31,7 +35,12 @@ pub struct Evidence {
     pub trace: Option<Trace>,
     /// The index of the call that failed, in `trace`.
     failing_call: Option<usize>,
-    pub page: Option<SavedPage>,
+    pub page: Option<Arc<SavedPage>>,
+    pub screenshot: Option<Vec<u8>>,
+    /// The console as the case saved it.
+    pub console_log: Option<String>,
+    /// Whether this is the failure that the case reports, so that its step and artifacts apply.
+    pub is_reported: bool,
     /// How many steps Stepwright reported as passed.
     pub steps_passed: Option<usize>,
     /// Requests that failed, page exceptions and console errors, from the page that failed.
@@ -68,6 +77,9 @@ impl Evidence {
             trace: None,
             failing_call,
             page: None,
+            screenshot: None,
+            console_log: None,
+            is_reported: false,
             steps_passed,
             troubles: vec![],
             gaps,
@@ -78,59 +90,82 @@ impl Evidence {
         Self { trace, ..evidence }
     }
 
+    /// For a case that is not run: its own error and artifacts, with `given` in their place.
+    pub fn of_case(case: &FailureCase, work_dir: &Path, given: GivenArtifacts) -> Self {
+        let case = given.in_place_of(case);
+        let (text, reported) = reported_failure(&case);
+        let mut evidence = Self::of_run(&text, &reported.headline, Ok(None), None);
+        evidence.failure.is_silent = true;
+        evidence.complete_from(&case, work_dir, true);
+        evidence
+    }
+
+    /// When no call failed, the page is the one that the last call saw.
     fn take_page(&mut self, trace: &Trace, failing_call: Option<usize>, origin: &'static str) {
         self.troubles = trace.troubles(failing_call);
-        match failing_call.map(|index| trace.page_at(index)) {
-            Some(Ok((root, url))) => self.page = Some(SavedPage { root, url, origin }),
-            Some(Err(problem)) => {
+        let Some(index) = failing_call.or_else(|| trace.last_call_on_a_page()) else { return };
+        self.screenshot = trace.picture_at(index);
+        match trace.page_at(index) {
+            Ok((root, url)) => self.page = Some(Arc::new(SavedPage { root, url, origin })),
+            Err(problem) => {
                 self.gaps.push(format!("The page in {origin} was not read: {problem}."))
             }
-            None => {}
         }
+    }
+
+    /// Notes an artifact that could not be used.
+    fn or_gap<T>(&mut self, name: &str, artifact: Result<Option<T>, String>) -> Option<T> {
+        artifact
+            .map_err(|it| self.gaps.push(format!("The case's {name} was not read: {it}.")))
+            .ok()?
     }
 
     /// Fills in from the case what the run did not show. The artifacts show the page at the case's
     /// own failure, so they are used only when this is that failure.
     pub fn complete_from(&mut self, case: &FailureCase, work_dir: &Path, is_first: bool) {
         let (text, mut reported) = reported_failure(case);
-        if self.page.is_some() || (self.trace.is_some() && self.failing_call.is_none()) {
-            return;
-        }
-        let trace = artifacts::trace(case, work_dir).unwrap_or_else(|problem| {
-            self.gaps.push(format!("The case's trace was not read: {problem}."));
-            None
-        });
+        let trace = match self.page {
+            Some(_) => None,
+            None => self.or_gap("trace", artifacts::trace(case, work_dir)),
+        };
         let failing_call = trace.as_ref().and_then(|trace| trace.failing_call(&text, false));
         if let Some((trace, index)) = trace.as_ref().zip(failing_call) {
             reported = Failure::of_call(&trace.calls[index]);
         }
-        if is_first && self.failure.is_silent && reported.locator.is_some() {
+        if is_first && self.failure.is_silent && self.trace.is_none() && reported.locator.is_some()
+        {
             let headline =
                 format!("{}, and the case reports {}", self.failure.headline, reported.headline);
             self.failure = Failure { headline, ..reported };
-        } else if !self.failure.has_locator_of(&reported) {
+        } else if self.failure.has_locator_of(&reported) {
+            if self.failure.stack.is_empty() {
+                self.failure.stack = reported.stack;
+            }
+        } else if !is_first || self.failure.locator.is_some() || reported.locator.is_some() {
             return;
-        } else if self.failure.stack.is_empty() {
-            self.failure.stack = reported.stack;
         }
+        self.is_reported = true;
+
         if let Some(trace) = &trace {
             self.take_page(trace, failing_call, "the case's trace");
         }
         if self.page.is_none() {
-            match artifacts::dom(case, work_dir) {
-                Ok(root) => {
-                    let url = case.failure.url.clone().unwrap_or_default();
-                    self.page =
-                        root.map(|root| SavedPage { root, url, origin: "the case's saved DOM" });
-                }
-                Err(problem) => self.gaps.push(format!("The case's DOM was not read: {problem}.")),
-            }
+            let (url, origin) =
+                (case.failure.url.clone().unwrap_or_default(), "the case's saved DOM");
+            let root = self.or_gap("DOM", artifacts::dom(case, work_dir));
+            self.page = root.map(|root| Arc::new(SavedPage { root, url, origin }));
         }
+        if self.trace.is_none() || self.screenshot.is_none() {
+            let saved = self.or_gap("screenshot", artifacts::screenshot(case, work_dir));
+            self.screenshot = saved.or(self.screenshot.take());
+        }
+        self.console_log = artifacts::console(case, work_dir);
     }
 
-    /// Whether the same locator failed here as in the case's own error.
-    pub fn is_failure_of(&self, case: &FailureCase) -> bool {
-        self.failure.has_locator_of(&reported_failure(case).1)
+    /// The locator of the last call that succeeded with one.
+    pub fn last_used(&self) -> Option<Locator> {
+        let selector = self.earlier_calls().rev().find_map(|call| call.selector.as_ref())?;
+        Locator::from_selector(selector).ok()
     }
 
     /// The calls that succeeded before the failure, oldest first.

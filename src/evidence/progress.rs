@@ -1,8 +1,9 @@
-//! How far a run got, compared with an earlier failure.
+//! How far a run got, compared with an earlier failure. `edit` is what was changed between the two.
 
-use std::cmp::Ordering;
+use std::{cmp::Ordering, ops::Range};
 
 use super::{Evidence, Trace, trace::Call};
+use crate::change::{Change, follow};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -24,9 +25,12 @@ impl From<Ordering> for Progress {
 }
 
 /// A step is a method called from one line. Its selector is left out, since a repair changes it.
-fn is_same_step(a: &Call, b: &Call) -> bool {
-    let place = |call: &'_ Call| call.stack.first().map(|frame| (frame.file.clone(), frame.line));
-    a.method == b.method && place(a) == place(b)
+fn is_step(call: &Call, step: &Call, line: Option<usize>) -> bool {
+    let is_there = match (call.stack.first(), step.stack.first()) {
+        (Some(own), Some(other)) => own.file == other.file && Some(own.line) == line,
+        (own, other) => own.is_none() && other.is_none(),
+    };
+    call.method == step.method && is_there
 }
 
 impl Evidence {
@@ -41,34 +45,67 @@ impl Evidence {
 
     /// Whether the step that failed here succeeded in `later`. A step in a loop must succeed more
     /// often than it did here. `None` when this failure is not a traced call.
-    pub fn step_passes_in(&self, later: &Trace) -> Option<bool> {
+    pub fn step_passes_in(&self, later: &Trace, edit: &[Change]) -> Option<bool> {
         let step = self.failed_call()?;
-        let before = self.earlier_calls().filter(|call| is_same_step(call, step)).count();
-        let now = later.calls.iter().filter(|call| call.succeeded() && is_same_step(call, step));
-        Some(now.count() > before)
+        let gained = |was: &dyn Fn(&Call) -> bool, is: &dyn Fn(&Call) -> bool| {
+            let now = later.calls.iter().filter(|call| call.succeeded() && is(call)).count();
+            now > self.earlier_calls().filter(|call| was(call)).count()
+        };
+        let line = step.stack.first().map(|frame| frame.line);
+        let moved = step.stack.first().and_then(|frame| follow(edit, &frame.file, frame.line).line);
+        if gained(&|call| is_step(call, step, line), &|call| is_step(call, step, moved)) {
+            return Some(true);
+        }
+        // The step, or the call of its helper, was rewritten. What stands in its place must do as much.
+        Some(step.stack.iter().any(|frame| {
+            let Some((old, new)) = follow(edit, &frame.file, frame.line).rewritten else {
+                return false;
+            };
+            let is_in = |call: &Call, lines: &Range<usize>| {
+                call.stack.iter().any(|it| it.file == frame.file && lines.contains(&it.line))
+            };
+            let counts = |call: &Call, lines| {
+                is_in(call, lines) && (call.selector.is_some() || step.selector.is_none())
+            };
+            let ends_there = later
+                .calls
+                .iter()
+                .rfind(|call| is_in(call, &new))
+                .is_some_and(|call| !call.succeeded());
+            !ends_there && gained(&|call| counts(call, &old), &|call| counts(call, &new))
+        }))
     }
 
     /// Where `later` failed, relative to this failure.
-    pub fn progress_of(&self, later: &Self) -> Progress {
-        if let Some((step, trace)) = self.failed_call().zip(later.trace.as_ref()) {
-            let rounds =
-                |it: &Self| it.earlier_calls().filter(|call| is_same_step(call, step)).count();
-            return if self.step_passes_in(trace) == Some(true) {
-                Progress::Further
-            } else if later.failed_call().is_some_and(|call| is_same_step(call, step)) {
-                rounds(later).cmp(&rounds(self)).into()
-            } else {
-                Progress::Earlier
-            };
+    pub fn progress_of(&self, later: &Self, edit: &[Change]) -> Progress {
+        match later.trace.as_ref().and_then(|trace| self.step_passes_in(trace, edit)) {
+            Some(true) => return Progress::Further,
+            Some(false) => {
+                let is_earlier = later.earlier_calls().count() < self.earlier_calls().count();
+                let is_there = self.by_lines(later, edit) == Ordering::Equal
+                    && !later.failure.stack.is_empty();
+                return if is_earlier && !is_there { Progress::Earlier } else { Progress::Same };
+            }
+            None => {}
         }
-        if let Some((before, now)) = self.steps_passed.zip(later.steps_passed)
-            && before != now
-        {
-            return now.cmp(&before).into();
+        match self.steps_passed.zip(later.steps_passed) {
+            Some((before, now)) if before != now => now.cmp(&before).into(),
+            _ => self.by_lines(later, edit).into(),
         }
-        // From the outermost frame inward, the first line that differs tells which came first.
+    }
+
+    /// From the outermost frame inward, the first line that differs tells which came first.
+    fn by_lines(&self, later: &Self, edit: &[Change]) -> Ordering {
         let frames = self.failure.stack.iter().rev().zip(later.failure.stack.iter().rev());
-        let lines = frames.take_while(|(a, b)| a.file == b.file).map(|(a, b)| b.line.cmp(&a.line));
-        lines.fold(Ordering::Equal, Ordering::then).into()
+        let orders = frames.take_while(|(a, b)| a.file == b.file).map(|(before, now)| {
+            let moved = follow(edit, &before.file, before.line);
+            match (moved.line, moved.rewritten) {
+                (Some(line), _) => now.line.cmp(&line),
+                (_, Some((_, new))) if now.line < new.start => Ordering::Less,
+                (_, Some((_, new))) if now.line >= new.end => Ordering::Greater,
+                _ => Ordering::Equal,
+            }
+        });
+        orders.fold(Ordering::Equal, Ordering::then)
     }
 }

@@ -76,6 +76,8 @@ pub struct Trace {
     /// In the order in which they started, over all contexts and processes.
     pub calls: Vec<Call>,
     pub(super) happenings: Vec<Happening>,
+    /// The last picture of each page, where the trace has any.
+    pub(super) pictures: HashMap<String, Vec<u8>>,
     /// By recording and frame, oldest first.
     pub(super) snapshots: HashMap<(usize, String), Vec<Snapshot>>,
 }
@@ -97,6 +99,14 @@ impl Trace {
         let ran_together = self.calls[reported].end.is_none_or(|end| self.calls[last].start <= end);
         let was_cut_off = !first_counts && self.calls[last].end.is_none();
         Some(if ran_together || was_cut_off { last } else { reported })
+    }
+
+    pub(super) fn last_call_on_a_page(&self) -> Option<usize> {
+        self.calls.iter().rposition(|call| call.page.is_some() && call.method != "close")
+    }
+
+    pub(super) fn picture_at(&self, index: usize) -> Option<Vec<u8>> {
+        self.pictures.get(self.calls[index].page.as_ref()?).cloned()
     }
 
     /// The last call that failed, even if the script caught its error.

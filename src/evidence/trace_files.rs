@@ -19,10 +19,12 @@ use super::{
     snapshot::Snapshot,
     trace::{Call, Happening, HappeningKind, Trace},
 };
-use crate::{text::strip_ansi, types::well_formed};
+use crate::{files, text::strip_ansi, types::well_formed};
 
 const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
+const LARGEST_PICTURE: u64 = 4 << 20;
+const MOST_PICTURES: usize = 50;
 
 /// Reads the folders that the preload made below `root`. `None` when nothing was traced.
 pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
@@ -44,6 +46,9 @@ pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
             }
         }
         reader.add_parts(&parts)?;
+        reader.add_pictures(|name| {
+            File::open(folder.join(files::join_inside("", name)?)).ok().and_then(picture)
+        });
     }
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
 }
@@ -88,11 +93,18 @@ struct Reader {
     trace: Trace,
     recordings: usize,
     bytes_left: u64,
+    /// The file of each page's last picture, until it is read.
+    picture_names: HashMap<String, String>,
 }
 
 impl Reader {
     fn new() -> Self {
-        Self { trace: Trace::default(), recordings: 0, bytes_left: LARGEST_UNPACKED }
+        Self {
+            trace: Trace::default(),
+            recordings: 0,
+            bytes_left: LARGEST_UNPACKED,
+            picture_names: HashMap::new(),
+        }
     }
 
     fn take(&mut self, part: impl Read) -> Result<String, String> {
@@ -116,7 +128,14 @@ impl Reader {
             let text = self.take(archive.by_name(&name).map_err(damaged)?)?;
             parts.push((name, text));
         }
-        self.add_parts(&parts)
+        self.add_parts(&parts)?;
+        self.add_pictures(|name| archive.by_name(name).ok().and_then(picture));
+        Ok(())
+    }
+
+    fn add_pictures(&mut self, mut read: impl FnMut(&str) -> Option<Vec<u8>>) {
+        let names = self.picture_names.drain().take(MOST_PICTURES);
+        self.trace.pictures.extend(names.filter_map(|(page, name)| Some((page, read(&name)?))));
     }
 
     /// Adds parts that share one series of call ids.
@@ -147,7 +166,7 @@ impl Reader {
         self.recordings += 1;
         let mut clock = 0.0;
         let mut index_of = HashMap::new();
-        let Trace { calls, happenings, snapshots } = &mut self.trace;
+        let Trace { calls, happenings, snapshots, .. } = &mut self.trace;
         for line in text.lines() {
             let line = if line.contains("\\ud") { well_formed(line) } else { line.into() };
             let Ok(Kind { r#type: kind }) = serde_json::from_str(&line) else { continue };
@@ -192,6 +211,11 @@ impl Reader {
                     calls[index].error =
                         string(&event["error"]["message"]).map(|it| strip_ansi(&it));
                 }
+                ("screencast-frame", _) => {
+                    let name = string(&event["file"])
+                        .or(string(&event["sha1"]).map(|it| format!("resources/{it}")));
+                    self.picture_names.extend(string(&event["pageId"]).zip(name));
+                }
                 ("console", _) => happen(HappeningKind::Console {
                     level: string(&event["messageType"]).unwrap_or_default(),
                     text: string(&event["text"]).unwrap_or_default(),
@@ -213,6 +237,11 @@ impl Reader {
         self.trace.happenings.sort_by(|a, b| a.time.total_cmp(&b.time));
         self.trace
     }
+}
+
+fn picture(file: impl Read) -> Option<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.take(LARGEST_PICTURE).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 fn check_version(version: &Value) -> Result<(), String> {

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use super::{Call, ledger::Ledger, way::Record};
 use crate::{
+    agent::{Agent, Place},
+    change::Change,
     delivery::RunRecord,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
@@ -17,7 +19,7 @@ use crate::{
     threads::blocking,
     triage::Finding,
     types::{FailureCase, ValidationResult, VerbosityLevel, Verdict},
-    workspace::{Change, Workspace},
+    workspace::Workspace,
 };
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
@@ -73,7 +75,7 @@ impl<'a> Bench<'a> {
         }
         let invocation =
             Invocation::choose(&config.validation.runner, &workspace.root, &work_dir, &script)?;
-        let runner = Runner::new(
+        let mut runner = Runner::new(
             call.launcher.clone(),
             env,
             &call.host,
@@ -81,6 +83,9 @@ impl<'a> Bench<'a> {
             cwd,
             config.validation.timeout,
         );
+        if call.shared.agent.is_some() && config.ai.send_screenshots {
+            runner.record_pictures();
+        }
         let services = match &config.workspace.setup {
             Some(setup) => runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?,
             None => Leftovers::default(),
@@ -106,6 +111,33 @@ impl<'a> Bench<'a> {
 
     pub fn command_line(&self) -> String {
         self.invocation.command_line()
+    }
+
+    pub fn place(&self) -> Place {
+        let root = self.workspace.root.clone();
+        let cwd = root.join(&self.work_dir).components().collect();
+        Place {
+            root,
+            cwd,
+            home: self.workspace.repository.root.clone(),
+            env: self.runner.env().clone(),
+        }
+    }
+
+    /// In USD, over all tries of the case.
+    pub fn spent(&self) -> f64 {
+        self.ledger.cost_usd
+    }
+
+    pub fn pay(&mut self, cost: f64) -> Result<()> {
+        self.record.cost_usd += cost;
+        self.ledger.cost_usd += cost;
+        self.ledger.save()
+    }
+
+    /// Says so when the agent could not be paid, or its edit could not be proved.
+    pub fn lack_for(&self, agent: &Agent) -> Option<String> {
+        self.lack_of_runs().or_else(|| agent.lack_of_budget(self.spent()))
     }
 
     /// Runs the untouched script until it fails.
@@ -238,7 +270,11 @@ impl<'a> Bench<'a> {
             let number = self.record.runs;
             let run = self
                 .runner
-                .run(&self.invocation, self.workspace.folder.join(format!("trace-{number}")))
+                .run(
+                    &self.invocation,
+                    self.workspace.folder.join(format!("trace-{number}")),
+                    !changes.is_empty(),
+                )
                 .await?;
             self.workspace.reset_to(changes).await?;
             self.last_output = tail(&config.redactor.text(&run.output), OUTPUT_KEPT);

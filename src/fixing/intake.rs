@@ -73,6 +73,7 @@ impl Call {
     pub async fn watch(&self) -> Result<()> {
         let source = self.require_source("start")?;
         self.reporter.emit(Event::Started).await;
+        self.reporter.listener.watching().await;
         let (mut held, mut setbacks) = (Vec::new(), 0);
         let mut last: Option<(String, FailureCaseStatus)> = None;
         loop {

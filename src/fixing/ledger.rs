@@ -1,5 +1,5 @@
-//! What is remembered of a case that is still pending, so that it gets neither a fresh budget nor
-//! endless tries. The file is removed when the case ends.
+//! What is remembered of a case that is not fixed yet, so that it gets neither a fresh budget nor
+//! endless tries.
 
 use std::path::PathBuf;
 
@@ -25,6 +25,8 @@ pub struct Ledger {
     /// How often the case has ended in `environment`.
     pub tries: u32,
     pub runs: u32,
+    #[serde(default)]
+    pub cost_usd: f64,
     pub parcel: Option<Parcel>,
 }
 
@@ -62,9 +64,11 @@ impl Ledger {
         )
     }
 
-    /// The case has ended. A fix that waits for delivery is still kept.
-    pub fn close(&mut self) -> Result<()> {
+    /// The case has ended. A fix that waits for delivery is still kept, and so is what an unfixed
+    /// case has cost.
+    pub fn close(&mut self, is_fixed: bool) -> Result<()> {
         (self.tries, self.runs) = (0, 0);
-        if self.parcel.is_some() { self.save() } else { files::remove(&self.path) }
+        let is_needed = self.parcel.is_some() || (self.cost_usd > 0.0 && !is_fixed);
+        if is_needed { self.save() } else { files::remove(&self.path) }
     }
 }

@@ -3,12 +3,13 @@
 use std::time::Instant;
 
 use super::{
-    Call,
-    attempt::{self, Repair},
+    Call, attempt,
     bench::{Bench, Proof},
     ledger::Ledger,
+    mending::Mending,
 };
 use crate::{
+    change,
     delivery::{self, Parcel, Story},
     error::{Code, Error, Result},
     event::Event,
@@ -17,7 +18,8 @@ use crate::{
     process::{for_git_remotes, without_credentials},
     triage::{Finding, triage},
     types::{
-        FailureCase, FailureCaseStatus, FixCompletionSummary, Repairer, VerbosityLevel, Verdict,
+        FailureCase, FailureCaseStatus, FixAttempt, FixCompletionSummary, Repairer, VerbosityLevel,
+        Verdict,
     },
     workspace::{StateDir, Workspace},
 };
@@ -49,6 +51,7 @@ pub struct Record {
     /// Sentences that follow the reason.
     pub notes: Vec<String>,
     pub runs: u32,
+    pub cost_usd: f64,
     /// Another try would be of no use, whatever the verdict.
     pub gives_up: bool,
 }
@@ -83,8 +86,11 @@ pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
             status = FailureCaseStatus::Unfixable;
             record.notes.push(format!("That was try {tries}, so the case is given up. Submit it again when the cause is gone."));
         }
-        let saved =
-            if status == FailureCaseStatus::Pending { ledger.save() } else { ledger.close() };
+        let saved = if status == FailureCaseStatus::Pending {
+            ledger.save()
+        } else {
+            ledger.close(status == FailureCaseStatus::Fixed)
+        };
         record.notes.extend(saved.err().map(|error| error.message));
     }
     let summary = FixCompletionSummary {
@@ -93,7 +99,7 @@ pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
         total_duration: started.elapsed().as_millis() as u64,
         reason: Some([vec![reason], record.notes].concat().join(" ")),
         verdict: Some(verdict),
-        total_cost_usd: Some(0.0),
+        total_cost_usd: Some(record.cost_usd),
         runs: Some(record.runs),
         ..record.summary
     };
@@ -182,26 +188,30 @@ async fn mend(
         let paths = not_copied[..not_copied.len().min(5)].join(", ");
         bench.record.notes.push(format!("These ignored paths were too large to be copied unasked: {paths}. If the script needs one, list it in `workspace.copy`."));
     }
-    match attempt::repair(bench, evidence).await? {
-        Ok(repair) => commit(bench, repair, state).await,
+    let mut mending = Mending::new(evidence);
+    match attempt::repair(bench, &mut mending).await? {
+        Ok(attempt) => commit(bench, attempt, &mending, state).await,
         Err(finding) => Ok(Err(finding)),
     }
 }
 
 async fn commit(
     bench: &mut Bench<'_>,
-    repair: Repair,
+    attempt: FixAttempt,
+    mending: &Mending,
     state: &StateDir,
 ) -> Result<std::result::Result<Parcel, Finding>> {
     let (config, case) = (bench.call.config(), bench.case);
-    let Repair { attempt, healings, mut changes, failure, mut notes } = repair;
+    let (mut changes, mut notes) = (mending.checkpoint.clone(), mending.notes.clone());
     let hide = |text: &str| config.redactor.text(text);
     let (script, command) = (bench.script.clone(), bench.command_line());
     let story = Story {
         case,
         script: &script,
-        failure: &failure,
-        healings: &healings,
+        failure: &mending.first_failure,
+        healings: &mending.healings,
+        explanations: &mending.explanations,
+        cost_usd: bench.spent(),
         changes: &[],
         command: &command,
         runs: &[],
@@ -217,7 +227,7 @@ async fn commit(
             Ok(commit) => commit,
             Err(error) => {
                 let patch = state.case_file(&case.id, "patch");
-                files::write_atomically(&patch, delivery::unified(&changes).as_bytes())?;
+                files::write_atomically(&patch, change::unified(&changes).as_bytes())?;
                 bench
                     .record
                     .notes
@@ -264,8 +274,12 @@ async fn commit(
         title: delivery::title(&story),
         body: delivery::body(&story),
         attempt,
-        changes: attempt::proposed_fixes(&changes, &healings),
-        repaired_by: Repairer::Healer,
+        changes: mending.explained(&changes),
+        repaired_by: if mending.explanations.is_empty() {
+            Repairer::Healer
+        } else {
+            Repairer::Agent
+        },
     }))
 }
 

@@ -35,7 +35,10 @@ impl<'a> GitHub<'a> {
     pub fn connect(settings: &'a config::GitHub) -> Result<Self> {
         let failed =
             |cause: String| Error::new(Code::GitHub, format!("No client for GitHub: {cause}."));
-        let http = http::client(settings.extra_roots.as_deref()).map_err(failed)?;
+        let http = http::client(&settings.network, |it| {
+            it.read_timeout(std::time::Duration::from_secs(60))
+        })
+        .map_err(failed)?;
         let client = Octocrab::builder()
             .personal_token(settings.token.clone())
             .base_uri(settings.base_url.as_str().trim_end_matches('/'))

@@ -5,8 +5,8 @@ mod paths;
 use std::path::Path;
 
 use crate::{
+    change::Change,
     error::{Error, Result},
-    workspace::Change,
 };
 
 /// What the rules are shown.

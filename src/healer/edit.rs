@@ -10,7 +10,7 @@ use crate::{
 pub struct Edit<'a> {
     pub script: &'a Script,
     pub span: Span,
-    text: String,
+    pub text: String,
 }
 
 impl Edit<'_> {

@@ -8,6 +8,7 @@ mod ambiguous;
 mod doubt;
 mod edit;
 mod fit;
+mod nearest;
 mod renamed;
 mod retyped;
 mod site;
@@ -17,6 +18,8 @@ mod tests;
 mod words;
 
 use doubt::Proviso;
+pub use nearest::Relevance;
+pub use site::definitions;
 use surroundings::Surroundings;
 pub use surroundings::Uses;
 
@@ -34,6 +37,8 @@ pub struct Healing {
     /// The whole file after the edit.
     pub text: String,
     pub line: usize,
+    /// The characters that the edit put in.
+    pub written: String,
     pub old_locator: String,
     pub new_locator: String,
     pub old_element: String,
@@ -163,6 +168,7 @@ fn write(
             line: edit.script.line_of(edit.span.start),
             path: edit.script.path.clone(),
             text: edit.result(),
+            written: edit.text.clone(),
             old_locator: problem.locator.to_string(),
             new_locator: problem.locator.replacing(rewrite.index, &rewrite.steps).to_string(),
             old_element: matched.old_element,

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::Declined;
 use crate::{
-    evidence::{Evidence, Frame},
+    evidence::{Evidence, Failure, Frame},
     page::{Locator, Step, parse_selector},
     script::{Definition, Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
     text::regex,
@@ -78,6 +78,16 @@ pub fn locate<'a>(
             sources.problems.join(" ").trim_end_matches('.')
         )),
     }
+}
+
+/// The lines at which the steps of the failed locator are written, as far as that is clear.
+pub fn definitions<'a>(sources: &'a Sources, failure: &Failure) -> Vec<(&'a Script, usize)> {
+    let steps = failure.locator.iter().flatten().flat_map(|locator| &locator.0);
+    let found = steps.filter_map(|step| locate(sources, step, &failure.stack).ok());
+    let mut lines: Vec<_> =
+        found.map(|it| (it.holder, it.holder.line_of(it.literal.span.start))).collect();
+    lines.dedup_by_key(|(script, line)| (&script.path, *line));
+    lines
 }
 
 /// A locator that worked earlier in the run is right for that use, and an edit would break it.

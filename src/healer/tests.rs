@@ -19,7 +19,7 @@ fn heal_files(
     let output = format!("{error}\n    at /checkout/{path}:{}:{column}", line + 1);
     let mut evidence = Evidence::of_run(&output, "", Ok(None), None);
     evidence.page =
-        Some(SavedPage { root: parse_html(html)?, url: String::new(), origin: "the page" });
+        Some(SavedPage { root: parse_html(html)?, url: String::new(), origin: "the page" }.into());
     heal(&evidence, &sources, &Uses::of(&sources), step).map(|healing| healing.text)
 }
 

@@ -293,8 +293,23 @@ impl<'a> Element<'a> {
         self.page.twins.tree.get_unchecked(&self.entry().twin).is_match(matcher)
     }
 
-    /// Short markup for people. It leaves out values, which may be something that a user typed.
+    /// The text that is directly inside it.
+    pub fn own_text(self) -> String {
+        let texts =
+            self.child_nodes().filter(|node| node.tag().is_empty() && self.tag() != "textarea");
+        collapse(&texts.map(Self::raw_text).collect::<String>())
+    }
+
+    /// Short markup for people.
     pub fn describe(self) -> String {
+        match self.tag() {
+            "input" | "img" | "textarea" => self.start_tag(),
+            tag => format!("{}{}</{tag}>", self.start_tag(), head(&self.text(), 80)),
+        }
+    }
+
+    /// With the attributes that name it. It leaves out values, which may be something that was typed.
+    pub fn start_tag(self) -> String {
         let mut markup = format!("<{}", self.tag());
         for (name, value) in &self.entry().attributes {
             let shown = ["id", "class", "name", "type", "role", "aria-label", "placeholder"];
@@ -302,9 +317,6 @@ impl<'a> Element<'a> {
                 let _ = write!(markup, " {name}=\"{}\"", head(&collapse(value), 80));
             }
         }
-        match self.tag() {
-            "input" | "img" | "textarea" => format!("{markup}>"),
-            tag => format!("{markup}>{}</{tag}>", head(&self.text(), 80)),
-        }
+        markup + ">"
     }
 }

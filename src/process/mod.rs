@@ -3,6 +3,7 @@
 
 mod environment;
 mod output;
+mod service;
 mod tree;
 
 use std::{
@@ -15,6 +16,7 @@ use std::{
 
 pub use environment::{CREDENTIAL_VARIABLES, for_git_remotes, without_credentials};
 use output::Capture;
+pub use service::Service;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 pub use tree::Trees;
@@ -114,16 +116,14 @@ impl Launcher {
         Self { cancel: CancellationToken::new(), trees: self.trees.clone() }
     }
 
-    /// Fails only when the program cannot be started.
-    pub async fn run(&self, command: Command) -> io::Result<Finished> {
-        let started = Instant::now();
-        if self.cancel.is_cancelled() {
-            let (stdout, stderr, duration, leftovers) = Default::default();
-            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration, leftovers });
-        }
+    fn spawn(
+        &self,
+        command: &Command,
+        stdin: Stdio,
+    ) -> io::Result<(tokio::process::Child, tree::Tree)> {
         let (program, arguments) = command.words.split_first().ok_or(io::ErrorKind::NotFound)?;
         let mark = tree::new_mark();
-        let mut builder = tokio::process::Command::new(find_program(program, &command));
+        let mut builder = tokio::process::Command::new(find_program(program, command));
         builder
             .args(arguments)
             .current_dir(&command.cwd)
@@ -131,12 +131,23 @@ impl Launcher {
             .envs(&command.env)
             .env("PWD", &command.cwd)
             .env(tree::MARK_VARIABLE, &mark)
-            .stdin(Stdio::null())
+            .stdin(stdin)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         platform::detach(&mut builder);
-        let mut child = builder.spawn()?;
-        let mut tree = self.trees.track(child.id().unwrap_or(0), &mark);
+        let child = builder.spawn()?;
+        let tree = self.trees.track(child.id().unwrap_or(0), &mark);
+        Ok((child, tree))
+    }
+
+    /// Fails only when the program cannot be started.
+    pub async fn run(&self, command: Command) -> io::Result<Finished> {
+        let started = Instant::now();
+        if self.cancel.is_cancelled() {
+            let (stdout, stderr, duration, leftovers) = Default::default();
+            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration, leftovers });
+        }
+        let (mut child, mut tree) = self.spawn(&command, Stdio::null())?;
         let stdout = Capture::start(child.stdout.take(), command.output_limit);
         let stderr = Capture::start(child.stderr.take(), command.output_limit);
 

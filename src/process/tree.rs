@@ -6,7 +6,7 @@
 use std::{
     collections::{HashMap, HashSet},
     ffi::OsString,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
@@ -87,7 +87,7 @@ impl Trees {
     }
 
     fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<OsString, Members>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::threads::lock(&self.0)
     }
 }
 

@@ -137,8 +137,23 @@ impl Runner {
         Err(Error::new(Code::Command, format!("Correct the command in `{field}`, which {problem}")))
     }
 
+    /// Pictures cost time, so they are recorded only when someone will look at them.
+    pub fn record_pictures(&mut self) {
+        self.env.insert("FIXWRIGHT_TRACE_PICTURES".to_owned(), "1".to_owned());
+    }
+
+    /// For other commands in the workspace.
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
     /// `traces` is a folder for this run alone. It is gone afterwards.
-    pub async fn run(&self, invocation: &Invocation, traces: PathBuf) -> Result<Run> {
+    pub async fn run(
+        &self,
+        invocation: &Invocation,
+        traces: PathBuf,
+        is_edited: bool,
+    ) -> Result<Run> {
         fs::create_dir_all(&traces).doing("create", &traces)?;
         let mut env = self.env.clone();
         env.extend(invocation.template.env.iter().cloned());
@@ -163,7 +178,8 @@ impl Runner {
             files::remove(&traces)?;
             let output = finished.text();
             let report = stepwright::read(&output, is_stepwright);
-            let outcome = verdict::judge(finished.end, &output, report, trace, field, timeout);
+            let outcome =
+                verdict::judge(finished.end, &output, report, trace, field, timeout, is_edited);
             Ok(Run { outcome, duration: finished.duration, output })
         })
         .await?

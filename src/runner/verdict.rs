@@ -60,11 +60,18 @@ pub fn judge(
     trace: Result<Option<Trace>, String>,
     field: &str,
     timeout: Duration,
+    is_edited: bool,
 ) -> Outcome {
     let steps_passed = report.as_ref().map(|report| report.steps_passed);
     let reported = report.and_then(|report| report.failure);
     if end == End::Exited(0) && reported.is_none() {
         return match steps_passed {
+            Some(0) if is_edited => Outcome::Failed(Box::new(Evidence::of_run(
+                output,
+                "Stepwright ran no step",
+                trace,
+                steps_passed,
+            ))),
             Some(0) => Outcome::NoVerdict {
                 why: "Stepwright ran no step. Check the script.".into(),
                 is_lasting: true,
@@ -83,7 +90,8 @@ pub fn judge(
     }
     // A locator that failed is a verdict, whatever else went wrong afterwards.
     if evidence.failure.locator.is_none() || end == End::Crashed && !evidence.has_failed_call() {
-        for obstacle in OBSTACLES {
+        // What lasts would have stopped the untouched script too, so after an edit it is the edit's doing.
+        for obstacle in OBSTACLES.iter().filter(|it| !(is_edited && it.is_lasting)) {
             if let Some(sign) = (obstacle.sign)().find(output) {
                 let remedy = obstacle.remedy.replace("{field}", field);
                 let why = format!(

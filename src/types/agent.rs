@@ -1,10 +1,13 @@
-//! The original package's agent types, which programs written against it import.
-#![allow(dead_code)]
+//! What the agent reports, in the original package's shapes.
 
+use serde::Serialize;
+use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use super::{FailureAnalysis, ProposedFix, Timestamp};
 
+/// The original's options. `AgentFixerOptions` adds every field of `AiConfig`.
+#[allow(dead_code)]
 #[derive(TS)]
 #[ts(optional_fields, rename_all = "camelCase")]
 pub struct AgentFixerConfig {
@@ -36,8 +39,10 @@ pub enum VerbosityLevel {
     Verbose,
 }
 
-#[derive(TS)]
-#[ts(optional_fields, rename_all = "camelCase")]
+#[skip_serializing_none]
+#[derive(Default, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct AgentFixResult {
     pub success: bool,
     pub analysis: Option<FailureAnalysis>,
@@ -49,8 +54,10 @@ pub struct AgentFixResult {
     pub edits: Option<Vec<EditInfo>>,
 }
 
-#[derive(TS)]
-#[ts(rename_all = "camelCase")]
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct EditInfo {
     pub file_path: String,
     pub old_string: String,
@@ -59,8 +66,10 @@ pub struct EditInfo {
     pub timestamp: Timestamp,
 }
 
-#[derive(TS)]
-#[ts(optional_fields, rename_all = "camelCase")]
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
 pub struct ReadInfo {
     pub file_path: String,
     pub lines_read: Option<usize>,
@@ -68,7 +77,9 @@ pub struct ReadInfo {
     pub timestamp: Timestamp,
 }
 
-#[derive(TS)]
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct BashInfo {
     pub command: String,
@@ -77,7 +88,9 @@ pub struct BashInfo {
     pub timestamp: Timestamp,
 }
 
-#[derive(TS)]
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct GrepInfo {
     pub pattern: String,
@@ -87,7 +100,9 @@ pub struct GrepInfo {
     pub timestamp: Timestamp,
 }
 
-#[derive(TS)]
+#[skip_serializing_none]
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct GlobInfo {
     pub pattern: String,

@@ -37,7 +37,6 @@ pub struct FailureCase {
     pub script: FailureCaseScript,
     pub failure: FailureCaseFailure,
     /// Informative: the source that is repaired comes from git.
-    #[allow(dead_code)]
     pub source_code: Option<FailureCaseSourceCode>,
 }
 
@@ -87,10 +86,8 @@ pub struct FailureCaseError {
 #[derive(Debug, Clone, Default, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct FailureCaseArtifacts {
-    #[allow(dead_code)]
     pub screenshot: Option<String>,
     pub dom: Option<String>,
-    #[allow(dead_code)]
     pub console: Option<String>,
     /// A Playwright `trace.zip`. Inline, it is base64.
     pub trace: Option<String>,

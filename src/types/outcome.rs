@@ -109,7 +109,6 @@ pub enum Verdict {
     Repaired,
     Duplicate,
     NotReproduced,
-    #[allow(dead_code)]
     AppDefect,
     NoSafeFix,
     Environment,

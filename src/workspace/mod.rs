@@ -14,6 +14,7 @@ use furnishing::Furnishing;
 pub use state::StateDir;
 
 use crate::{
+    change::Change,
     config,
     error::{IoContext, Result},
     files,
@@ -21,14 +22,6 @@ use crate::{
     text::regex,
     threads::blocking,
 };
-
-/// A file that a repair changed. `None` means that it did not, or does not, exist.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Change {
-    pub path: String,
-    pub before: Option<Vec<u8>>,
-    pub after: Option<Vec<u8>>,
-}
 
 pub struct Workspace {
     /// Canonical.
@@ -39,7 +32,7 @@ pub struct Workspace {
     pub base: String,
     /// The files of the base commit.
     pub tracked: Vec<String>,
-    repository: Repository,
+    pub repository: Repository,
     furnishing: Furnishing,
 }
 
@@ -209,8 +202,7 @@ impl Workspace {
         if path.is_symlink() {
             files::remove(&path)?;
         }
-        fs::create_dir_all(path.parent().unwrap_or(&self.root)).doing("write", &path)?;
-        fs::write(&path, content).doing("write", &path)
+        files::write_in_place(&path, content).doing("write", &path)
     }
 
     /// Also after a stop, and whatever state the worktree is in.

@@ -1,0 +1,151 @@
+//! Gets one whole reply from the model, through retries and, where needed, another model.
+
+use std::time::Instant;
+
+use serde_json::json;
+use tokio::time::sleep;
+
+use super::{Conversation, Halt};
+use crate::{
+    anthropic::{Client, Failure, Model, Reply, is_retired, request},
+    config::DEFAULT_MODEL,
+    threads::lock,
+    types::VerbosityLevel,
+};
+
+const MOST_RETRIES: u32 = 10;
+const OVERLOADS_BEFORE_FALLBACK: u32 = 3;
+
+impl Conversation {
+    pub(super) async fn exchange(&mut self) -> Result<Reply, Halt> {
+        let agent = self.agent.clone();
+        let client = agent.client.get_or_init(|| Client::new(&agent.ai)).as_ref();
+        let client = client
+            .map_err(|why| Halt::Unavailable(format!("No client for the Anthropic API: {why}.")))?;
+        let (mut retries, mut overloads) = (0, 0);
+        loop {
+            let is_missing = lock(&agent.missing_models).contains(&self.model);
+            if let Some(next) = self.stand_in(&self.model).filter(|_| is_missing) {
+                self.model = next;
+            }
+            self.check_budget()?;
+            let started = Instant::now();
+            let streamed = self.stream(client).await;
+            self.meter.time_in_api += started.elapsed();
+            let reply = self.settle_reply();
+            let Err(failure) = streamed else {
+                self.last_failure = None;
+                return Ok(reply);
+            };
+
+            overloads += u32::from(failure.status == 529);
+            let fallback = agent
+                .ai
+                .fallback_model
+                .as_ref()
+                .filter(|it| **it != self.model && !lock(&agent.missing_models).contains(*it));
+            if let Some(next) = self.stand_in(&self.model).filter(|_| failure.status == 404) {
+                let fate = if is_retired(&self.model) { "is retired" } else { "was not found" };
+                let warning = format!(
+                    "The model {} {fate}, so {next} is used. Set `model` to a current one.",
+                    self.model
+                );
+                agent.warn_once(&self.reporter, warning).await;
+                lock(&agent.missing_models).insert(self.model.clone());
+            } else if let Some(fallback) =
+                fallback.filter(|_| overloads >= OVERLOADS_BEFORE_FALLBACK)
+            {
+                self.reporter
+                    .say(
+                        VerbosityLevel::Normal,
+                        format!("agent: {} is overloaded, so {fallback} goes on", self.model),
+                    )
+                    .await;
+                (self.model, overloads) = (fallback.clone(), 0);
+            } else if failure.status == 400
+                && is_about_thinking(&failure)
+                && self.prompt.forget_thinking()
+            {
+                continue;
+            } else if failure.may_pass && retries < MOST_RETRIES {
+                let (pause, problem) = (failure.pause_before(retries), self.explain(&failure));
+                self.reporter
+                    .say(
+                        VerbosityLevel::Normal,
+                        format!("agent: trying again in {pause:.1?}. {problem}"),
+                    )
+                    .await;
+                self.last_failure = Some(problem);
+                retries += 1;
+                sleep(pause).await;
+            } else if failure.status == 413 || failure.message.contains("prompt is too long") {
+                return Err(Halt::Unfinished(
+                    "The conversation grew too long for the model.".to_owned(),
+                ));
+            } else {
+                return Err(Halt::Unavailable(self.explain(&failure)));
+            }
+        }
+    }
+
+    /// The model to use when `missing` is not found: the fallback, and for a retired one the default.
+    fn stand_in(&self, missing: &str) -> Option<String> {
+        let ai = &self.agent.ai;
+        let default = (is_retired(missing) || is_retired(&ai.model)).then_some(DEFAULT_MODEL);
+        let gone = lock(&self.agent.missing_models);
+        let mut candidates = ai.fallback_model.as_deref().into_iter().chain(default);
+        candidates.find(|it| *it != missing && !gone.contains(*it)).map(str::to_owned)
+    }
+
+    async fn stream(&mut self, client: &Client) -> Result<(), Failure> {
+        let ai = &self.agent.ai;
+        let (body, mut warnings) = request(&self.model, ai, &self.prompt);
+        let mut events = client.send(ai, &body).await?;
+        // Only now, so that there is no warning about a model that turns out to be gone.
+        if !Model::named(&self.model).is_known() {
+            warnings.push(format!("The prices of {} are not known, so its cost is reckoned at the highest known ones.", self.model));
+        }
+        for warning in warnings {
+            self.agent.warn_once(&self.reporter, warning).await;
+        }
+        while !self.reply.is_complete {
+            let event = events.next().await?;
+            self.reply.take(&event);
+            if ai.partial_messages {
+                self.transcript.emit("stream_event", json!({ "event": event })).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes the reply in progress and pays for it. One that broke off is billed too.
+    pub(super) fn settle_reply(&mut self) -> Reply {
+        let reply = std::mem::take(&mut self.reply);
+        self.meter.charge(&self.model, reply.usage);
+        reply
+    }
+
+    fn explain(&self, failure: &Failure) -> String {
+        let Failure { status, message, .. } = failure;
+        let remedy = match status {
+            0 => {
+                let address = self.agent.ai.base_url.origin().ascii_serialization();
+                return format!(
+                    "The Anthropic API at {address} could not be used ({message}). Check `baseUrl`, the \
+                     network, and NODE_EXTRA_CA_CERTS if a proxy is in between."
+                );
+            }
+            401 | 403 => "Check `apiKey` or ANTHROPIC_API_KEY.".to_owned(),
+            404 => format!("Check `model`, which is {}, and `baseUrl`.", self.model),
+            300..=399 => "Set `baseUrl` to the address that it redirects to.".to_owned(),
+            402 | 429 => "Check the account's limits and credit.".to_owned(),
+            500.. => "Try again later.".to_owned(),
+            _ => "Check the agent's options.".to_owned(),
+        };
+        format!("The Anthropic API answered {status} ({message}). {remedy}")
+    }
+}
+
+fn is_about_thinking(failure: &Failure) -> bool {
+    ["thinking", "signature"].iter().any(|word| failure.message.contains(word))
+}

@@ -1,0 +1,175 @@
+//! The one gate for tool calls. The order is deny rules, the mode, allow rules, and then
+//! `canUseTool`. Deny wins in every mode.
+
+mod paths;
+mod shell;
+
+use std::path::{Path, PathBuf};
+
+pub use paths::Target;
+
+use super::{
+    Place,
+    settings::{Settings, user_home},
+};
+use crate::config::{Ai, Rule, raw::PermissionMode};
+
+/// What a call would reach.
+pub enum Access {
+    /// Nothing beyond what the model was given already.
+    Nothing,
+    Read(Target),
+    Write(Target),
+    Shell(String),
+    /// With the name that covers its whole server.
+    Mcp(String),
+}
+
+/// The text is a sentence for the model.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Decision {
+    Allow,
+    /// For `canUseTool` to say. With none, asking means no.
+    Ask(String),
+    Deny(String),
+}
+
+pub struct Gate {
+    mode: PermissionMode,
+    has_callback: bool,
+    allow: Vec<Rule>,
+    ask: Vec<Rule>,
+    deny: Vec<Rule>,
+    /// The working directory's root and the additional ones, with links resolved.
+    folders: Vec<PathBuf>,
+    place: Place,
+}
+
+impl Gate {
+    pub fn new(ai: &Ai, settings: &Settings, place: &Place) -> Self {
+        let additional = settings.directories.iter().filter_map(|folder| {
+            let folder = match folder.strip_prefix("~/") {
+                Some(rest) => user_home(&place.env)?.join(rest),
+                None => place.home_cwd().join(folder),
+            };
+            dunce::canonicalize(folder).ok()
+        });
+        Self {
+            mode: ai.mode,
+            has_callback: ai.has_can_use_tool,
+            allow: settings.allow.clone(),
+            ask: settings.ask.clone(),
+            deny: settings.deny.clone(),
+            folders: additional.chain([place.root.clone()]).collect(),
+            place: place.clone(),
+        }
+    }
+
+    /// A bare name in a deny rule removes a tool. Bash is offered only when it could be approved.
+    pub fn offers(&self, tool: &str, family: Option<&str>) -> bool {
+        let could_run_shell = match self.mode {
+            PermissionMode::Plan => false,
+            PermissionMode::BypassPermissions => true,
+            _ => self.has_callback || self.allow.iter().any(|rule| rule.tool == "Bash"),
+        };
+        let is_removed =
+            self.deny.iter().any(|rule| rule.argument.is_none() && names(rule, tool, family));
+        !is_removed && (tool != "Bash" || could_run_shell)
+    }
+
+    pub fn decide(&self, tool: &str, access: &Access) -> Decision {
+        if self.touches(&self.deny, tool, access) {
+            return Decision::Deny("A deny rule forbids this call.".to_owned());
+        }
+        let is_inside = |target: &Target| {
+            let below =
+                self.folders.iter().filter_map(|folder| target.real.strip_prefix(folder).ok());
+            below.into_iter().any(|rest| !rest.iter().any(|part| part.eq_ignore_ascii_case(".git")))
+        };
+        let is_routine = match (access, self.mode) {
+            (Access::Nothing, _) | (_, PermissionMode::BypassPermissions) => {
+                return Decision::Allow;
+            }
+            (Access::Read(target), _) | (Access::Write(target), PermissionMode::AcceptEdits) => {
+                is_inside(target)
+            }
+            _ => false,
+        };
+        let must_ask = self.touches(&self.ask, tool, access);
+        match access {
+            _ if is_routine && !must_ask => Decision::Allow,
+            _ if self.mode == PermissionMode::Plan => Decision::Deny(
+                "This is plan mode: you may only read the project. Describe the repair instead."
+                    .to_owned(),
+            ),
+            _ if !must_ask && self.covers(tool, access) => Decision::Allow,
+            Access::Read(target) | Access::Write(target) if !is_inside(target) => {
+                Decision::Ask("That path is outside the folders that you may use.".to_owned())
+            }
+            _ => Decision::Ask("This call needs an approval that was not given.".to_owned()),
+        }
+    }
+
+    /// Whether a deny rule keeps the file's content from the model.
+    pub fn hides(&self, path: &Path) -> bool {
+        let target = Target { written: path.to_owned(), real: path.to_owned() };
+        let mut rules = self.deny.iter().filter(|rule| rule.tool == "Read");
+        rules.any(|rule| {
+            rule.argument
+                .as_ref()
+                .is_some_and(|pattern| paths::matches(pattern, &target.real, &self.place))
+        })
+    }
+
+    /// Whether any part of the call falls under one of `rules`.
+    fn touches(&self, rules: &[Rule], tool: &str, access: &Access) -> bool {
+        rules.iter().any(|rule| match (&rule.argument, access) {
+            (None, _) => names(rule, tool, family_of(access)),
+            (Some(pattern), Access::Shell(command)) => {
+                rule.tool == "Bash" && shell::touches(pattern, command)
+            }
+            // An edit's errors would tell what a hidden file holds.
+            (Some(pattern), Access::Read(target) | Access::Write(target)) => {
+                (rule.tool == "Read" || speaks_of(rule, tool, access))
+                    && [&target.written, &target.real]
+                        .iter()
+                        .any(|it| paths::matches(pattern, it, &self.place))
+            }
+            _ => false,
+        })
+    }
+
+    /// Whether the allow rules cover all of the call.
+    fn covers(&self, tool: &str, access: &Access) -> bool {
+        let is_whole =
+            |rule: &Rule| rule.argument.is_none() && names(rule, tool, family_of(access));
+        let patterns = self.allow.iter().filter(|rule| speaks_of(rule, tool, access));
+        let mut patterns = patterns.filter_map(|rule| rule.argument.as_deref());
+        self.allow.iter().any(is_whole)
+            || match access {
+                Access::Shell(command) => shell::is_covered(&patterns.collect::<Vec<_>>(), command),
+                Access::Read(it) | Access::Write(it) => {
+                    patterns.any(|pattern| paths::matches(pattern, &it.real, &self.place))
+                }
+                _ => false,
+            }
+    }
+}
+
+fn family_of(access: &Access) -> Option<&str> {
+    if let Access::Mcp(family) = access { Some(family) } else { None }
+}
+
+fn names(rule: &Rule, tool: &str, family: Option<&str>) -> bool {
+    let is_prefix = rule.tool.strip_suffix('*').is_some_and(|start| tool.starts_with(start));
+    rule.tool == tool || Some(rule.tool.as_str()) == family || is_prefix
+}
+
+/// A path rule for Read holds for the search tools too, and one for Edit or Write for both.
+fn speaks_of(rule: &Rule, tool: &str, access: &Access) -> bool {
+    match access {
+        Access::Read(_) if rule.tool == "Read" => true,
+        Access::Write(_) => matches!(rule.tool.as_str(), "Edit" | "Write"),
+        _ => rule.tool == tool,
+    }
+}

@@ -1,0 +1,153 @@
+//! A change to a file, and the ways in which people and traces read one.
+
+use std::{borrow::Cow, ops::Range};
+
+use similar::{DiffOp, TextDiff};
+
+use crate::types::{LineRange, ProposedFix};
+
+/// `None` means that the file did not, or does not, exist.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Change {
+    pub path: String,
+    pub before: Option<Vec<u8>>,
+    pub after: Option<Vec<u8>>,
+}
+
+/// Lines that were replaced, and those that replace them, counted from 0.
+type Stretch = (Range<usize>, Range<usize>);
+
+impl Change {
+    fn texts(&self) -> [Cow<'_, str>; 2] {
+        [&self.before, &self.after]
+            .map(|it| String::from_utf8_lossy(it.as_deref().unwrap_or_default()))
+    }
+
+    fn stretches(&self) -> Vec<Stretch> {
+        let [before, after] = self.texts();
+        let [old, new] =
+            [&before, &after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+        let span = |group: &Vec<DiffOp>| {
+            let (first, last) = (group.first()?, group.last()?);
+            Some((
+                first.old_range().start..last.old_range().end,
+                first.new_range().start..last.new_range().end,
+            ))
+        };
+        TextDiff::from_slices(&old, &new).grouped_ops(0).iter().filter_map(span).collect()
+    }
+
+    fn fix(&self, (removed, added): Stretch) -> ProposedFix {
+        let [before, after] = self.texts();
+        let code = |text: &str, lines: &Range<usize>| {
+            let code: String =
+                text.split_inclusive('\n').skip(lines.start).take(lines.len()).collect();
+            code.trim_end_matches(['\r', '\n']).to_owned()
+        };
+        ProposedFix {
+            file_path: self.path.clone(),
+            original_code: code(&before, &removed),
+            fixed_code: code(&after, &added),
+            line_range: LineRange {
+                start: removed.start + 1,
+                end: removed.end.max(removed.start + 1),
+            },
+            explanation: String::new(),
+        }
+    }
+}
+
+/// A patch that `git apply` takes.
+pub fn unified(changes: &[Change]) -> String {
+    let patch = |change: &Change| {
+        let [before, after] = change.texts();
+        let name = |side: &str, content: &Option<_>| match content {
+            Some(_) => format!("{side}/{}", change.path),
+            None => "/dev/null".to_owned(),
+        };
+        let (from, to) = (name("a", &change.before), name("b", &change.after));
+        TextDiff::from_lines(&*before, &*after).unified_diff().header(&from, &to).to_string()
+    };
+    changes.iter().map(patch).collect()
+}
+
+/// One entry for each stretch of changed lines, with no explanation yet.
+pub fn stretches(changes: &[Change]) -> Vec<ProposedFix> {
+    changes
+        .iter()
+        .flat_map(|change| change.stretches().into_iter().map(|it| change.fix(it)))
+        .collect()
+}
+
+/// From the first changed line to the last.
+pub fn as_one_fix(change: &Change, explanation: String) -> Option<ProposedFix> {
+    let stretches = change.stretches();
+    let (first, last) = (stretches.first()?, stretches.last()?);
+    Some(ProposedFix {
+        explanation,
+        ..change.fix((first.0.start..last.0.end, first.1.start..last.1.end))
+    })
+}
+
+/// What leads from `earlier` to `later`, which both start from one base.
+pub fn between(earlier: &[Change], later: &[Change]) -> Vec<Change> {
+    let find = |list: &'_ [Change], path: &str| list.iter().find(|it| it.path == path).cloned();
+    let undone = earlier.iter().filter(|it| find(later, &it.path).is_none());
+    let undone = undone.map(|it| Change {
+        path: it.path.clone(),
+        before: it.after.clone(),
+        after: it.before.clone(),
+    });
+    let made = later.iter().map(|it| Change {
+        before: find(earlier, &it.path).map_or(it.before.clone(), |earlier| earlier.after),
+        ..it.clone()
+    });
+    made.chain(undone).filter(|it| it.before != it.after).collect()
+}
+
+/// Where a line stands after some changes. Lines count from 1.
+pub struct Moved {
+    /// Unless it was replaced by a different number of lines.
+    pub line: Option<usize>,
+    /// The changed lines that it was among, and those that replace them.
+    pub rewritten: Option<Stretch>,
+}
+
+/// `file` is a path from a stack trace.
+pub fn follow(changes: &[Change], file: &str, line: usize) -> Moved {
+    let file = file.replace('\\', "/");
+    let change = changes
+        .iter()
+        .filter(|it| file.ends_with(&format!("/{}", it.path)))
+        .max_by_key(|it| it.path.len());
+    let mut moved = line;
+    for (old, new) in change.map(Change::stretches).unwrap_or_default() {
+        let (old, new) = (old.start + 1..old.end + 1, new.start + 1..new.end + 1);
+        if old.contains(&line) {
+            let line = (old.len() == new.len()).then(|| new.start + (line - old.start));
+            return Moved { line, rewritten: Some((old, new)) };
+        } else if old.end <= line {
+            moved = new.end + (line - old.end);
+        }
+    }
+    Moved { line: Some(moved), rewritten: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_is_followed_through_an_edit() {
+        let text = |text: &str| Some(text.replace(' ', "\n").into_bytes());
+        let changes = [Change {
+            path: "a.js".into(),
+            before: text("a b c d e "),
+            after: text("new a B c D1 D2 e "),
+        }];
+        let lines: Vec<_> = (1..=5).map(|line| follow(&changes, "/r/a.js", line).line).collect();
+        assert_eq!(lines, [Some(2), Some(3), Some(4), None, Some(7)]);
+        assert_eq!(follow(&changes, "/r/a.js", 4).rewritten, Some((4..5, 5..7)));
+        assert_eq!(follow(&changes, "/r/data.js", 1).line, Some(1));
+    }
+}

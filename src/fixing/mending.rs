@@ -1,0 +1,259 @@
+//! How far the repair of a case has come, over all its attempts, and the trial that every edit must
+//! stand, whoever wrote it.
+
+use std::sync::Arc;
+
+use super::bench::{Bench, Proof};
+use crate::{
+    agent::Tried,
+    change::{self, Change},
+    error::Result,
+    evidence::{Evidence, Progress, Trace},
+    healer::{self, Declined, Healing, Uses},
+    script::Sources,
+    threads::blocking,
+    triage::{Finding, triage},
+    types::{FixAttemptStatus as Status, ProposedFix, ValidationResult, Verdict},
+};
+
+pub enum Edit {
+    Healer(Box<Healing>),
+    /// With the model's explanation.
+    Agent(String),
+}
+
+pub enum Trial {
+    Passed,
+    /// The step passes and a later one fails. The edit is the new checkpoint.
+    Further,
+    Short(Shortfall),
+}
+
+pub struct Shortfall {
+    pub status: Status,
+    pub finding: Finding,
+    pub ends: Ends,
+}
+
+/// What is over after a shortfall.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ends {
+    Edit,
+    Attempt,
+    Case,
+}
+
+impl Shortfall {
+    pub fn new(reason: String, ends: Ends) -> Self {
+        Self {
+            status: Status::Failed,
+            finding: Finding { verdict: Verdict::NoSafeFix, reason },
+            ends,
+        }
+    }
+}
+
+pub struct Mending {
+    /// How the untouched script failed.
+    pub first_failure: String,
+    /// How it fails with `checkpoint`.
+    pub evidence: Arc<Evidence>,
+    /// The edits after which the script got further, as one change to the base.
+    pub checkpoint: Vec<Change>,
+    pub healings: Vec<Healing>,
+    pub explanations: Vec<String>,
+    /// What a reviewer should know, in sentences.
+    pub notes: Vec<String>,
+    pub tried: Vec<Tried>,
+    /// Changes that have been run and fell short. Another run of one would prove nothing new.
+    spent: Vec<Vec<Change>>,
+    /// From the untouched script.
+    uses: Option<Arc<Uses>>,
+}
+
+impl Mending {
+    pub fn new(evidence: Evidence) -> Self {
+        let (checkpoint, healings, explanations, notes, tried, spent, uses) = Default::default();
+        let first_failure = evidence.failure.headline.clone();
+        Self {
+            first_failure,
+            evidence: Arc::new(evidence),
+            checkpoint,
+            healings,
+            explanations,
+            notes,
+            tried,
+            spent,
+            uses,
+        }
+    }
+
+    pub async fn ask_healer(
+        &mut self,
+        bench: &Bench<'_>,
+    ) -> Result<std::result::Result<Healing, Declined>> {
+        if !bench.call.config().healer {
+            return Ok(Err("it is switched off by `fixing.healer`".to_owned()));
+        }
+        let (root, script) = (bench.workspace.root.clone(), bench.script.clone());
+        let step_name =
+            if self.evidence.is_reported { bench.case.failure.step.clone() } else { String::new() };
+        let (evidence, known) = (self.evidence.clone(), self.uses.take());
+        let (healing, known) = blocking(move || {
+            let sources = Sources::load(&root, &script);
+            let known = known.unwrap_or_else(|| Arc::new(Uses::of(&sources)));
+            (healer::heal(&evidence, &sources, &known, &step_name), known)
+        })
+        .await?;
+        self.uses = Some(known);
+        Ok(healing.and_then(|healing| match bench.workspace.tracked.contains(&healing.path) {
+            true => Ok(healing),
+            false => Err(format!("the locator is in {}, which is not committed", healing.path)),
+        }))
+    }
+
+    /// Why `changes` are not worth a run, if they are not.
+    pub async fn objection_to(
+        &self,
+        bench: &Bench<'_>,
+        changes: &[Change],
+    ) -> Result<Option<String>> {
+        if changes.is_empty() || self.spent.iter().any(|it| it == changes) {
+            return Ok(Some(
+                "The script has been run in exactly this form already, and did not pass."
+                    .to_owned(),
+            ));
+        }
+        bench.guard(changes).await
+    }
+
+    /// Runs the script with `changes`, and keeps them if it gets further.
+    pub async fn prove(
+        &mut self,
+        bench: &mut Bench<'_>,
+        edit: Edit,
+        changes: Vec<Change>,
+    ) -> Result<(Trial, ValidationResult)> {
+        let (proof, result) = bench.validate(&changes, "edited").await?;
+        self.spent.push(changes.clone());
+        if let Some(shortfall) = self.judge(&edit, &changes, &proof) {
+            return Ok((Trial::Short(shortfall), result));
+        }
+        self.keep(edit, changes);
+        let Proof::Failed(later) = proof else { return Ok((Trial::Passed, result)) };
+        self.evidence = Arc::from(later);
+        Ok((Trial::Further, result))
+    }
+
+    fn judge(&self, edit: &Edit, changes: &[Change], proof: &Proof) -> Option<Shortfall> {
+        let since = change::between(&self.checkpoint, changes);
+        let subject = match edit {
+            Edit::Healer(it) => {
+                format!("The healer tried {} in place of {}", it.new_locator, it.old_locator)
+            }
+            Edit::Agent(_) => "The agent's edit was run".to_owned(),
+        };
+        let short = |why: String| Shortfall::new(format!("{subject}, {why}"), Ends::Edit);
+        let later = match proof {
+            Proof::Failed(later) => later,
+            Proof::Passed(Some(trace))
+                if self.evidence.step_passes_in(trace, &since) == Some(false) =>
+            {
+                return Some(short("but the script passed without getting through that step, which proves nothing.".into()));
+            }
+            Proof::Passed(trace) => {
+                return self
+                    .doubt(edit, changes, trace.as_ref())
+                    .map(|it| short(format!("but {it}.")));
+            }
+        };
+        let progress = self.evidence.progress_of(later, &since);
+        let headline = &later.failure.headline;
+        match (triage(later), progress) {
+            // A wrong address in the agent's own edit looks like a site that is down.
+            (Some(finding), _)
+                if matches!(edit, Edit::Healer(_)) || progress == Progress::Earlier =>
+            {
+                let status =
+                    if progress == Progress::Further { Status::NewError } else { Status::Failed };
+                Some(Shortfall { status, finding, ends: Ends::Case })
+            }
+            (Some(finding), Progress::Further) => {
+                Some(Shortfall { status: Status::NewError, finding, ends: Ends::Case })
+            }
+            (_, Progress::Further) => None,
+            (_, Progress::Same) => {
+                Some(short(format!("but the same step still fails: {headline}")))
+            }
+            (_, Progress::Earlier) => Some(Shortfall {
+                status: Status::Regression,
+                ..short(format!("and then an earlier step failed: {headline}"))
+            }),
+        }
+    }
+
+    /// Against the healer's edits, from a run that passed.
+    fn doubt(&self, edit: &Edit, changes: &[Change], trace: Option<&Trace>) -> Option<String> {
+        let latest = if let Edit::Healer(healing) = edit { Some(&**healing) } else { None };
+        // With no trace, only the latest edit knows what is still written where.
+        let is_current = |it: &&Healing| {
+            trace.is_some() || latest.is_some_and(|latest| it.old_locator != latest.old_locator)
+        };
+        let earlier = self.healings.iter().filter(|it| stands_in(it, changes)).filter(is_current);
+        earlier.chain(latest).find_map(|healing| healing.doubt(trace))
+    }
+
+    fn keep(&mut self, edit: Edit, changes: Vec<Change>) {
+        let mut notes = Vec::new();
+        match edit {
+            Edit::Healer(healing) => {
+                notes.extend(self.evidence.page.iter().map(|page| {
+                    format!(
+                        "The new element was chosen from {}. There is no record of the old page, so \
+                         check that it is the one you mean.",
+                        page.origin
+                    )
+                }));
+                self.healings.push(*healing);
+            }
+            Edit::Agent(explanation) => {
+                notes.push(
+                    "A model wrote this, and the guard checks only which files it changed. Check \
+                     that the script still does and checks all that it did."
+                        .to_owned(),
+                );
+                // The agent may undo a healer's edit: a wrong click gets further too.
+                self.healings.retain(|it| stands_in(it, &changes));
+                self.explanations.retain(|it| *it != explanation);
+                self.explanations.push(explanation);
+            }
+        }
+        notes
+            .extend(self.evidence.troubles.iter().map(|it| format!("Also seen on the page: {it}")));
+        notes.extend(self.evidence.gaps.iter().cloned());
+        notes.retain(|note| !self.notes.contains(note));
+        self.notes.extend(notes);
+        self.checkpoint = changes;
+    }
+
+    /// Each stretch of changed lines, explained by the healings in it or else by the agent.
+    pub fn explained(&self, changes: &[Change]) -> Vec<ProposedFix> {
+        let explain = |fix: ProposedFix| {
+            let inside = self
+                .healings
+                .iter()
+                .filter(|it| it.path == fix.file_path && fix.fixed_code.contains(&it.written));
+            let own: Vec<_> = inside.map(|it| it.explanation.clone()).collect();
+            let explanation = if own.is_empty() { &self.explanations } else { &own }.join(" ");
+            ProposedFix { explanation, ..fix }
+        };
+        change::stretches(changes).into_iter().map(explain).collect()
+    }
+}
+
+/// Whether what a healing wrote is still in `changes`.
+fn stands_in(healing: &Healing, changes: &[Change]) -> bool {
+    let after =
+        changes.iter().find(|it| it.path == healing.path).and_then(|it| it.after.as_deref());
+    after.is_some_and(|text| String::from_utf8_lossy(text).contains(&healing.written))
+}
