@@ -10,7 +10,7 @@ import * as kit from './support/project.mjs';
 
 test('import and require give the same exports', () => {
   const required = createRequire(import.meta.url)('@autowright/fixwright');
-  const names = ['DEFAULT_CONFIG', 'FileFailureSource', 'FixingLoop', 'generateId'];
+  const names = ['AgentFixer', 'DEFAULT_CONFIG', 'FileFailureSource', 'FixingLoop', 'generateId'];
   assert.deepEqual(Object.keys(required), names);
   for (const name of names) assert.equal(imported[name], required[name]);
 });
