@@ -306,3 +306,33 @@ test('a private certificate authority is trusted only through NODE_EXTRA_CA_CERT
   kit.setEnv(t, { NODE_EXTRA_CA_CERTS: path.join(cwd, 'ca.pem') });
   assert.equal((await scene.fix()).success, true);
 });
+
+test("a restore leaves the user's own files alone: ignored ones, and those saved meanwhile", async (t) => {
+  const files = { '.git/HEAD': '', '.gitignore': '.env\n', '.env': 'A=1', 'run.sh': '#!/bin/sh\n' };
+  const scene = await agentScene(t, [], {
+    files,
+    allowedTools: ['Bash'],
+    enableFileCheckpointing: true,
+  });
+  scene.api.replies.push([use('Bash', { command: 'rm .gitignore run.sh' })], () => {
+    kit.writeFiles(scene.dir, { 'mine.js': 'saved', 'checkout.mjs': 'saved' });
+    return { status: 401, type: 'authentication_error', message: 'Revoked' };
+  });
+  assert.deepEqual((await scene.fix()).edits, []);
+  const now = ['.gitignore', '.env', 'mine.js', 'checkout.mjs'].map(scene.read);
+  assert.deepEqual(now, ['.env\n', 'A=1', 'saved', 'saved']);
+  assert.equal(fs.statSync(path.join(scene.dir, 'run.sh')).mode & 0o777, 0o755);
+});
+
+test('a wait that is longer than the time left is not begun', async (t) => {
+  const limited = {
+    status: 429,
+    type: 'rate_limit_error',
+    message: 'Later',
+    headers: { 'retry-after': '3600' },
+  };
+  assert.match(
+    (await (await agentScene(t, [limited])).fix()).error,
+    /^The Anthropic API answered 429/,
+  );
+});

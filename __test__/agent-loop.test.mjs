@@ -7,6 +7,7 @@ import { AGENT_EVENTS, done, edit, lastText, report, toolResults } from './suppo
 import { fakeAnthropic, say, use } from './support/anthropic.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { deadAddress } from './support/server.mjs';
 
 const { assertVerdict, failureCase } = kit;
 
@@ -246,4 +247,91 @@ test('an edit to an ignored file does not help a run, and a bad import is a red 
   const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
   assert.match(lastText(api.requests[2]), /No env/);
   assertVerdict(summary, 'no_safe_fix', /Cannot find module/);
+});
+
+const ONE_TRY = { fixing: { maxAttempts: 1, maxRetriesPerAttempt: 0, healer: false } };
+
+test('a useless call through a shared helper is not progress, and its report is not kept', async (t) => {
+  const steps = "const press = (selector) => page.click(selector);\nawait press('#pay');";
+  const before = (line) => edit("await press('#pay');", `${line}\nawait press('#pay');`);
+  const useless = [before("await press('#cancel');"), report({ explanation: 'A wrong theory.' })];
+  const replies = [useless, done(), [before("await press('#terms');")], done()];
+  const { api, fix } = await withAgent(t, replies, { steps });
+  const summary = await fix();
+  assert.match(lastText(api.requests[2]), /has been undone[^]*same step still fails/);
+  const changes = summary.changes.map((it) => [it.fixedCode, it.explanation]);
+  assert.deepEqual(changes, [["await press('#terms');", 'Done.']]);
+});
+
+test('a later edit may not drop the step that failed first', async (t) => {
+  const steps = `${PAY}\nawait page.hover('#cancel');\nawait page.click('#gone');`;
+  const drop = [
+    edit(`await page.getByLabel('I accept').check();\n${PAY}\n`, ''),
+    edit('#gone', '#cancel'),
+  ];
+  const { fix } = await withAgent(t, [[accept()], done(), drop, done()], { steps });
+  const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
+  assertVerdict(summary, 'no_safe_fix', /without getting through that step/);
+});
+
+const REST = "await page.hover('#cancel');\nawait page.check('#terms');";
+for (const [name, [steps, repaired]] of Object.entries({
+  moved: [`${PAY}\n${REST}`, `${REST}\n${PAY}`],
+  'replaced by a key press': ["await page.click('#gone');", "await page.keyboard.press('Enter');"],
+  'replaced by another wait': [
+    "await page.waitForSelector('#gone');",
+    "await page.waitForURL('**/');",
+  ],
+})) {
+  test(`a step that is ${name} still counts`, async (t) => {
+    const { fix } = await withAgent(t, [[edit(steps, repaired)], done()], { steps });
+    assertVerdict(await fix(ONE_TRY), 'repaired');
+  });
+}
+
+test("a dead address in the agent's own edit is its regression, and not the environment", async (t) => {
+  const { site, api, attempts, fix } = await withAgent(t, []);
+  api.replies.push([edit(site.url, await deadAddress())], done());
+  assertVerdict(await fix(ONE_TRY), 'no_safe_fix', /earlier step failed/);
+  assert.match(attempts(), /regression$/);
+});
+
+test("a plain undo of the healer's edit goes back without a run", async (t) => {
+  const steps = "await page.click('#next');\nawait page.click('#end');";
+  const replies = [[edit('#nextButton', '#next')], done(), [say('I decline.')]];
+  const { api, attempts, fix } = await withAgent(t, replies, {
+    page: '<a id="nextButton">Next</a>',
+    steps,
+  });
+  const summary = await fix({ fixing: { maxAttempts: 1 } });
+  assert.match(lastText(api.requests[2]), /undid an earlier edit.*locator\('#next'\)/);
+  assert.deepEqual([summary.runs, attempts()], [2, 'start analyzing fixing validating failed']);
+});
+
+test('an edit can neither make app code count as test code, nor lean on node_modules', async (t) => {
+  const files = { 'src/price.mjs': 'export default 41;', 'src/app.mjs': "import './price.mjs';" };
+  const importing = (name) => edit("throw new Error('Wrong total');", `import '${name}';`);
+  const disguise = edit('export default 41;', "import 'playwright-core';", 'src/price.mjs');
+  const helper = use('Write', { file_path: 'node_modules/helper/index.js', content: '' });
+  const replies = [
+    [importing('./src/price.mjs'), disguise],
+    done(),
+    [importing('helper'), helper],
+    done(),
+  ];
+  const { api, fix } = await failing(t, replies, files);
+  const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
+  assert.match(lastText(api.requests[2]), /src\/price.mjs is neither the script nor test code/);
+  assertVerdict(summary, 'no_safe_fix', /helper/);
+});
+
+test('an edit with its report is validated even when it uses the budget up, and may add a helper', async (t) => {
+  const helper = use('Write', { file_path: 'helper.mjs', content: '' });
+  const reply = [
+    edit("throw new Error('Wrong total');", "import './helper.mjs';"),
+    helper,
+    report(),
+  ];
+  const { fix } = await failing(t, [reply]);
+  assertVerdict(await fix({ ai: { maxBudgetUsd: 0.001 } }), 'repaired');
 });

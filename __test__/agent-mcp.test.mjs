@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { callTools, edit, failures } from './support/agent.mjs';
+import { agentScene, callTools, done, edit, failures } from './support/agent.mjs';
 import { API_KEY, use } from './support/anthropic.mjs';
 import { PROGRAM, makeServer } from './support/mcp-server.mjs';
 import * as kit from './support/project.mjs';
@@ -55,7 +55,7 @@ for (const [name, start] of Object.entries(TRANSPORTS)) {
     assert.deepEqual(scene.of('agent:message')[0].mcp_servers, [
       { name: 'my shop', status: 'connected' },
     ]);
-    assert.equal(scene.offered().filter((tool) => tool.startsWith('mcp__')).length, 4);
+    assert.equal(scene.offered().filter((tool) => tool.startsWith('mcp__')).length, 5);
   });
 }
 
@@ -104,4 +104,19 @@ test('a server that fails to start is reported, and the repair goes on', async (
     reported,
     failed.map(({ name }) => `FIXWRIGHT_MCP ${name}`),
   );
+});
+
+test('a tool that the API refuses is left out, and a call that hangs does not end the repair', async (t) => {
+  const message = 'tools.7.custom.input_schema: JSON schema is invalid';
+  const refusal = { status: 400, type: 'invalid_request_error', message };
+  const scene = await agentScene(t, [refusal, [use('mcp__my_shop__hang', {}), edit()], done()]);
+  const config = {
+    mcpServers: { 'my.shop': STDIO },
+    allowedTools: ['mcp__my.shop'],
+    timeout: 12000,
+  };
+  assert.equal((await scene.fix(config)).success, true);
+  const [first, second] = scene.api.requests.map(({ body }) => body.tools.map((tool) => tool.name));
+  assert.deepEqual(second, first.toSpliced(7, 1));
+  assert.match(scene.results()[0].text, /did not answer within 4s/);
 });

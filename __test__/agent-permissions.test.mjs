@@ -249,3 +249,40 @@ test('`settingSources` reads only the named files, and only rules, env and CLAUD
     /settings.json cannot be used.*JSON/,
   );
 });
+
+test('a deny rule holds through links, brackets, a lone star, and in additional folders', async (t) => {
+  const files = { 'conf/dev': 'private', 'app/[id]/page.js': '' };
+  const prepare = ({ dir, folder }) => {
+    fs.symlinkSync('conf/dev', path.join(dir, 'settings'));
+    kit.writeFiles(folder, { 'outside/.env.local': 'private' });
+  };
+  const calls = [
+    read('conf/dev'),
+    read('../outside/.env.local'),
+    write('app/[id]/page.js'),
+    write('other.js'),
+  ];
+  const disallowedTools = ['Read(./settings)', 'Read(.env*)', 'Edit(app/[id]/**)'];
+  const scene = await callTools(t, calls, {
+    files,
+    prepare,
+    disallowedTools,
+    additionalDirectories: ['../outside'],
+  });
+  assert.deepEqual(failures(scene), [true, true, true, false]);
+  assert.deepEqual(
+    failures(await callTools(t, [write('a/b.js')], { disallowedTools: ['Edit(*)'] })),
+    [true],
+  );
+});
+
+test("a tool's bare name does not open other folders, nor the settings", async (t) => {
+  const calls = [
+    write('../x'),
+    write('.git/config'),
+    write('.claude/settings.json'),
+    write('a.js'),
+  ];
+  const scene = await callTools(t, calls, { permissionMode: 'default', allowedTools: ['Write'] });
+  assert.deepEqual(failures(scene), [true, true, true, false]);
+});

@@ -111,6 +111,7 @@ pub struct Moved {
     pub line: Option<usize>,
     /// The changed lines that it was among, and those that replace them.
     pub rewritten: Option<Stretch>,
+    pub new_text: String,
 }
 
 /// `file` is a path from a stack trace.
@@ -121,16 +122,17 @@ pub fn follow(changes: &[Change], file: &str, line: usize) -> Moved {
         .filter(|it| file.ends_with(&format!("/{}", it.path)))
         .max_by_key(|it| it.path.len());
     let mut moved = line;
-    for (old, new) in change.map(Change::stretches).unwrap_or_default() {
-        let (old, new) = (old.start + 1..old.end + 1, new.start + 1..new.end + 1);
+    for stretch in change.map(Change::stretches).unwrap_or_default() {
+        let [old, new] = [&stretch.0, &stretch.1].map(|it| it.start + 1..it.end + 1);
         if old.contains(&line) {
             let line = (old.len() == new.len()).then(|| new.start + (line - old.start));
-            return Moved { line, rewritten: Some((old, new)) };
+            let new_text = change.map(|it| it.fix(stretch).fixed_code).unwrap_or_default();
+            return Moved { line, rewritten: Some((old, new)), new_text };
         } else if old.end <= line {
             moved = new.end + (line - old.end);
         }
     }
-    Moved { line: Some(moved), rewritten: None }
+    Moved { line: Some(moved), rewritten: None, new_text: String::new() }
 }
 
 #[cfg(test)]

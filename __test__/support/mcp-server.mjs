@@ -16,6 +16,7 @@ export function makeServer() {
   );
   server.registerTool('fail', {}, () => ({ ...text('Out of order'), isError: true }));
   server.registerTool('x'.repeat(70), {}, () => text('long'));
+  server.registerTool('hang', {}, () => new Promise(() => {}));
   return server;
 }
 

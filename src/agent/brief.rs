@@ -70,6 +70,14 @@ impl Brief {
         pictures: bool,
     ) -> Vec<Value> {
         let mut sections = vec![self.task.to_owned()];
+        if let Some(work_dir) =
+            files::relative_to(&place.root, &place.cwd).filter(|it| !it.is_empty())
+        {
+            sections.push(format!(
+                "Your tools start in the repository's folder {work_dir}. Paths in diffs and in the guard's \
+                 messages start at its root."
+            ));
+        }
         if !self.setback.is_empty() {
             sections.push(format!(
                 "# What has just happened\n{}",

@@ -2,7 +2,7 @@
 //! on turns, time and money hold for all of it together.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -12,6 +12,7 @@ use tokio::{sync::mpsc, task::JoinHandle, time::timeout};
 
 use super::{
     Agent, Brief, Place,
+    answer::{Answer, Halt},
     permissions::Gate,
     settings::Settings,
     tools::{Outcome, Toolbox},
@@ -26,47 +27,10 @@ use crate::{
     process::{Launcher, without_credentials},
     text::{count, head},
     threads::{blocking, lock},
-    types::{AgentFixResult, EditInfo, FailureAnalysis, Timestamp, VerbosityLevel},
+    types::{AgentFixResult, EditInfo, Timestamp, VerbosityLevel},
 };
 
 const SYSTEM_PROMPT: &str = include_str!("system-prompt.md");
-
-/// Why the model did not get to finish. Each text is a sentence for the user.
-#[derive(Debug, Clone)]
-pub enum Halt {
-    Turns(String),
-    Budget(String),
-    /// It ran out of time or room, or refused. Another conversation may do better.
-    Unfinished(String),
-    /// `canUseTool` asked for the end.
-    Interrupted(String),
-    /// The API cannot be used.
-    Unavailable(String),
-    Stopped,
-}
-
-impl Halt {
-    pub fn error(&self) -> Error {
-        match self {
-            Self::Stopped => Error::stopped(),
-            Self::Turns(why)
-            | Self::Budget(why)
-            | Self::Unfinished(why)
-            | Self::Interrupted(why)
-            | Self::Unavailable(why) => Error::new(Code::Agent, why),
-        }
-    }
-}
-
-pub struct Answer {
-    pub halt: Option<Halt>,
-    /// The model's last words.
-    pub text: String,
-    pub analysis: Option<FailureAnalysis>,
-    pub app_at_fault: bool,
-    pub cost: f64,
-    duration: Duration,
-}
 
 pub struct Conversation {
     pub(super) agent: Arc<Agent>,
@@ -85,6 +49,7 @@ pub struct Conversation {
     spent: f64,
     turns: u32,
     time_left: Duration,
+    pub(super) deadline: Instant,
 }
 
 impl Conversation {
@@ -135,6 +100,7 @@ impl Conversation {
             spent,
             turns: 0,
             time_left: ai.timeout,
+            deadline: Instant::now(),
         })
     }
 
@@ -143,6 +109,7 @@ impl Conversation {
         let started = Instant::now();
         self.reporter.emit(Event::Agent("agent:start", json!([]))).await;
         let cancel = self.toolbox.launcher.cancel.clone();
+        self.deadline = started + self.time_left;
         let ended =
             cancel.run_until_cancelled(timeout(self.time_left, self.take_turns(brief))).await;
         let ended = ended.unwrap_or(Ok(Err(Halt::Stopped))).unwrap_or_else(|_| {
@@ -156,6 +123,7 @@ impl Conversation {
             })
         });
         self.settle_reply();
+        self.toolbox.close_journal().await;
         let duration = started.elapsed();
         self.time_left = self.time_left.saturating_sub(duration);
         let meter = std::mem::take(&mut self.meter);
@@ -178,7 +146,7 @@ impl Conversation {
         if let Err(halt) = &ended {
             self.reporter.emit(Event::AgentError(&halt.error())).await;
         }
-        let report = self.toolbox.report.clone();
+        let report = self.toolbox.report.take();
         Answer {
             halt: ended.as_ref().err().cloned(),
             text: ended.unwrap_or_default(),
@@ -218,9 +186,14 @@ impl Conversation {
         result
     }
 
-    /// Undoes the file tools' edits outside the place's root, and returns their paths.
-    pub fn undo_edits_outside(&self) -> Result<Vec<PathBuf>> {
-        lock(&self.toolbox.journal).restore(|path| !path.starts_with(&self.toolbox.place.root))
+    /// Undoes the file tools' edits that git does not see among `changes`, such as one in
+    /// `node_modules`. Returns those that were outside the place's root.
+    pub fn undo_edits_beyond(&self, changes: &[Change]) -> Result<Vec<PathBuf>> {
+        let root = &self.toolbox.place.root;
+        let is_unseen = |path: &Path| !changes.iter().any(|it| root.join(&it.path) == path);
+        let mut undone = lock(&self.toolbox.journal).restore(is_unseen)?;
+        undone.retain(|path| !path.starts_with(root));
+        Ok(undone)
     }
 
     pub async fn close(self) {
@@ -402,27 +375,6 @@ impl Conversation {
                 Err(Halt::Interrupted(format!("`canUseTool` interrupted the agent: {message}")))
             }
             None => Ok(result),
-        }
-    }
-}
-
-impl Answer {
-    /// The model's account of the failure, from its report or else from its last words.
-    pub fn explanation(&self) -> String {
-        head(self.analysis.as_ref().map_or(&self.text, |it| &it.explanation).trim(), 2000)
-    }
-
-    /// Why this is no repair, if it is none.
-    pub fn shortfall(&self, changes: &[Change]) -> Option<String> {
-        let with_explanation =
-            |lead: &str| Some(format!("{lead} {}", self.explanation()).trim_end().to_owned());
-        match &self.halt {
-            Some(halt) => Some(halt.error().message),
-            None if self.app_at_fault => {
-                with_explanation("The agent found the application at fault.")
-            }
-            None if changes.is_empty() => with_explanation("The agent changed nothing."),
-            None => None,
         }
     }
 }

@@ -9,6 +9,7 @@ use super::{Conversation, Halt};
 use crate::{
     anthropic::{Client, Failure, Model, Reply, is_retired, request},
     config::DEFAULT_MODEL,
+    text::regex,
     threads::lock,
     types::VerbosityLevel,
 };
@@ -67,8 +68,18 @@ impl Conversation {
                 && self.prompt.forget_thinking()
             {
                 continue;
-            } else if failure.may_pass && retries < MOST_RETRIES {
-                let (pause, problem) = (failure.pause_before(retries), self.explain(&failure));
+            } else if let Some(name) = self.drop_refused_tool(&failure) {
+                let warning = format!(
+                    "The tool {name} is left out, since the API refuses it: {}",
+                    failure.message
+                );
+                agent.warn_once(&self.reporter, warning).await;
+            } else if let pause = failure.pause_before(retries)
+                && failure.may_pass
+                && retries < MOST_RETRIES
+                && pause < self.deadline.saturating_duration_since(Instant::now())
+            {
+                let problem = self.explain(&failure);
                 self.reporter
                     .say(
                         VerbosityLevel::Normal,
@@ -97,6 +108,20 @@ impl Conversation {
         candidates.find(|it| *it != missing && !gone.contains(*it)).map(str::to_owned)
     }
 
+    /// One MCP tool with a schema that the API does not take would fail every request.
+    fn drop_refused_tool(&mut self, failure: &Failure) -> Option<String> {
+        let found = regex!(r"tools\.([0-9]+)")
+            .captures(&failure.message)
+            .filter(|_| failure.status == 400)?;
+        let index: usize = found[1].parse().ok()?;
+        let name = self.prompt.tools.get(index)?["name"]
+            .as_str()
+            .filter(|it| it.starts_with("mcp__"))?
+            .to_owned();
+        self.prompt.tools.remove(index);
+        Some(name)
+    }
+
     async fn stream(&mut self, client: &Client) -> Result<(), Failure> {
         let ai = &self.agent.ai;
         let (body, mut warnings) = request(&self.model, ai, &self.prompt);
@@ -121,7 +146,7 @@ impl Conversation {
     /// Takes the reply in progress and pays for it. One that broke off is billed too.
     pub(super) fn settle_reply(&mut self) -> Reply {
         let reply = std::mem::take(&mut self.reply);
-        self.meter.charge(&self.model, reply.usage);
+        self.meter.charge(&self.model, reply.billed());
         reply
     }
 
@@ -136,6 +161,9 @@ impl Conversation {
                 );
             }
             401 | 403 => "Check `apiKey` or ANTHROPIC_API_KEY.".to_owned(),
+            404 if self.model != self.agent.ai.model => {
+                format!("Check `fallbackModel`, which is {}.", self.model)
+            }
             404 => format!("Check `model`, which is {}, and `baseUrl`.", self.model),
             300..=399 => "Set `baseUrl` to the address that it redirects to.".to_owned(),
             402 | 429 => "Check the account's limits and credit.".to_owned(),

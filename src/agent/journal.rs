@@ -1,8 +1,12 @@
-//! What really changed on disk, whichever tool did it. It needs no git.
+//! What the agent really changed on disk, with whichever tool. It needs no git.
+//!
+//! Only what happens during a tool call is put down to the agent, since the user may be at work in
+//! the same folder.
 
 use std::{
-    collections::BTreeMap,
-    fs,
+    collections::{BTreeMap, HashSet},
+    fs::{self, Permissions},
+    io,
     path::{Path, PathBuf},
     time::SystemTime,
 };
@@ -14,111 +18,123 @@ use crate::{
 };
 
 const LARGEST_FILE: u64 = 16 << 20;
-/// A survey keeps this much in all, smallest files first, since those are the source.
+/// How much is copied ahead of a command, smallest files first, since those are the source.
 const ROOM: u64 = 256 << 20;
 
-/// `None` for a file that does not exist.
-type Content = Option<Vec<u8>>;
 type Stamp = (Option<SystemTime>, u64);
+
+#[derive(Clone)]
+struct Saved {
+    bytes: Vec<u8>,
+    permissions: Permissions,
+}
 
 #[derive(Default)]
 pub struct Journal {
-    /// What each file held before the agent could touch it.
-    originals: BTreeMap<PathBuf, Content>,
-    survey: Option<Survey>,
-}
-
-struct Survey {
-    root: PathBuf,
-    stamps: BTreeMap<PathBuf, Stamp>,
+    /// What each touched file held before. `None` if it did not exist.
+    originals: BTreeMap<PathBuf, Option<Saved>>,
+    /// The project's files before the latest command.
+    copies: BTreeMap<PathBuf, (Stamp, Saved)>,
+    /// Ignored ones too: a file does not become new when a command changes `.gitignore`.
+    existing: Option<HashSet<PathBuf>>,
 }
 
 /// The files of a project, without what is ignored or installed. Links are not followed.
 pub fn project_files(root: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let walk = ignore::WalkBuilder::new(root)
+    walk(root, true)
+}
+
+fn walk(root: &Path, skip_ignored: bool) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = ignore::WalkBuilder::new(root)
+        .standard_filters(skip_ignored)
         .hidden(false)
         .git_global(false)
         .sort_by_file_name(Ord::cmp)
         .filter_entry(|entry| !matches!(entry.file_name().to_str(), Some(".git" | "node_modules")))
         .build();
-    walk.flatten()
-        .filter(|entry| entry.file_type().is_some_and(|it| it.is_file()))
-        .map(|entry| entry.into_path())
+    let files = entries.flatten().filter(|entry| entry.file_type().is_some_and(|it| it.is_file()));
+    files.map(|entry| entry.into_path())
 }
 
-fn stamps(root: &Path) -> BTreeMap<PathBuf, Stamp> {
-    let stamp =
-        |path: PathBuf| fs::metadata(&path).ok().map(|it| (path, (it.modified().ok(), it.len())));
-    project_files(root).filter_map(stamp).collect()
+fn stamp(path: &Path) -> Option<Stamp> {
+    fs::metadata(path).ok().map(|it| (it.modified().ok(), it.len()))
+}
+
+fn save(path: &Path) -> io::Result<Saved> {
+    let bytes = files::read_bounded(path, LARGEST_FILE)?;
+    Ok(Saved { bytes, permissions: fs::metadata(path)?.permissions() })
 }
 
 impl Journal {
-    /// Before a tool writes to `path`.
-    pub fn note(&mut self, path: &Path) -> std::io::Result<()> {
+    /// Before a file tool writes to `path`.
+    pub fn note(&mut self, path: &Path) -> io::Result<()> {
         if !self.originals.contains_key(path) {
-            let is_new =
-                |it: &Survey| !it.stamps.contains_key(path) && stamps(&it.root).contains_key(path);
-            let existed = path.exists() && !self.survey.as_ref().is_some_and(is_new);
-            let original = existed.then(|| files::read_bounded(path, LARGEST_FILE)).transpose()?;
-            self.originals.insert(path.to_owned(), original);
+            self.originals.insert(path.to_owned(), path.exists().then(|| save(path)).transpose()?);
         }
         Ok(())
     }
 
-    /// Before a tool that may write anywhere. It is costly, so it waits until there is one.
-    pub fn survey(&mut self, root: &Path) {
-        if self.survey.is_some() {
-            return;
+    /// Before a tool that may write anywhere below `root`.
+    pub fn before_command(&mut self, root: &Path) {
+        self.existing = Some(walk(root, false).collect());
+        let mut stamped: Vec<_> =
+            project_files(root).filter_map(|it| Some((stamp(&it)?, it))).collect();
+        stamped.sort_by_key(|((_, size), _)| *size);
+        let (mut earlier, mut used) = (std::mem::take(&mut self.copies), 0);
+        for (stamp, path) in stamped {
+            used += stamp.1;
+            let kept = earlier.remove(&path).filter(|(it, _)| *it == stamp);
+            let copy = kept.or_else(|| Some((stamp, (used <= ROOM).then(|| save(&path).ok())??)));
+            self.copies.extend(copy.map(|copy| (path, copy)));
         }
-        let stamps = stamps(root);
-        let mut by_size: Vec<_> = stamps.iter().map(|(path, (_, size))| (*size, path)).collect();
-        by_size.sort();
-        let mut used = 0;
-        for (size, path) in by_size {
-            used += size;
-            if used <= ROOM {
-                // A file that cannot be read is left out, and so is never put back.
-                let _ = self.note(path);
-            }
-        }
-        self.survey = Some(Survey { root: root.to_owned(), stamps });
     }
 
-    /// Each changed file by its full path, before and after.
-    fn changed(&self) -> Vec<(PathBuf, Content, Content)> {
-        let surveyed = self.survey.iter().flat_map(|it| {
-            stamps(&it.root).into_keys().filter(|path| !it.stamps.contains_key(path))
-        });
-        let created: Vec<_> = surveyed.filter(|path| !self.originals.contains_key(path)).collect();
-        let known = self.originals.iter().chain(created.iter().map(|path| (path, &None)));
-        let compared = known.filter_map(|(path, before)| {
+    /// After it, also when it was cut short. It does nothing when no command is open.
+    pub fn after_command(&mut self, root: &Path) {
+        let Some(existing) = self.existing.take() else { return };
+        let altered = self.copies.iter().filter(|(path, (was, _))| stamp(path) != Some(*was));
+        let altered = altered.map(|(path, (_, saved))| (path.clone(), Some(saved.clone())));
+        let created = project_files(root).filter(|it| !existing.contains(it)).map(|it| (it, None));
+        for (path, original) in altered.chain(created) {
+            self.originals.entry(path).or_insert(original);
+        }
+    }
+
+    /// Each touched file that differs from its original, with what it holds now.
+    fn changed(&self) -> impl Iterator<Item = (&PathBuf, Option<&Saved>, Option<Vec<u8>>)> {
+        self.originals.iter().filter_map(|(path, before)| {
             let after =
                 path.is_file().then(|| files::read_bounded(path, LARGEST_FILE).unwrap_or_default());
-            (*before != after).then(|| (path.clone(), before.clone(), after))
-        });
-        compared.collect()
+            (before.as_ref().map(|it| &it.bytes) != after.as_ref()).then_some((
+                path,
+                before.as_ref(),
+                after,
+            ))
+        })
     }
 
     /// With paths relative to `root`, or absolute when they are outside it.
     pub fn changes(&self, root: &Path) -> Vec<Change> {
-        let name = |path: &Path| {
-            files::relative_to(root, path).unwrap_or_else(|| path.to_string_lossy().into_owned())
-        };
-        self.changed()
-            .into_iter()
-            .map(|(path, before, after)| Change { path: name(&path), before, after })
-            .collect()
+        let changes = self.changed().map(|(path, before, after)| Change {
+            path: files::relative_to(root, path)
+                .unwrap_or_else(|| path.to_string_lossy().into_owned()),
+            before: before.map(|it| it.bytes.clone()),
+            after,
+        });
+        changes.collect()
     }
 
     /// Puts back the changed files that `wanted` picks, and returns them.
     pub fn restore(&self, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
         let mut restored = Vec::new();
-        for (path, before, _) in self.changed().into_iter().filter(|(path, ..)| wanted(path)) {
+        for (path, before, _) in self.changed().filter(|(path, ..)| wanted(path)) {
             match before {
-                Some(content) => files::write_in_place(&path, &content).doing("restore", &path)?,
-                None => files::remove(&path)?,
+                Some(Saved { bytes, permissions }) => files::write_in_place(path, bytes)
+                    .and_then(|()| fs::set_permissions(path, permissions.clone()))
+                    .doing("restore", path)?,
+                None => files::remove(path)?,
             }
-            restored.push(path);
+            restored.push(path.clone());
         }
         Ok(restored)
     }

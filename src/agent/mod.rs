@@ -3,6 +3,7 @@
 //! `brief` writes what the model is told, `conversation` takes turns with it, `permissions` is the one
 //! gate for its tool calls, and `fixer` is `AgentFixer`.
 
+mod answer;
 mod brief;
 mod conversation;
 mod exchange;
@@ -20,8 +21,9 @@ use std::{
     sync::{Arc, Mutex, OnceLock},
 };
 
+pub use answer::Halt;
 pub use brief::{Brief, Tried};
-pub use conversation::{Conversation, Halt};
+pub use conversation::Conversation;
 pub use fixer::{AgentFixer, FixArguments};
 
 use crate::{

@@ -19,18 +19,19 @@ pub fn image_block(bytes: &[u8]) -> Result<Vec<Value>, String> {
     let format = image::guess_format(bytes).ok().filter(|it| known.contains(it));
     let format = format.ok_or("it is not a PNG, JPEG, GIF or WebP picture")?;
     let damaged = |cause| format!("the picture cannot be read ({cause})");
-    let reader = || ImageReader::with_format(Cursor::new(bytes), format);
     let block = |format: ImageFormat, bytes: &[u8]| {
         let source = json!({ "type": "base64", "media_type": format.to_mime_type(), "data": STANDARD.encode(bytes) });
         json!({ "type": "image", "source": source })
     };
-    let (width, height) = reader().into_dimensions().map_err(damaged)?;
+    // Decoded whole, since the API refuses a request over one picture that is cut short.
+    let picture = ImageReader::with_format(Cursor::new(bytes), format).decode().map_err(damaged)?;
+    let (width, height) = (picture.width(), picture.height());
     if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
         return Ok(vec![block(format, bytes)]);
     }
     // Shrinking all of a very tall page would leave nothing legible, so its top is kept.
     let kept = height.min(width.saturating_mul(3));
-    let mut picture = reader().decode().map_err(damaged)?.crop_imm(0, 0, width, kept);
+    let mut picture = picture.crop_imm(0, 0, width, kept);
     if width.max(kept) > REDUCED_SIDE {
         picture = picture.thumbnail(REDUCED_SIDE, REDUCED_SIDE);
     }

@@ -78,6 +78,14 @@ impl Reply {
         }
     }
 
+    /// A stream that broke off has not said how much it wrote, so that is estimated from its length.
+    pub fn billed(&self) -> Usage {
+        let length = |(block, input): &(Value, String)| block.to_string().len() + input.len();
+        let estimate =
+            if self.is_complete { 0 } else { self.blocks.values().map(length).sum::<usize>() / 4 };
+        Usage { output_tokens: self.usage.output_tokens.max(estimate as u64), ..self.usage }
+    }
+
     pub fn field(&self, name: &str) -> &Value {
         self.message.get(name).unwrap_or(&Value::Null)
     }

@@ -66,8 +66,8 @@ pub struct Rule {
 impl Rule {
     pub fn parse(text: &str) -> Option<Self> {
         let found = regex!(r"(?s)^([^\s()]+)(?:\((.*)\))?$").captures(text.trim())?;
-        let argument =
-            found.get(2).map(|it| it.as_str().trim()).filter(|it| !matches!(*it, "" | "*"));
+        let argument = found.get(2).map(|it| it.as_str().trim());
+        let argument = argument.filter(|it| !it.is_empty() && (*it, &found[1]) != ("*", "Bash"));
         let is_glob = |it: &str| &found[1] == "Bash" || globset::Glob::new(it).is_ok();
         argument
             .is_none_or(is_glob)

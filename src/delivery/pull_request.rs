@@ -65,6 +65,9 @@ pub fn body(story: &Story) -> String {
     let edits = story.healings.iter().map(|healing| edit(story, healing)).chain(by_agent);
     let author = match story.explanations {
         [] => "healer, with no model".to_owned(),
+        _ if !story.healings.is_empty() => {
+            format!("healer and agent, for {:.2} USD", story.cost_usd)
+        }
         _ => format!("agent, for {:.2} USD", story.cost_usd),
     };
     let runs = story.runs.iter().enumerate().map(|(index, run)| {

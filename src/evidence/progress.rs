@@ -3,7 +3,10 @@
 use std::{cmp::Ordering, ops::Range};
 
 use super::{Evidence, Trace, trace::Call};
-use crate::change::{Change, follow};
+use crate::{
+    change::{Change, follow},
+    text::regex,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Progress {
@@ -24,13 +27,16 @@ impl From<Ordering> for Progress {
     }
 }
 
-/// A step is a method called from one line. Its selector is left out, since a repair changes it.
-fn is_step(call: &Call, step: &Call, line: Option<usize>) -> bool {
-    let is_there = match (call.stack.first(), step.stack.first()) {
-        (Some(own), Some(other)) => own.file == other.file && Some(own.line) == line,
-        (own, other) => own.is_none() && other.is_none(),
-    };
-    call.method == step.method && is_there
+/// Calls without a selector that can do what one with a selector did.
+const STAND_INS: &[&str] = &["keyboard", "mouse", "touchscreen", "waitForFunction"];
+
+/// A step is a method that is reached through the same lines. Its selector is left out, since a
+/// repair changes it. `lines` are where the frames of `step` stand now.
+fn is_step(call: &Call, step: &Call, lines: &[Option<usize>]) -> bool {
+    let mut frames = call.stack.iter().zip(&step.stack).zip(lines);
+    call.method == step.method
+        && call.stack.len() == step.stack.len()
+        && frames.all(|((own, other), line)| own.file == other.file && Some(own.line) == *line)
 }
 
 impl Evidence {
@@ -51,40 +57,68 @@ impl Evidence {
             let now = later.calls.iter().filter(|call| call.succeeded() && is(call)).count();
             now > self.earlier_calls().filter(|call| was(call)).count()
         };
-        let line = step.stack.first().map(|frame| frame.line);
-        let moved = step.stack.first().and_then(|frame| follow(edit, &frame.file, frame.line).line);
-        if gained(&|call| is_step(call, step, line), &|call| is_step(call, step, moved)) {
+        let lines = |edit| {
+            step.stack.iter().map(|it| follow(edit, &it.file, it.line).line).collect::<Vec<_>>()
+        };
+        let (before, now) = (lines(&[]), lines(edit));
+        // The same call may also have been moved, as behind a step that it now depends on.
+        let is_twin = |call: &Call| {
+            step.selector.is_some()
+                && (&call.method, &call.selector) == (&step.method, &step.selector)
+        };
+        if gained(&|call| is_step(call, step, &before), &|call| is_step(call, step, &now))
+            || gained(&is_twin, &is_twin)
+        {
             return Some(true);
         }
         // The step, or the call of its helper, was rewritten. What stands in its place must do as much.
         Some(step.stack.iter().any(|frame| {
-            let Some((old, new)) = follow(edit, &frame.file, frame.line).rewritten else {
-                return false;
-            };
+            let moved = follow(edit, &frame.file, frame.line);
+            let Some((old, new)) = moved.rewritten else { return false };
             let is_in = |call: &Call, lines: &Range<usize>| {
                 call.stack.iter().any(|it| it.file == frame.file && lines.contains(&it.line))
             };
-            let counts = |call: &Call, lines| {
-                is_in(call, lines) && (call.selector.is_some() || step.selector.is_none())
+            let acts = |call: &Call| {
+                call.selector.is_some()
+                    || step.selector.is_none()
+                    || STAND_INS.iter().any(|it| call.method.starts_with(it))
             };
             let ends_there = later
                 .calls
                 .iter()
                 .rfind(|call| is_in(call, &new))
                 .is_some_and(|call| !call.succeeded());
-            !ends_there && gained(&|call| counts(call, &old), &|call| counts(call, &new))
+            // A wait that is over at once leaves no call in the trace.
+            let waits_instead = step.method == "waitForSelector"
+                && regex!(r"(?m)^\s*await [\w.]+\.waitFor(URL|Response)\(")
+                    .is_match(&moved.new_text);
+            !ends_there
+                && (waits_instead
+                    || gained(&|call| is_in(call, &old) && acts(call), &|call| {
+                        is_in(call, &new) && acts(call)
+                    }))
         }))
     }
 
     /// Where `later` failed, relative to this failure.
     pub fn progress_of(&self, later: &Self, edit: &[Change]) -> Progress {
+        let is_same_place =
+            self.by_lines(later, edit) == Ordering::Equal && !later.failure.stack.is_empty();
+        if self.failure.headline == later.failure.headline
+            && (is_same_place || later.failure.stack.is_empty())
+        {
+            return Progress::Same;
+        }
         match later.trace.as_ref().and_then(|trace| self.step_passes_in(trace, edit)) {
             Some(true) => return Progress::Further,
             Some(false) => {
                 let is_earlier = later.earlier_calls().count() < self.earlier_calls().count();
-                let is_there = self.by_lines(later, edit) == Ordering::Equal
-                    && !later.failure.stack.is_empty();
-                return if is_earlier && !is_there { Progress::Earlier } else { Progress::Same };
+
+                return if is_earlier && !is_same_place {
+                    Progress::Earlier
+                } else {
+                    Progress::Same
+                };
             }
             None => {}
         }

@@ -218,12 +218,16 @@ impl<'a, 'b> Attempt<'a, 'b> {
                 self.bench.spent(),
             )?),
         };
-        let answer = conversation.ask(brief).await;
+        let mut answer = conversation.ask(brief).await;
+        // With its report, an edit is finished. Only the model's closing words were cut off.
+        answer.halt.take_if(|it| {
+            matches!(it, Halt::Budget(_) | Halt::Turns(_)) && answer.analysis.is_some()
+        });
         self.knows_failure = true;
-        self.data.analysis = answer.analysis.clone().or(self.data.analysis.take());
+        self.data.analysis = answer.analysis.clone();
         self.bench.pay(answer.cost)?;
-        let outside = conversation.undo_edits_outside()?;
         let changes = self.bench.workspace.changes().await;
+        let outside = conversation.undo_edits_beyond(changes.as_deref().unwrap_or_default())?;
         let made = changes
             .as_ref()
             .map(|it| change::between(&self.mending.checkpoint, it))
@@ -239,7 +243,15 @@ impl<'a, 'b> Attempt<'a, 'b> {
         });
         let Some(reason) = result.error.filter(|_| objection.is_none() || answer.halt.is_some())
         else {
-            // Edits to ignored files are undone with this, so that the runs prove only the fix.
+            if self.mending.return_to(&changes) {
+                (self.knows_failure, self.got_further) = (false, false);
+                let reason = format!(
+                    "The agent undid an earlier edit. {}",
+                    now_fails(&self.mending.evidence)
+                );
+                return Ok(Trial::Short(Shortfall::new(reason, Ends::Edit)));
+            }
+            // What Bash wrote to ignored files is undone with this, so that the runs prove only the fix.
             self.bench.workspace.reset_to(&changes).await?;
             return self
                 .try_out(
@@ -278,7 +290,7 @@ impl<'a, 'b> Attempt<'a, 'b> {
             (true, _) => Brief::REPAIR,
             (_, true) => "Your edit did not hold, and has been undone. Try another, or decline.",
             (_, false) => {
-                "Your edit is kept: that step passes now, but a later one fails. Repair that too, or decline."
+                "Your edit is kept, and the script now fails as shown below. Repair that, or decline."
             }
         };
         Brief {

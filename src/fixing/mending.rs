@@ -65,6 +65,9 @@ pub struct Mending {
     /// What a reviewer should know, in sentences.
     pub notes: Vec<String>,
     pub tried: Vec<Tried>,
+    /// The checkpoints before this one, each with how the script failed there and how many of the
+    /// agent's explanations it had. The first is the base.
+    history: Vec<(Vec<Change>, Arc<Evidence>, usize)>,
     /// Changes that have been run and fell short. Another run of one would prove nothing new.
     spent: Vec<Vec<Change>>,
     /// From the untouched script.
@@ -73,7 +76,8 @@ pub struct Mending {
 
 impl Mending {
     pub fn new(evidence: Evidence) -> Self {
-        let (checkpoint, healings, explanations, notes, tried, spent, uses) = Default::default();
+        let (checkpoint, healings, explanations, notes, tried, history, spent, uses) =
+            Default::default();
         let first_failure = evidence.failure.headline.clone();
         Self {
             first_failure,
@@ -83,6 +87,7 @@ impl Mending {
             explanations,
             notes,
             tried,
+            history,
             spent,
             uses,
         }
@@ -112,13 +117,35 @@ impl Mending {
         }))
     }
 
+    /// Goes back to an earlier checkpoint, if `changes` are one. How it fails there is known.
+    pub fn return_to(&mut self, changes: &[Change]) -> bool {
+        let position = self.history.iter().position(|(checkpoint, ..)| checkpoint == changes);
+        let Some((checkpoint, evidence, explained)) =
+            position.and_then(|it| self.history.drain(it..).next())
+        else {
+            return false;
+        };
+        self.healings.retain(|it| stands_in(it, changes));
+        self.explanations.truncate(explained);
+        (self.checkpoint, self.evidence) = (checkpoint, evidence);
+        true
+    }
+
+    /// Whether every step that has failed so far succeeds in `trace`. A later edit may have dropped one.
+    fn all_steps_pass_in(&self, trace: &Trace, changes: &[Change]) -> bool {
+        let earlier = self.history.iter().map(|(checkpoint, evidence, _)| (checkpoint, evidence));
+        earlier.chain([(&self.checkpoint, &self.evidence)]).all(|(checkpoint, evidence)| {
+            evidence.step_passes_in(trace, &change::between(checkpoint, changes)) != Some(false)
+        })
+    }
+
     /// Why `changes` are not worth a run, if they are not.
     pub async fn objection_to(
         &self,
         bench: &Bench<'_>,
         changes: &[Change],
     ) -> Result<Option<String>> {
-        if changes.is_empty() || self.spent.iter().any(|it| it == changes) {
+        if self.spent.iter().any(|it| it == changes) {
             return Ok(Some(
                 "The script has been run in exactly this form already, and did not pass."
                     .to_owned(),
@@ -156,10 +183,8 @@ impl Mending {
         let short = |why: String| Shortfall::new(format!("{subject}, {why}"), Ends::Edit);
         let later = match proof {
             Proof::Failed(later) => later,
-            Proof::Passed(Some(trace))
-                if self.evidence.step_passes_in(trace, &since) == Some(false) =>
-            {
-                return Some(short("but the script passed without getting through that step, which proves nothing.".into()));
+            Proof::Passed(Some(trace)) if !self.all_steps_pass_in(trace, changes) => {
+                return Some(short("but the script passed without getting through that step, which proves nothing. A step may be replaced, but not dropped.".into()));
             }
             Proof::Passed(trace) => {
                 return self
@@ -169,17 +194,14 @@ impl Mending {
         };
         let progress = self.evidence.progress_of(later, &since);
         let headline = &later.failure.headline;
-        match (triage(later), progress) {
-            // A wrong address in the agent's own edit looks like a site that is down.
-            (Some(finding), _)
-                if matches!(edit, Edit::Healer(_)) || progress == Progress::Earlier =>
-            {
+        // A wrong address in the agent's own edit looks just like a site that is down.
+        let adds_address = change::stretches(&since).iter().any(|it| it.fixed_code.contains("://"));
+        match (triage(later).filter(|_| matches!(edit, Edit::Healer(_)) || !adds_address), progress)
+        {
+            (Some(finding), _) => {
                 let status =
                     if progress == Progress::Further { Status::NewError } else { Status::Failed };
                 Some(Shortfall { status, finding, ends: Ends::Case })
-            }
-            (Some(finding), Progress::Further) => {
-                Some(Shortfall { status: Status::NewError, finding, ends: Ends::Case })
             }
             (_, Progress::Further) => None,
             (_, Progress::Same) => {
@@ -204,6 +226,11 @@ impl Mending {
     }
 
     fn keep(&mut self, edit: Edit, changes: Vec<Change>) {
+        self.history.push((
+            self.checkpoint.clone(),
+            self.evidence.clone(),
+            self.explanations.len(),
+        ));
         let mut notes = Vec::new();
         match edit {
             Edit::Healer(healing) => {
@@ -224,7 +251,6 @@ impl Mending {
                 );
                 // The agent may undo a healer's edit: a wrong click gets further too.
                 self.healings.retain(|it| stands_in(it, &changes));
-                self.explanations.retain(|it| *it != explanation);
                 self.explanations.push(explanation);
             }
         }

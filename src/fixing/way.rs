@@ -258,7 +258,10 @@ async fn commit(
             );
             return Ok(Err(Finding { verdict: Verdict::NoSafeFix, reason }));
         }
-        notes.push("A commit hook changed the edit, so it was validated again.".to_owned());
+        notes.push(
+            "The repository's hooks or filters changed the edit, so it was validated again."
+                .to_owned(),
+        );
     }
 
     notes.extend(bench.record.notes.iter().cloned());

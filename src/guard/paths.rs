@@ -16,10 +16,15 @@ pub fn matcher(glob: &str) -> Result<GlobMatcher, globset::Error> {
 pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
     let mut changed = repair.changes.iter().map(|change| change.path.as_str());
     let Some(globs) = &settings.paths else {
-        let sources = Sources::load(repair.root, repair.script);
+        let now = Sources::load(repair.root, repair.script);
+        let before = Sources::load_with(repair.root, repair.script, |path| original(repair, path));
         let outside = changed.find(|&path| {
-            let is_imported = sources.scripts.iter().any(|script| script.path == path);
-            path != repair.script && !(is_imported && is_test_code(repair, path, &mut Vec::new()))
+            let is_imported =
+                now.scripts.iter().chain(&before.scripts).any(|script| script.path == path);
+            let is_new = !repair.tracked.iter().any(|it| it == path);
+            let is_allowed =
+                !is_config(path) && (is_new || is_test_code(repair, path, &mut Vec::new()));
+            path != repair.script && !(is_imported && is_allowed)
         })?;
         return Some(format!(
             "{outside} is neither the script nor test code that it imports. If a repair may change \
@@ -36,9 +41,25 @@ pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
     Some(format!("{outside} is outside `guard.paths`. If a repair may change it, add it there."))
 }
 
+/// A file is judged as it was before the repair, or an edit could make it test code.
+fn original_bytes(repair: &Repair, path: &str) -> Vec<u8> {
+    match repair.changes.iter().find(|change| change.path == path) {
+        Some(change) => change.before.clone().unwrap_or_default(),
+        None => files::read_bounded(&repair.root.join(path), 4 << 20).unwrap_or_default(),
+    }
+}
+
+fn original(repair: &Repair, path: &str) -> Result<Script, String> {
+    Script::parse(path, String::from_utf8_lossy(&original_bytes(repair, path)).into_owned())
+}
+
+fn is_config(path: &str) -> bool {
+    regex!(r"(^|/)[\w.-]+\.config\.\w+$").is_match(path)
+}
+
 /// Test code is in a test folder, or uses Playwright or Stepwright, or is imported only by test code.
 fn is_test_code(repair: &Repair, path: &str, asked: &mut Vec<String>) -> bool {
-    if regex!(r"(^|/)[\w.-]+\.config\.\w+$").is_match(path) {
+    if is_config(path) {
         return false;
     }
     let in_test_folder = regex!(r"(^|/)(tests?|__tests?__|e2e|specs?|playwright|stepwright)/");
@@ -46,7 +67,7 @@ fn is_test_code(repair: &Repair, path: &str, asked: &mut Vec<String>) -> bool {
     if path == repair.script
         || asked.iter().any(|it| it == path)
         || in_test_folder.is_match(path)
-        || Script::load(repair.root, path).is_ok_and(|it| it.imports_package(drives_browser))
+        || original(repair, path).is_ok_and(|it| it.imports_package(drives_browser))
     {
         return true;
     }
@@ -62,7 +83,7 @@ fn importers_of<'a>(repair: &'a Repair, path: &str) -> Vec<&'a str> {
     let name = without_ending(path).rsplit('/').next().unwrap_or("").to_owned();
     let can_import = regex!(r"\.([cm]?[jt]sx?|vue|svelte|astro|html)$");
     let imports_it = |other: &&str| {
-        let bytes = files::read_bounded(&repair.root.join(other), 4 << 20).unwrap_or_default();
+        let bytes = original_bytes(repair, other);
         let text = String::from_utf8_lossy(&bytes);
         let is_nearby = path.contains("/index.") && other.starts_with(files::folder_of(path));
         if !text.contains(&name) && !is_nearby {

@@ -126,7 +126,8 @@ impl Servers {
     }
 }
 
-fn safe(name: &str) -> String {
+/// A server's or tool's name, in the characters that the API takes.
+pub fn safe(name: &str) -> String {
     name.replace(|char: char| !char.is_ascii_alphanumeric() && char != '-', "_")
 }
 

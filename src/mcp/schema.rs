@@ -39,6 +39,12 @@ fn drop_foreign_keywords(schema: &mut Value) {
         return schema.as_array_mut().into_iter().flatten().for_each(drop_foreign_keywords);
     };
     fields.remove("$schema");
+    // The API wants draft 2020-12, and the official SDK writes a tuple as draft 7 does.
+    if fields.get("items").is_some_and(Value::is_array) {
+        let [first, rest] = ["items", "additionalItems"].map(|keyword| fields.remove(keyword));
+        fields.extend(first.map(|it| ("prefixItems".to_owned(), it)));
+        fields.extend(rest.map(|it| ("items".to_owned(), it)));
+    }
     if fields.remove("nullable") == Some(true.into())
         && let Some(kind) = fields.get_mut("type").filter(|it| it.is_string() && *it != "object")
     {
@@ -60,6 +66,13 @@ fn drop_foreign_keywords(schema: &mut Value) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tuple_is_written_as_the_newer_draft_has_it() {
+        let cleaned =
+            clean(json!({ "properties": { "at": { "items": [{}], "additionalItems": false } } }));
+        assert_eq!(cleaned["properties"]["at"], json!({ "prefixItems": [{}], "items": false }));
+    }
 
     #[test]
     fn a_union_is_flattened_and_only_keywords_are_dropped() {

@@ -20,12 +20,20 @@ pub struct Sources {
 impl Sources {
     /// `root` is canonical, and `entry` is relative to it.
     pub fn load(root: &Path, entry: &str) -> Self {
+        Self::load_with(root, entry, |path| Script::load(root, path))
+    }
+
+    pub fn load_with(
+        root: &Path,
+        entry: &str,
+        read: impl Fn(&str) -> Result<Script, String>,
+    ) -> Self {
         let mut sources = Self::default();
         let mut paths = vec![entry.to_owned()];
         let mut next = 0;
         while let Some(path) = paths.get(next).filter(|_| next < MOST_FILES).cloned() {
             next += 1;
-            match Script::load(root, &path) {
+            match read(&path) {
                 Err(problem) => sources.problems.push(format!("{path} was not read: {problem}.")),
                 Ok(script) => {
                     for found in

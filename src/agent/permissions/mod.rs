@@ -4,7 +4,10 @@
 mod paths;
 mod shell;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 pub use paths::Target;
 
@@ -12,7 +15,10 @@ use super::{
     Place,
     settings::{Settings, user_home},
 };
-use crate::config::{Ai, Rule, raw::PermissionMode};
+use crate::{
+    config::{Ai, Rule, raw::PermissionMode},
+    mcp::safe,
+};
 
 /// What a call would reach.
 pub enum Access {
@@ -42,7 +48,8 @@ pub struct Gate {
     deny: Vec<Rule>,
     /// The working directory's root and the additional ones, with links resolved.
     folders: Vec<PathBuf>,
-    place: Place,
+    /// The rules' paths by their text, compiled once, since a search tests every file against them.
+    patterns: HashMap<String, paths::Pattern>,
 }
 
 impl Gate {
@@ -54,14 +61,20 @@ impl Gate {
             };
             dunce::canonicalize(folder).ok()
         });
+        let folders: Vec<_> = additional.chain([place.root.clone()]).collect();
+        let rules = [&settings.allow, &settings.ask, &settings.deny].into_iter().flatten();
+        let texts =
+            rules.filter(|rule| rule.tool != "Bash").filter_map(|rule| rule.argument.as_ref());
         Self {
+            patterns: texts
+                .map(|text| (text.clone(), paths::compile(text, place, &folders)))
+                .collect(),
             mode: ai.mode,
             has_callback: ai.has_can_use_tool,
             allow: settings.allow.clone(),
             ask: settings.ask.clone(),
             deny: settings.deny.clone(),
-            folders: additional.chain([place.root.clone()]).collect(),
-            place: place.clone(),
+            folders,
         }
     }
 
@@ -84,7 +97,12 @@ impl Gate {
         let is_inside = |target: &Target| {
             let below =
                 self.folders.iter().filter_map(|folder| target.real.strip_prefix(folder).ok());
-            below.into_iter().any(|rest| !rest.iter().any(|part| part.eq_ignore_ascii_case(".git")))
+            // A write to the settings would let the model give itself more rights.
+            let is_guarded = |part: &std::ffi::OsStr| {
+                part.eq_ignore_ascii_case(".git")
+                    || (part.eq_ignore_ascii_case(".claude") && matches!(access, Access::Write(_)))
+            };
+            below.into_iter().any(|rest| !rest.iter().any(is_guarded))
         };
         let is_routine = match (access, self.mode) {
             (Access::Nothing, _) | (_, PermissionMode::BypassPermissions) => {
@@ -102,7 +120,7 @@ impl Gate {
                 "This is plan mode: you may only read the project. Describe the repair instead."
                     .to_owned(),
             ),
-            _ if !must_ask && self.covers(tool, access) => Decision::Allow,
+            _ if !must_ask && self.covers(tool, access, is_inside) => Decision::Allow,
             Access::Read(target) | Access::Write(target) if !is_inside(target) => {
                 Decision::Ask("That path is outside the folders that you may use.".to_owned())
             }
@@ -112,13 +130,14 @@ impl Gate {
 
     /// Whether a deny rule keeps the file's content from the model.
     pub fn hides(&self, path: &Path) -> bool {
-        let target = Target { written: path.to_owned(), real: path.to_owned() };
         let mut rules = self.deny.iter().filter(|rule| rule.tool == "Read");
         rules.any(|rule| {
-            rule.argument
-                .as_ref()
-                .is_some_and(|pattern| paths::matches(pattern, &target.real, &self.place))
+            rule.argument.as_ref().is_some_and(|pattern| self.covers_path(pattern, path))
         })
+    }
+
+    fn covers_path(&self, pattern: &str, path: &Path) -> bool {
+        self.patterns.get(pattern).is_some_and(|it| it.covers(path))
     }
 
     /// Whether any part of the call falls under one of `rules`.
@@ -133,23 +152,24 @@ impl Gate {
                 (rule.tool == "Read" || speaks_of(rule, tool, access))
                     && [&target.written, &target.real]
                         .iter()
-                        .any(|it| paths::matches(pattern, it, &self.place))
+                        .any(|it| self.covers_path(pattern, it))
             }
             _ => false,
         })
     }
 
-    /// Whether the allow rules cover all of the call.
-    fn covers(&self, tool: &str, access: &Access) -> bool {
+    /// Whether the allow rules cover all of the call. Only a rule with a path opens other folders.
+    fn covers(&self, tool: &str, access: &Access, is_inside: impl Fn(&Target) -> bool) -> bool {
+        let stays_in = !matches!(access, Access::Read(it) | Access::Write(it) if !is_inside(it));
         let is_whole =
             |rule: &Rule| rule.argument.is_none() && names(rule, tool, family_of(access));
         let patterns = self.allow.iter().filter(|rule| speaks_of(rule, tool, access));
         let mut patterns = patterns.filter_map(|rule| rule.argument.as_deref());
-        self.allow.iter().any(is_whole)
+        (stays_in && self.allow.iter().any(is_whole))
             || match access {
                 Access::Shell(command) => shell::is_covered(&patterns.collect::<Vec<_>>(), command),
                 Access::Read(it) | Access::Write(it) => {
-                    patterns.any(|pattern| paths::matches(pattern, &it.real, &self.place))
+                    patterns.any(|pattern| self.covers_path(pattern, &it.real))
                 }
                 _ => false,
             }
@@ -161,8 +181,9 @@ fn family_of(access: &Access) -> Option<&str> {
 }
 
 fn names(rule: &Rule, tool: &str, family: Option<&str>) -> bool {
-    let is_prefix = rule.tool.strip_suffix('*').is_some_and(|start| tool.starts_with(start));
-    rule.tool == tool || Some(rule.tool.as_str()) == family || is_prefix
+    let is_prefix = rule.tool.strip_suffix('*').is_some_and(|start| tool.starts_with(&safe(start)));
+    let name = safe(&rule.tool);
+    name == tool || Some(name.as_str()) == family || is_prefix
 }
 
 /// A path rule for Read holds for the search tools too, and one for Edit or Write for both.

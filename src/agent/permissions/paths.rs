@@ -5,7 +5,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::agent::{Place, settings::user_home};
 
@@ -51,8 +51,8 @@ fn resolve(path: &Path, mut links_left: Option<&mut u32>) -> Option<PathBuf> {
 }
 
 /// Patterns are Claude Code's: `//absolute`, `~/home`, `/from the project`, `./from here`, and a bare
-/// name at any depth. A folder covers what is in it.
-pub fn matches(pattern: &str, path: &Path, place: &Place) -> bool {
+/// name at any depth of any of `folders`. A folder covers what is in it.
+pub fn compile(pattern: &str, place: &Place, folders: &[PathBuf]) -> Pattern {
     let anchored = |base: &Path, rest: &str| (base.to_owned(), rest.to_owned());
     let readings = if let Some(rest) = pattern.strip_prefix("//") {
         vec![anchored("/".as_ref(), rest)]
@@ -64,18 +64,50 @@ pub fn matches(pattern: &str, path: &Path, place: &Place) -> bool {
     } else if pattern.trim_end_matches('/').contains('/') {
         vec![anchored(&place.home_cwd(), pattern)]
     } else {
-        vec![anchored(&place.home, &format!("**/{pattern}"))]
+        folders
+            .iter()
+            .chain([&place.home])
+            .map(|it| anchored(it, &format!("**/{pattern}")))
+            .collect()
     };
-    // Rules speak of the user's own folder, and hold for the workspace's copy of it.
-    let at_home =
-        path.strip_prefix(&place.root).map_or(path.to_owned(), |rest| place.home.join(rest));
-    readings.into_iter().any(|(base, rest)| {
-        let base = PathBuf::from(globset::escape(&base.to_string_lossy()));
-        let glob = resolve(&base.join(rest), None).unwrap_or_default();
-        let glob = GlobBuilder::new(&glob.to_string_lossy()).literal_separator(true).build();
-        glob.is_ok_and(|glob| {
-            let matcher = glob.compile_matcher();
-            at_home.ancestors().any(|it| matcher.is_match(it))
-        })
-    })
+    let mut globs = GlobSetBuilder::new();
+    for (base, rest) in &readings {
+        // The part before the first wildcard is a path, which may lead through a link. Brackets in it
+        // may be a folder's real name, as in `app/[id]`.
+        let split = rest
+            .find(['*', '?', '{'])
+            .map_or(rest.len(), |at| rest[..at].rfind('/').map_or(0, |it| it + 1));
+        let start = base.join(&rest[..split]);
+        let starts = [resolve(&start, None), resolve(&start, Some(&mut { MOST_LINKS }))];
+        let literal = starts.into_iter().flatten().map(|it| (it, &rest[split..]));
+        for (start, end) in literal.chain([(base.clone(), rest.trim_start_matches("./"))]) {
+            let glob =
+                format!("{}/{end}", globset::escape(start.to_string_lossy().trim_end_matches('/')));
+            if let Ok(glob) =
+                GlobBuilder::new(glob.trim_end_matches('/')).literal_separator(true).build()
+            {
+                globs.add(glob);
+            }
+        }
+    }
+    Pattern {
+        globs: globs.build().unwrap_or_default(),
+        root: place.root.clone(),
+        home: place.home.clone(),
+    }
+}
+
+pub struct Pattern {
+    globs: GlobSet,
+    root: PathBuf,
+    home: PathBuf,
+}
+
+impl Pattern {
+    /// Rules speak of the user's own folder, and hold for the workspace's copy of it.
+    pub fn covers(&self, path: &Path) -> bool {
+        let at_home =
+            path.strip_prefix(&self.root).map_or(path.to_owned(), |rest| self.home.join(rest));
+        at_home.ancestors().any(|it| self.globs.is_match(it))
+    }
 }

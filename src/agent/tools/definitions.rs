@@ -205,8 +205,8 @@ pub fn all() -> Vec<(&'static str, Value)> {
         ),
         tool(
             "ReportAnalysis",
-            "Records why the script failed, for the person who reviews the repair. Call it once, \
-             whether you repair or decline. It can go in the same turn as an edit.",
+            "Records why the script failed, for the person who reviews the repair. Call it for each \
+             repair, and when you decline. It can go in the same turn as an edit.",
             &["causeType", "explanation", "suggestedApproach", "confidence"],
             json!({
                 "causeType": {
@@ -216,7 +216,7 @@ pub fn all() -> Vec<(&'static str, Value)> {
                 "explanation": text("What changed, and the evidence for it"),
                 "suggestedApproach": text("The repair, or what a person should look into"),
                 "confidence": field("number", "From 0 to 1"),
-                "appAtFault": field("boolean", "True when the script is right and the application is broken. No edit is kept then"),
+                "appAtFault": field("boolean", "True when the script is right and the application is broken. Make no edit then"),
             }),
         ),
     ]

@@ -56,6 +56,7 @@ pub fn edit(path: &Path, input: &Edit, journal: &mut Journal) -> Result<String, 
 pub fn write(path: &Path, content: &str, journal: &mut Journal) -> Result<String, String> {
     let file = if path.exists() { open(path)? } else { TextFile::default() };
     let before = file.text.clone();
+    let content = if path.exists() { content.trim_start_matches('\u{feff}') } else { content };
     let text = match before.contains('\n') {
         true => content.replace("\r\n", "\n").replace('\n', line_end_at(&before, 0)),
         false => content.to_owned(),

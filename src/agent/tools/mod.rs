@@ -33,7 +33,7 @@ use crate::{
     types::{BashInfo, EditInfo, GlobInfo, GrepInfo, ReadInfo, Timestamp, VerbosityLevel},
 };
 
-/// Of one block of text in a result.
+/// Of the text in one result.
 const MOST_OUTPUT: usize = 40_000;
 const MOST_BLOCKS: usize = 10;
 
@@ -83,21 +83,37 @@ impl Toolbox {
             Ok(Err(denied)) => return denied,
             Err(problem) => Err(problem),
         };
+        self.close_journal().await;
         let (mut content, is_error) =
             done.unwrap_or_else(|problem| (vec![text_block(problem)], true));
+        content.retain(|block| block["type"] != "image" || self.ai.send_screenshots);
         if content.len() > MOST_BLOCKS {
             let note = format!("[{} more parts were cut.]", content.len() - MOST_BLOCKS);
             content.splice(MOST_BLOCKS.., [text_block(note)]);
         }
+        let long_ones = content
+            .iter()
+            .filter(|it| it["text"].as_str().is_some_and(|it| it.len() > 200))
+            .count();
         for block in &mut content {
             if let Some(text) = block["text"].as_str() {
-                block["text"] = bounded(&self.reporter.redactor.text(text)).into();
+                block["text"] =
+                    bounded(&self.reporter.redactor.text(text), MOST_OUTPUT / long_ones.max(1))
+                        .into();
             }
         }
         if content.is_empty() {
-            content.push(text_block(bounded("")));
+            content.push(text_block(bounded("", MOST_OUTPUT)));
         }
         Outcome::Done { content, is_error }
+    }
+
+    /// Notes what the last Bash or MCP call changed.
+    pub async fn close_journal(&self) {
+        if self.surveys {
+            let (journal, root) = (self.journal.clone(), self.place.root.clone());
+            let _ = tokio::task::spawn_blocking(move || lock(&journal).after_command(&root)).await;
+        }
     }
 
     fn understand(&self, name: &str, input: &Value) -> Result<(Call, Access), String> {
@@ -183,7 +199,9 @@ impl Toolbox {
             .await;
         if self.surveys && matches!(access, Access::Shell(_) | Access::Mcp(_)) {
             let (journal, root) = (journal.clone(), self.place.root.clone());
-            blocking(move || lock(&journal).survey(&root)).await.map_err(|error| error.message)?;
+            blocking(move || lock(&journal).before_command(&root))
+                .await
+                .map_err(|error| error.message)?;
         }
 
         let text = match call {
@@ -257,7 +275,11 @@ impl Toolbox {
                     .iter()
                     .find(|it| it.name == name)
                     .ok_or("There is no such tool.")?;
-                return self.servers.call(tool, &input).await;
+                // A server that hangs must leave the conversation time to go on.
+                let limit = self.ai.timeout / 3;
+                let called = tokio::time::timeout(limit, self.servers.call(tool, &input)).await;
+                return called
+                    .map_err(|_| format!("The MCP server did not answer within {limit:.0?}."))?;
             }
         };
         Ok((vec![text_block(text)], false))
@@ -276,13 +298,13 @@ pub fn shown(cwd: &Path, path: &Path) -> String {
 }
 
 /// Keeps both ends. The API refuses empty text.
-fn bounded(text: &str) -> String {
+fn bounded(text: &str, room: usize) -> String {
     match text.len() {
         _ if text.trim().is_empty() => "(no output)".to_owned(),
-        ..=MOST_OUTPUT => text.to_owned(),
+        length if length <= room => text.to_owned(),
         length => {
-            let (start, end) = (head(text, MOST_OUTPUT / 2), tail(text, MOST_OUTPUT / 2));
-            format!("{start}\n[About {} bytes were cut here.]\n{end}", length - MOST_OUTPUT)
+            let (start, end) = (head(text, room / 2), tail(text, room / 2));
+            format!("{start}\n[About {} bytes were cut here.]\n{end}", length - room)
         }
     }
 }

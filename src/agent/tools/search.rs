@@ -62,6 +62,8 @@ pub fn grep(folder: &Path, input: &Grep, cwd: &Path, gate: &Gate) -> Result<Stri
     let matcher = RegexMatcherBuilder::new()
         .case_insensitive(input.ignore_case)
         .multi_line(true)
+        .crlf(true)
+        .line_terminator(None)
         .dot_matches_new_line(input.multiline)
         .build(&input.pattern)
         .map_err(|cause| format!("The pattern is not valid: {cause}"))?;
@@ -73,6 +75,9 @@ pub fn grep(folder: &Path, input: &Grep, cwd: &Path, gate: &Gate) -> Result<Stri
         .before_context(context(input.before))
         .after_context(context(input.after))
         .build();
+    if input.glob.as_ref().is_some_and(|glob| glob.starts_with('!')) {
+        return Err("`glob` cannot be negated. Name the files to search instead.".to_owned());
+    }
     let pattern = match input.glob.as_deref() {
         Some(glob) if glob.contains('/') => glob.to_owned(),
         glob => format!("**/{}", glob.unwrap_or("*")),
