@@ -20,7 +20,7 @@ const OVERLOADS_BEFORE_FALLBACK: u32 = 3;
 impl Conversation {
     pub(super) async fn exchange(&mut self) -> Result<Reply, Halt> {
         let agent = self.agent.clone();
-        let client = agent.client.get_or_init(|| Client::new(&agent.ai)).as_ref();
+        let client = agent.client().as_ref();
         let client = client
             .map_err(|why| Halt::Unavailable(format!("No client for the Anthropic API: {why}.")))?;
         let (mut retries, mut overloads) = (0, 0);

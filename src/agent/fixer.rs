@@ -57,6 +57,9 @@ impl AgentFixer {
         if self.0.ai.api_key.is_none() {
             return Ok(without_key(reporter).await);
         }
+        // Loading the system's certificates takes as long as reading the evidence, so they overlap.
+        let agent = self.0.clone();
+        tokio::task::spawn_blocking(move || agent.client().is_ok());
         let script = script_inside(&root, &case.script.path);
         let (work_dir, saved) = (root.clone(), case.clone());
         let evidence =

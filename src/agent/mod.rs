@@ -67,6 +67,11 @@ impl Agent {
         Self { ai, credentials, client, missing_models, warnings }
     }
 
+    /// The error reads as a clause.
+    fn client(&self) -> &Result<Client, String> {
+        self.client.get_or_init(|| Client::new(&self.ai))
+    }
+
     /// Says so when a case that has cost `spent` may make no further request.
     pub fn lack_of_budget(&self, spent: f64) -> Option<String> {
         let budget = self.ai.max_budget_usd.filter(|&budget| spent >= budget)?;
