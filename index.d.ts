@@ -78,7 +78,7 @@ export type ValidationConfig = {
  */
 stepwrightPath: string,
 /**
- * Milliseconds per run. Default: 120000.
+ * Milliseconds per run. Default: 120000, and 900000 under Playwright Test, which has its own.
  */
 timeout?: number,
 /**
@@ -175,7 +175,29 @@ export type FailureCaseScript = { name: string,
 /**
  * Relative to `workDir` or to the repository's root, or absolute inside the repository.
  */
-path: string, repository?: FailureCaseRepository, };
+path: string, repository?: FailureCaseRepository,
+/**
+ * For a Playwright Test file: which of its tests failed.
+ */
+test?: FailureCaseTest, };
+
+export type FailureCaseTest = {
+/**
+ * The titles of its `describe` blocks, and then its own.
+ */
+titlePath: Array<string>, project?: string,
+/**
+ * Each with its `@`.
+ */
+tags?: Array<string>,
+/**
+ * The Playwright config, relative to the repository's root.
+ */
+config?: string,
+/**
+ * The folder that Playwright was started in, relative to the repository's root.
+ */
+cwd?: string, };
 
 export type FailureCaseRepository = { url: string, branch: string, commit?: string, };
 

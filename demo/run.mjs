@@ -1,71 +1,54 @@
-// Breaks a script by changing its site, and has Fixwright repair it. It needs no key and no network.
-import { execFile } from 'node:child_process';
+// Breaks two Playwright tests with a new release of their shop, and runs `fixwright fix`. One test is
+// out of date and gets repaired. The other has found a real bug, and is left alone.
+import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import { promisify, stripVTControlCharacters } from 'node:util';
-import { FileFailureSource, FixingLoop, generateId } from '../index.js';
 import { ensureBrowser, QUIET_ARGS } from '../scripts/browser.mjs';
 import { fail, isolatedEnv, root } from '../scripts/shared.mjs';
-import { serveShop } from './site.mjs';
 
-const launchOptions = { executablePath: ensureBrowser(), args: QUIET_ARGS };
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-demo-'));
-const [project, cases] = [path.join(folder, 'shop-tests'), path.join(folder, 'failure-cases')];
-const shop = await serveShop();
-process.env = {
+const probe = net.createServer().listen(0, '127.0.0.1');
+await once(probe, 'listening');
+const { port } = /** @type {net.AddressInfo} */ (probe.address());
+probe.close();
+
+const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-demo-')));
+const cwd = path.join(folder, 'shop');
+const env = {
   ...isolatedEnv(),
-  SHOP_URL: shop.url,
-  LAUNCH_OPTIONS: JSON.stringify(launchOptions),
+  SHOP_PORT: String(port),
+  SHOP_RELEASE: '1',
+  LAUNCH_OPTIONS: JSON.stringify({ executablePath: ensureBrowser(), args: QUIET_ARGS }),
 };
 
 /** @param {string} command @param {string[]} args */
-async function run(command, ...args) {
-  const { stdout } = await promisify(execFile)(command, args, { cwd: project, env: process.env });
-  return stdout.trimEnd();
-}
+const run = (command, ...args) => spawnSync(command, args, { cwd, env, stdio: 'inherit' }).status;
 
 /** @param {string} title */
 const heading = (title) => console.log(`\n== ${title}\n`);
 
-fs.cpSync(path.join(root, 'demo/project'), project, { recursive: true });
-fs.writeFileSync(path.join(project, '.gitignore'), 'node_modules\n');
-fs.symlinkSync(path.join(root, 'node_modules'), path.join(project, 'node_modules'), 'junction');
-await run('git', 'init', '--initial-branch=main');
-await run('git', 'config', 'user.name', 'Demo');
-await run('git', 'config', 'user.email', 'demo@example.com');
-await run('git', 'add', '.');
-await run('git', 'commit', '--message=Add the order script');
+fs.cpSync(path.join(root, 'demo/project'), cwd, { recursive: true });
+fs.writeFileSync(path.join(cwd, '.gitignore'), 'node_modules\ntest-results\n');
+fs.symlinkSync(path.join(root, 'node_modules'), path.join(cwd, 'node_modules'), 'junction');
+run('git', 'init', '--quiet', '--initial-branch=main');
+run('git', 'config', 'user.name', 'Demo');
+run('git', 'config', 'user.email', 'demo@example.com');
+run('git', 'add', '.');
+run('git', 'commit', '--quiet', '--message=Add the shop and its tests');
 
-heading('1. The script passes on the first release of the shop');
-console.log(await run(process.execPath, 'order.mjs'));
+heading('1. The tests pass on the first release of the shop: npx playwright test');
+if (run(process.execPath, 'node_modules/@playwright/test/cli.js', 'test') !== 0) {
+  fail('The tests should have passed.');
+}
 
-heading('2. The shop changes, and the script fails');
-shop.release = 2;
-const output = await run(process.execPath, 'order.mjs').then(
-  () => fail('The script should have failed.'),
-  (error) => stripVTControlCharacters(error.stderr),
-);
-const message = output.slice(output.search(/^\w+\.\w+: /m)).split('\n\n')[0];
-console.log(message);
-const id = generateId();
-/** @type {import('../index.d.ts').FailureCase} */
-const failureCase = {
-  id,
-  status: 'pending',
-  timestamp: new Date().toISOString(),
-  script: { name: 'Order a teapot', path: 'order.mjs' },
-  failure: { step: 'Go to checkout', error: { message }, artifacts: {} },
-};
-fs.mkdirSync(cases);
-fs.writeFileSync(path.join(cases, `${id}.json`), JSON.stringify(failureCase, null, 2));
-
-heading('3. Fixwright repairs it');
-const config = { workDir: project, validation: { command: 'node {script}' } };
-const [summary] = await new FixingLoop(config, new FileFailureSource(cases)).runOnce();
-shop.close();
-if (summary?.verdict !== 'repaired') fail('The demo did not end in a repair.');
-
-heading('4. The diff');
-console.log(await run('git', 'diff', `main..${summary.branch}`));
-console.log(`\nBranch: ${summary.branch}\nRepository: ${project}`);
+heading('2. The second release breaks two of them: npx fixwright fix --html report.html');
+env.SHOP_RELEASE = '2';
+const report = path.join(folder, 'report.html');
+const code = run(process.execPath, path.join(root, 'bin/fixwright.js'), 'fix', '--html', report);
+const page = fs.existsSync(report) ? fs.readFileSync(report, 'utf8') : '';
+if (code !== 1 || !page.includes('>repaired<') || !page.includes('>app defect<')) {
+  fail('The demo should have ended in one repair and one app defect.');
+}
+console.log(`The repository is in ${cwd}`);

@@ -1,4 +1,4 @@
-// What FixingLoop and AgentFixer share: the native object, and the answers to its requests.
+// What the classes and the command line share: the native object, and the answers to its requests.
 'use strict';
 
 const convert = require('./convert.js');
@@ -14,12 +14,13 @@ const native = require('./native.js');
 class Core {
   #native;
   #emitter;
-  #callbacks;
+  /** @type {Pick<api.AgentFixerOptions, 'stderr' | 'canUseTool'>} */
+  #callbacks = {};
   /** @type {Set<Promise<unknown>>} */
   #calls = new Set();
 
   /**
-   * @param {'loop' | 'fixer'} kind
+   * @param {'loop' | 'fixer' | 'cli'} kind
    * @param {unknown} config
    * @param {api.AgentFixerOptions | undefined} ai the part of `config` that holds the callbacks
    * @param {import('node:events').EventEmitter} emitter
@@ -27,9 +28,14 @@ class Core {
   constructor(kind, config, ai, emitter) {
     const json = convert.toJson(config, 'FIXWRIGHT_INVALID_CONFIG', 'config');
     this.#native = convert.callNative(() => new native.NativeCore(kind, json, describeHost()));
-    this.#callbacks = { stderr: ai?.stderr, canUseTool: ai?.canUseTool };
+    this.setCallbacks(ai);
     this.#emitter = emitter;
     this.#native.warnings().forEach((warning) => print(warning));
+  }
+
+  /** @param {api.AgentFixerOptions | undefined} ai */
+  setCallbacks(ai) {
+    this.#callbacks = { stderr: ai?.stderr, canUseTool: ai?.canUseTool };
   }
 
   /** @param {api.VerbosityLevel} level */
@@ -73,7 +79,6 @@ class Core {
 
   /** @returns {Handlers} */
   #handlers() {
-    const { stderr, canUseTool } = this.#callbacks;
     /** @type {AbortController | undefined} */
     let asking;
     return {
@@ -84,12 +89,12 @@ class Core {
       },
       print: ({ line }) => print(line),
       stderr: ({ data }) => {
-        Promise.resolve(stderr?.(data)).catch(() => {});
+        Promise.resolve(this.#callbacks.stderr?.(data)).catch(() => {});
       },
       canUseTool: async ({ name, input, toolUseID }) => {
         const own = (asking = new AbortController());
         try {
-          return await canUseTool?.(name, input, { signal: own.signal, toolUseID });
+          return await this.#callbacks.canUseTool?.(name, input, { signal: own.signal, toolUseID });
         } finally {
           if (asking === own) asking = undefined;
         }

@@ -10,6 +10,7 @@ const { platformName } = require('./platform.js');
  * @typedef {object} Native
  * @property {() => string} defaultConfig
  * @property {() => string} generateId
+ * @property {(report: string, options: string, host: string) => Promise<string>} saveRun
  * @property {new (kind: string, config: string, host: string) => NativeCore} NativeCore
  * @property {new (folder: string) => NativeDirectory} NativeDirectory
  *

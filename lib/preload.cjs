@@ -4,11 +4,14 @@
 // A failing script rarely closes its browser: it throws, calls process.exit() or is timed out. So a
 // local browser writes a live trace straight into FIXWRIGHT_TRACE_DIR, and nothing is left to save
 // at the end. Tracing is best effort throughout: it must never change how the script ends.
+//
+// Playwright Test records its own trace. There, this only adds a last snapshot of each page.
 'use strict';
 
 const fs = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { threadId } = require('node:worker_threads');
 
 const PLAYWRIGHT_ENTRY = /[\\/]playwright[^\\/]*[\\/]index\.js$/;
@@ -140,6 +143,36 @@ function tracePlaywright(playwright, root) {
 }
 
 /**
+ * When a test times out, its trace has the page only as it was when the stuck call began, perhaps
+ * still loading. Any call makes the trace take a snapshot, so one is made before a context closes.
+ * @param {any} playwright
+ */
+function lookBeforeClosing(playwright) {
+  if (typeof playwright?.chromium?.launch !== 'function' || seen.has(playwright.chromium)) return;
+  seen.add(playwright.chromium);
+  /** @param {any} context */
+  const watch = (context) => {
+    wrap(context, 'close', async (close, options) => {
+      if (/timeout|interrupt/i.test(options?.reason ?? '')) {
+        const looks = context.pages().map((/** @type {any} */ it) => it.evaluate("'fixwright'"));
+        await Promise.race([Promise.allSettled(looks), sleep(2000, null, { ref: false })]);
+      }
+      return close(options);
+    });
+    return context;
+  };
+  for (const type of [playwright.chromium, playwright.firefox, playwright.webkit].filter(Boolean)) {
+    for (const name of ['launch', 'connect']) {
+      wrap(type, name, async (open, ...args) => {
+        const browser = await open(...args);
+        wrap(browser, 'newContext', async (make, ...args) => watch(await make(...args)));
+        return browser;
+      });
+    }
+  }
+}
+
+/**
  * A signal or a crash ends Fixwright with no chance to end its runs, and a script must not go on
  * clicking unwatched. Playwright ends its browsers when the process exits.
  * @param {number} owner
@@ -156,10 +189,10 @@ function exitWith(owner) {
 }
 
 const root = process.env.FIXWRIGHT_TRACE_DIR;
-if (root) {
+if (root || process.env.FIXWRIGHT_RUN_DIR) {
   if (process.env.FIXWRIGHT_OWNER_PID) exitWith(Number(process.env.FIXWRIGHT_OWNER_PID));
   // Older releases of Playwright write the call sites of a live trace only when this is set.
-  process.env.PW_LIVE_TRACE_STACKS = '1';
+  if (root) process.env.PW_LIVE_TRACE_STACKS = '1';
   // Playwright's ES module entry imports its CommonJS one, so both kinds of script come by here.
   const prototype = /** @type {any} */ (Module.prototype);
   const load = prototype.load;
@@ -167,7 +200,8 @@ if (root) {
     const result = load.call(this, file);
     if (PLAYWRIGHT_ENTRY.test(file)) {
       try {
-        tracePlaywright(this.exports, root);
+        if (root) tracePlaywright(this.exports, root);
+        else lookBeforeClosing(this.exports);
       } catch {
         // The script runs untraced.
       }

@@ -37,6 +37,19 @@ impl Change {
         TextDiff::from_slices(&old, &new).grouped_ops(0).iter().filter_map(span).collect()
     }
 
+    /// What a file that holds `current` should become. `None` when that is not what this change
+    /// started from, apart from the line ends that git may have converted.
+    pub fn in_line_ends_of(&self, current: Option<&[u8]>) -> Option<Option<Vec<u8>>> {
+        if current == self.before.as_deref() {
+            return Some(self.after.clone());
+        }
+        let current = str::from_utf8(current?).ok()?;
+        let [before, after] = self.texts().map(|text| text.replace("\r\n", "\n"));
+        let after = if current.contains("\r\n") { after.replace('\n', "\r\n") } else { after };
+        (current.replace("\r\n", "\n") == before)
+            .then(|| self.after.as_ref().map(|_| after.into_bytes()))
+    }
+
     fn fix(&self, (removed, added): Stretch) -> ProposedFix {
         let [before, after] = self.texts();
         let code = |text: &str, lines: &Range<usize>| {
@@ -105,6 +118,31 @@ pub fn between(earlier: &[Change], later: &[Change]) -> Vec<Change> {
     made.chain(undone).filter(|it| it.before != it.after).collect()
 }
 
+/// `change`, made to a file that holds `current` by now. `None` when both touch the same lines.
+pub fn rebase(change: &Change, current: Option<Vec<u8>>) -> Option<Option<Vec<u8>>> {
+    if current == change.before || current == change.after {
+        return Some(change.after.clone());
+    }
+    let other = Change { after: Some(current?), ..change.clone() };
+    let ([base, theirs], [_, ours]) = (change.texts(), other.texts());
+    let [base, theirs, ours] =
+        [&base, &theirs, &ours].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
+    let mut edits: Vec<_> = [(change, &theirs), (&other, &ours)]
+        .into_iter()
+        .flat_map(|(it, lines)| {
+            it.stretches().into_iter().map(|(old, new)| (old, lines[new].concat()))
+        })
+        .collect();
+    edits.sort_by_key(|(old, _)| (old.start, old.end));
+    edits.dedup();
+    let (mut merged, mut next) = (String::new(), 0);
+    for (old, text) in edits {
+        merged += &(base.get(next..old.start)?.concat() + &text);
+        next = old.end;
+    }
+    change.after.as_ref().map(|_| Some((merged + &base[next..].concat()).into_bytes()))
+}
+
 /// Where a line stands after some changes. Lines count from 1.
 pub struct Moved {
     /// Unless it was replaced by a different number of lines.
@@ -138,6 +176,14 @@ pub fn follow(changes: &[Change], file: &str, line: usize) -> Moved {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_is_carried_over_unless_it_clashes() {
+        let text = |text: &str| Some(text.replace(' ', "\n").into_bytes());
+        let change = Change { path: "a.js".into(), before: text("a b c "), after: text("a B c ") };
+        assert_eq!(rebase(&change, text("A b c d ")), Some(text("A B c d ")));
+        assert_eq!(rebase(&change, text("a x c ")), None);
+    }
 
     #[test]
     fn a_line_is_followed_through_an_edit() {

@@ -9,8 +9,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
+    dossier::Dossier,
     error::Error,
     redact::Redactor,
+    text::printable,
     types::{FixAttempt, FixAttemptStatus, FixCompletionSummary, VerbosityLevel},
 };
 
@@ -20,6 +22,16 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 pub trait Listener: Send + Sync {
     fn emit(&self, name: &'static str, arguments: Value) -> BoxFuture<'_, ()>;
     fn print(&self, line: String) -> BoxFuture<'_, ()>;
+    /// A line about the case that is being worked on.
+    fn progress(&self, case_id: &str, line: String) -> BoxFuture<'_, ()> {
+        self.print(format!("{case_id}: {line}"))
+    }
+    /// What is going on right now, for a display that is redrawn.
+    fn stage(&self, _text: &str) {}
+    /// Returns false when the outcome is still to be printed.
+    fn shows_outcome(&self, _summary: &FixCompletionSummary, _dossier: Dossier) -> bool {
+        false
+    }
     /// Lets `start()` resolve.
     fn watching(&self) -> BoxFuture<'_, ()>;
     fn stderr(&self, data: String) -> BoxFuture<'_, ()>;
@@ -80,12 +92,20 @@ impl Reporter {
 
     /// Prints `text` when the verbosity is `level` or more.
     pub async fn say(&self, level: VerbosityLevel, text: impl AsRef<str>) {
-        if self.verbosity.lock().is_ok_and(|verbosity| *verbosity >= level) {
-            let mut line = self.redactor.text(text.as_ref());
-            // Text from a page must not drive the terminal.
-            line.retain(|char| !char.is_control() || matches!(char, '\n' | '\t'));
+        if let Some(line) = self.line(level, text.as_ref()) {
             self.listener.print(line).await;
         }
+    }
+
+    pub async fn progress(&self, case_id: &str, text: impl AsRef<str>) {
+        if let Some(line) = self.line(VerbosityLevel::Normal, text.as_ref()) {
+            self.listener.progress(case_id, line).await;
+        }
+    }
+
+    fn line(&self, level: VerbosityLevel, text: &str) -> Option<String> {
+        let is_wanted = self.verbosity.lock().is_ok_and(|verbosity| *verbosity >= level);
+        is_wanted.then(|| printable(&self.redactor.text(text)))
     }
 
     /// For the `stderr` callback.

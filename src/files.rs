@@ -47,6 +47,15 @@ pub fn write_in_place(path: &Path, bytes: &[u8]) -> io::Result<()> {
     fs::write(path, bytes)
 }
 
+/// A folder that we make ignores itself, so that what is in it never ends up in a commit.
+pub fn create_ignored_folder(folder: &Path) -> Result<()> {
+    if !folder.is_dir() {
+        fs::create_dir_all(folder).doing("create", folder)?;
+        fs::write(folder.join(".gitignore"), "*\n").doing("write into", folder)?;
+    }
+    Ok(())
+}
+
 /// Removes a file, link or folder. One that is already gone is no error.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = fs::symlink_metadata(path).and_then(|metadata| {
@@ -105,6 +114,20 @@ pub fn join_inside(base: &str, path: &str) -> Option<String> {
 /// `path` relative to `root`, with forward slashes, or `None` when it is not below it.
 pub fn relative_to(root: &Path, path: &Path) -> Option<String> {
     join_inside("", path.strip_prefix(root).ok()?.to_str()?)
+}
+
+/// Finds a file below `root` by a path from any checkout, on any system: the longest ending of it
+/// that is there, below `root` or below its folder `work_dir`.
+pub fn find_by_ending(root: &Path, work_dir: &str, path: &str) -> Option<String> {
+    let real = dunce::canonicalize(path).ok();
+    if let Some(own) = real.and_then(|it| relative_to(root, &it)) {
+        return Some(own);
+    }
+    let parts: Vec<_> = path.split(['/', '\\']).filter(|it| !it.is_empty()).collect();
+    let endings = (0..parts.len()).map(|start| parts[start..].join("/"));
+    let mut places =
+        endings.flat_map(|ending| ["", work_dir].map(|base| join_inside(base, &ending))).flatten();
+    places.find(|it| root.join(it).is_file())
 }
 
 /// The way from the folder `from` to `to`, both relative to one root.

@@ -46,6 +46,11 @@ pub fn tail(text: &str, limit: usize) -> String {
     format!("…{}", &kept[gap.unwrap_or(0)..])
 }
 
+/// Text from a page must not drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.chars().filter(|char| !char.is_control() || matches!(char, '\n' | '\t')).collect()
+}
+
 pub fn first_line(text: &str) -> &str {
     text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or("")
 }

@@ -186,6 +186,14 @@ export function anthropicHandler(replies, { lenient = false } = {}) {
     const body = await readText(request).then(parse, () => undefined);
     requests.push({ headers: request.headers, body });
     try {
+      const [, model] = /^GET \/v1\/models\/(.+)/.exec(`${request.method} ${request.url}`) ?? [];
+      if (model) {
+        const status = request.headers['x-api-key'] === API_KEY ? 404 : 401;
+        if (status === 401 || !modelNamed(model)) throw Object.assign(new Error(model), { status });
+        response.writeHead(200, { 'content-type': 'application/json' });
+        response.end(JSON.stringify({ type: 'model', id: model }));
+        return;
+      }
       checkEnvelope(request);
       demand(body, 'The request body is not valid JSON');
       if (!lenient) checkBody(body, request.headers['anthropic-version'], issued);

@@ -62,6 +62,7 @@ export async function fakeGitHub(t, origin) {
     const route = `${request.method} ${url.pathname.replace(API, '')}`;
     if (github.outage === route) return [503, { message: 'Service Unavailable' }];
     const pull = github.pulls[/\/(\d+)\//.exec(route)?.[1] - 1];
+    if (route === 'GET ') return [200, { full_name: 'acme/shop', permissions: { push: true } }];
     if (route === 'GET /pulls') return list(url);
     if (route === 'POST /pulls') return create(JSON.parse(body));
     if (route === `POST /issues/${pull?.number}/labels`) {

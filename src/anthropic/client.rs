@@ -81,6 +81,14 @@ impl Client {
         Ok(Self { http, silence })
     }
 
+    /// What the API answers when asked about the model, which costs nothing. The error reads as a clause.
+    pub async fn status_of_model(&self, ai: &Ai) -> Result<u16, String> {
+        let url = format!("{}/v1/models/{}", ai.base_url.as_str().trim_end_matches('/'), ai.model);
+        let request = self.http.get(url).header("anthropic-version", API_VERSION);
+        let sent = request.header("x-api-key", ai.api_key.as_deref().unwrap_or("")).send().await;
+        sent.map(|it| it.status().as_u16()).map_err(|cause| http::root_cause(&cause))
+    }
+
     pub async fn send(&self, ai: &Ai, body: &Value) -> Result<Events, Failure> {
         let url = format!("{}/v1/messages", ai.base_url.as_str().trim_end_matches('/'));
         let mut request = self.http.post(url).header("anthropic-version", API_VERSION).json(body);

@@ -1,9 +1,12 @@
 //! Calls into JavaScript through one threadsafe function, which `lib/core.js` answers.
 
+use std::path::Path;
+
 use napi::{Status, bindgen_prelude::Promise, threadsafe_function::ThreadsafeFunction};
 use serde_json::{Value, json};
 
 use crate::{
+    cli::Shell,
     error::{Code, Error, Result},
     event::{BoxFuture, Listener},
     source::Source,
@@ -26,6 +29,7 @@ impl Bridge {
                 Code::Agent,
                 format!("`canUseTool` failed, so the call was denied: {cause}"),
             ),
+            "loadConfig" => Error::new(Code::InvalidConfig, cause),
             method => Error::new(Code::Source, format!("The source's {method}() failed: {cause}")),
         };
         let reply = async { self.dispatch.call_async_catch(request.to_string()).await?.await };
@@ -68,6 +72,12 @@ impl Listener for Bridge {
                 json!({ "kind": "canUseTool", "name": name, "input": input, "toolUseID": id }),
             ),
         )
+    }
+}
+
+impl Shell for Bridge {
+    fn load_config(&self, path: &Path) -> BoxFuture<'_, Result<Value>> {
+        Box::pin(self.ask(json!({ "kind": "loadConfig", "path": path.to_string_lossy() })))
     }
 }
 

@@ -17,12 +17,13 @@ use serde_json::{Value, json};
 
 use crate::{
     agent::{AgentFixer, FixArguments},
+    cli,
     config::{self, Config, FixerConfig, Host},
     controls::Controls,
     error::{Code, Error, Result},
     fixing::{Call, FixingLoop},
     redact::Redactor,
-    source::{DirectorySource, Source},
+    source::{DirectorySource, Source, failed_tests},
     threads::{blocking, isolated, lock},
     types::{self, drop_nulls, parse_json, read_fields},
 };
@@ -59,8 +60,24 @@ pub fn generate_id() -> String {
     types::generate_id("fc")
 }
 
+/// For the reporter. Resolves to the lines that it should print.
+#[napi(catch_unwind)]
+pub fn save_run(
+    env: &Env,
+    report: String,
+    options: String,
+    host: String,
+) -> napi::Result<PromiseRaw<'_, String>> {
+    promise(env, async move {
+        let (report, host) = (argument(&report, "report")?, argument(&host, "process")?);
+        let options = argument(&options, "reporter's `outputDir`")?;
+        blocking(move || failed_tests::save(&report, options, &host).map(|it| json!(it))).await?
+    })
+}
+
 #[derive(Clone)]
 enum Engine {
+    Cli,
     Loop(Arc<FixingLoop>),
     Fixer(Arc<AgentFixer>),
 }
@@ -75,11 +92,15 @@ pub struct NativeCore {
 
 #[napi]
 impl NativeCore {
-    /// `kind` is `loop` or `fixer`.
+    /// `kind` is `loop`, `fixer` or `cli`.
     #[napi(constructor, catch_unwind)]
     pub fn new(kind: String, config: String, host: String) -> napi::Result<Self> {
         let config = parse(&config, Code::InvalidConfig, "config").map_err(throw)?;
         let host = argument(&host, "process").map_err(throw)?;
+        if kind == "cli" {
+            let controls = Controls::new(Default::default(), Redactor::default());
+            return Ok(Self { engine: Engine::Cli, controls, warnings: Vec::new() });
+        }
         if kind == "fixer" {
             let config = FixerConfig::resolve(config, &host).map_err(throw)?;
             let controls =
@@ -128,10 +149,13 @@ impl NativeCore {
         let host: Host = argument(&host, "process").map_err(throw)?;
         let bridge = Arc::new(Bridge { dispatch, is_directory: source == "directory" });
         let source = (source != "none").then(|| bridge.clone() as Arc<dyn Source>);
-        let (launcher, reporter) = self.controls.begin(bridge);
+        let (launcher, reporter) = self.controls.begin(bridge.clone());
         let engine = self.engine.clone();
         promise(env, async move {
             let result = match engine {
+                Engine::Cli => Ok(json!(
+                    cli::main(argument(&arguments, "arguments")?, host, launcher, bridge).await
+                )),
                 Engine::Fixer(fixer) => {
                     let arguments = fix_arguments(&arguments)?;
                     fixer.fix(arguments, host, &launcher, &reporter).await.map(|it| json!(it))
@@ -149,7 +173,7 @@ impl NativeCore {
                         "start" => call.watch().await.map(|()| Value::Null),
                         _ => {
                             let case = parse(&arguments, Code::InvalidCase, "failure case")?;
-                            call.process_failure(case).await.map(|summary| json!(summary))
+                            call.process_failure(case, None).await.map(|summary| json!(summary))
                         }
                     }
                 }

@@ -52,6 +52,11 @@ impl CommandTemplate {
         self
     }
 
+    /// For a runner that names the files itself.
+    pub fn words_without_script(&self) -> Vec<String> {
+        self.words.iter().filter(|word| !word.contains(PLACEHOLDER)).cloned().collect()
+    }
+
     /// The program and its arguments. `script` is a relative path.
     pub fn words_for(&self, script: &str) -> Vec<String> {
         let reads_as_option = script.starts_with(['-', '+', '@']);

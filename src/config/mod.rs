@@ -29,6 +29,8 @@ use crate::{
 
 const DEFAULT_STEPWRIGHT: &str = "npx stepwright";
 const DEFAULT_TIMEOUT_MS: u64 = 120_000;
+/// Playwright Test has timeouts of its own, so unless ours is set it only ends a run that hangs.
+const DEFAULT_TEST_TIMEOUT_MS: u64 = 900_000;
 const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_COOLDOWN_MS: u64 = 1000;
 const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
@@ -60,6 +62,33 @@ pub struct Config {
     pub credentials: Vec<String>,
     pub redactor: Redactor,
     pub warnings: Vec<String>,
+    pub start: Start,
+    pub handover: Handover,
+    /// Whether a report will show screenshots.
+    pub wants_pictures: bool,
+    /// `--no-agent`.
+    pub shuns_agent: bool,
+}
+
+/// Which code is repaired. Only the command line changes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Start {
+    BaseBranch,
+    Head,
+    /// The head of the pull request that a CI job runs for.
+    Commit(String),
+    WorkingFiles,
+}
+
+/// What becomes of a validated change. Only the command line changes it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Handover {
+    Branch,
+    /// It is shown, and nothing is kept.
+    Nothing,
+    WorkingFiles,
+    /// A file in this folder.
+    Patch(PathBuf),
 }
 
 #[derive(Debug)]
@@ -88,13 +117,22 @@ pub enum RunnerChoice {
     /// Nothing was set, so the script decides. Holds the default Stepwright command.
     ByScript(CommandTemplate),
     Stepwright(CommandTemplate),
+    /// With the user's command in place of `playwright test`, if there is one.
+    Playwright(Option<CommandTemplate>),
     Command(CommandTemplate),
+}
+
+impl RunnerChoice {
+    pub fn playwright_command(&self) -> Option<CommandTemplate> {
+        if let Self::Playwright(command) = self { command.clone() } else { None }
+    }
 }
 
 #[derive(Debug)]
 pub struct Validation {
     pub runner: RunnerChoice,
     pub timeout: Duration,
+    pub test_timeout: Duration,
     pub retries: u32,
     pub reproduce_runs: u32,
     pub passes: u32,
@@ -167,6 +205,10 @@ impl Config {
             redactor: resolve_redactor(&credentials, raw.redact.unwrap_or_default())?,
             credentials,
             warnings,
+            start: Start::BaseBranch,
+            handover: Handover::Branch,
+            wants_pictures: false,
+            shuns_agent: false,
         })
     }
 }
@@ -269,11 +311,7 @@ fn resolve_validation(raw: raw::ValidationConfig) -> Result<Validation> {
         .followed_by(&["run", "{script}"]);
     let command = raw.command.map(|text| CommandTemplate::parse("validation.command", &text));
     let runner = match (raw.runner.unwrap_or(RunnerName::Auto), command.transpose()?) {
-        (RunnerName::Playwright, _) => {
-            let problem = "cannot be 'playwright' in this version. Set `validation.command` to \
-                           the command that runs the test.";
-            return Err(Error::config("validation.runner", problem));
-        }
+        (RunnerName::Playwright, command) => RunnerChoice::Playwright(command),
         (RunnerName::Command, None) => {
             let problem = "is missing, and the `command` runner needs it. Set it to something \
                            like 'node {script}'.";
@@ -301,6 +339,7 @@ fn resolve_validation(raw: raw::ValidationConfig) -> Result<Validation> {
     Ok(Validation {
         runner,
         timeout: milliseconds(timeout),
+        test_timeout: milliseconds(raw.timeout.unwrap_or(DEFAULT_TEST_TIMEOUT_MS)),
         retries: raw.retries.unwrap_or(DEFAULT_RETRIES),
         reproduce_runs: at_least_one("validation.reproduceRuns", raw.reproduce_runs.unwrap_or(1))?,
         passes,

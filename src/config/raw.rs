@@ -256,7 +256,7 @@ pub struct GitHubConfig {
 pub struct ValidationConfig {
     /// The Stepwright CLI. It is given `run <script>`.
     pub stepwright_path: String,
-    /// Milliseconds per run. Default: 120000.
+    /// Milliseconds per run. Default: 120000, and 900000 under Playwright Test, which has its own.
     pub timeout: Option<u64>,
     /// Extra runs when a run gave no verdict. They never turn red into green. Default: 2.
     pub retries: Option<u32>,

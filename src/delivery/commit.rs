@@ -7,12 +7,10 @@ use crate::{
     change::Change,
     config::raw::CommitAuthor,
     error::{IoContext, Result},
+    git::FALLBACK_AUTHOR,
     text::{collapse, count, head},
     workspace::Workspace,
 };
-
-/// For a machine on which git has no identity, as in most CI jobs.
-const FALLBACK_AUTHOR: (&str, &str) = ("Fixwright", "fixwright@localhost");
 
 pub fn title(story: &Story) -> String {
     let what = match story.healings.len() {
@@ -22,7 +20,8 @@ pub fn title(story: &Story) -> String {
     };
     let name = Some(collapse(&story.case.script.name)).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| story.script.to_owned());
-    format!("fix(stepwright): repair {what}{}", inert(&head(&(story.hide)(&name), 80)))
+    let scope = if story.case.script.test.is_some() { "tests" } else { "stepwright" };
+    format!("fix({scope}): repair {what}{}", inert(&head(&(story.hide)(&name), 80)))
 }
 
 pub fn message(story: &Story) -> String {

@@ -1,12 +1,14 @@
 //! From a validated change to a commit, a branch and a pull request. Every step can be repeated.
 
 mod commit;
-mod markdown;
+pub mod markdown;
 mod pull_request;
+mod store;
 
 pub use commit::{commit, message, title};
-pub use pull_request::{RunRecord, Story, body};
+pub use pull_request::{Story, body};
 use serde::{Deserialize, Serialize};
+pub use store::{recall, remember};
 
 use crate::{
     config::Config,
@@ -68,6 +70,8 @@ pub struct Delivered {
     pub pull_request: Option<PullRequest>,
     /// The same fix had been delivered in full already.
     pub was_there: bool,
+    /// Whether this call made a branch or a pull request.
+    pub is_news: bool,
     pub notes: Vec<String>,
 }
 
@@ -103,6 +107,7 @@ pub async fn deliver(
     }
     let existing = if config.git.push { &remote } else { &local };
     let mut delivered = Delivered {
+        is_news: existing.is_none(),
         was_there: existing.as_ref().is_some_and(|it| *it != parcel.commit),
         ..Delivered::default()
     };
@@ -130,7 +135,7 @@ pub async fn deliver(
         let pull_request = match delivered.pull_request.take() {
             Some(open) => open,
             None => {
-                delivered.was_there = false;
+                (delivered.was_there, delivered.is_news) = (false, true);
                 client
                     .create(&parcel.title, &parcel.body, &parcel.branch, &parcel.base_branch)
                     .await?

@@ -1,10 +1,9 @@
 //! The text of a pull request: what a reviewer needs in order to trust the fix, or to reject it.
 
-use std::time::Duration;
-
 use super::markdown;
 use crate::{
     change::{Change, unified},
+    dossier::RunRecord,
     healer::Healing,
     text::head,
     types::FailureCase,
@@ -14,14 +13,6 @@ use crate::{
 const ROOM_FOR_EDITS: usize = 20_000;
 const ROOM_FOR_DIFF: usize = 25_000;
 const ROOM_FOR_THE_REST: usize = 12_000;
-
-pub struct RunRecord {
-    /// Which code ran.
-    pub code: &'static str,
-    /// `None` when it passed.
-    pub problem: Option<String>,
-    pub duration: Duration,
-}
 
 pub struct Story<'a> {
     pub case: &'a FailureCase,

@@ -50,17 +50,20 @@ impl Failure {
             Some(_) => symptom(&format!("{error}\n{}", call.log.join("\n"))),
             None => Symptom::Other,
         };
-        let subject = match (&locator, &call.selector) {
-            (Some(Ok(locator)), _) => format!(" on {locator}"),
-            (_, Some(selector)) => format!(" on {selector}"),
-            _ => String::new(),
-        };
         let mut log = call.log.clone();
         log.dedup();
-        let detail = head(&format!("{}{subject}: {error}\n{}", call.method, log.join("\n")), 4000);
-        let error = first_line(error).trim_start_matches("Error: ").trim_end_matches(':');
+        let subject = call.describe();
+        let detail = head(&format!("{subject}: {error}\n{}", log.join("\n")), 4000);
+        let error = match (&call.expectation, call.received()) {
+            (Some(_), _) if symptom == Symptom::Missing => "no element was found".to_owned(),
+            (Some(_), Some(received)) if symptom == Symptom::Other => match &call.expected {
+                Some(expected) => format!("expected {expected}, received \"{received}\""),
+                None => format!("received \"{received}\""),
+            },
+            _ => first_line(error).trim_start_matches("Error: ").trim_end_matches(':').to_owned(),
+        };
         Self {
-            headline: head(&format!("{}{subject}: {error}", call.method), 1000),
+            headline: head(&format!("{subject}: {error}"), 1000),
             detail,
             symptom,
             locator,

@@ -15,10 +15,11 @@ pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
 pub use progress::Progress;
 pub use trace::{Call, Trace};
-pub use trace_files::read_run_trace;
+pub use trace_files::{read_run_trace, read_test_traces};
 
 use crate::{
     page::{Locator, Node},
+    text::{first_line, head, regex},
     types::FailureCase,
 };
 
@@ -43,6 +44,10 @@ pub struct Evidence {
     pub is_reported: bool,
     /// How many steps Stepwright reported as passed.
     pub steps_passed: Option<usize>,
+    /// Under Playwright Test, which test of its serial group failed, from 1. A set-up test is 0.
+    pub place: Option<usize>,
+    /// The name of the step that failed, where the run tells it.
+    pub step: Option<String>,
     /// Requests that failed, page exceptions and console errors, from the page that failed.
     pub troubles: Vec<String>,
     /// Sentences on evidence that could not be used.
@@ -57,20 +62,47 @@ impl Evidence {
         trace: Result<Option<Trace>, String>,
         steps_passed: Option<usize>,
     ) -> Self {
+        // Stepwright may go on after a failed step. Any other script ends at its last error.
+        let find = |trace: &Trace| trace.failing_call(output, steps_passed.is_some());
+        Self { steps_passed, ..Self::new(message::read(output, summary), trace, find) }
+    }
+
+    /// For a test that failed with `errors`. A soft assertion or a timeout gives several.
+    pub fn of_test(errors: &[String], trace: Result<Option<Trace>, String>) -> Self {
+        let is_timeout = |error: &&String| regex!(r"^(Test|.* hook) timeout of").is_match(error);
+        let timeout = errors.iter().find(is_timeout).map(|it| first_line(it));
+        let telling = errors.iter().find(|it| !is_timeout(it)).map_or("", String::as_str);
+        let summary = timeout.or(Some(first_line(telling)).filter(|it| !it.is_empty()));
+        let printed = message::read(telling, summary.unwrap_or("The test failed with no error"));
+        let mut evidence = Self::new(printed, trace, |trace| trace.call_that_raised(telling));
+        if let Some(call) = evidence.failed_call() {
+            let was_cut_off = call.error.as_ref().is_none_or(|it| it.contains("has been closed"));
+            if let Some(timeout) = timeout.filter(|_| was_cut_off) {
+                evidence.failure.headline = format!("{}: {timeout}", call.describe());
+            }
+            if !telling.is_empty() {
+                evidence.failure.detail = head(telling, 4000);
+            }
+        }
+        evidence
+    }
+
+    /// `printed` is the failure as the output has it. `find` picks the call that failed.
+    fn new(
+        printed: Failure,
+        trace: Result<Option<Trace>, String>,
+        find: impl FnOnce(&Trace) -> Option<usize>,
+    ) -> Self {
         let mut gaps = Vec::new();
         let trace = trace.unwrap_or_else(|problem| {
             gaps.push(format!("The trace of the run was not read: {problem}."));
             None
         });
-        // Stepwright may go on after a failed step. Any other script ends at its last error.
-        let failing_call =
-            trace.as_ref().and_then(|it| it.failing_call(output, steps_passed.is_some()));
+        let failing_call = trace.as_ref().and_then(find);
         let failure = match (&trace, failing_call) {
             (Some(trace), Some(index)) => Failure::of_call(&trace.calls[index]),
-            (Some(_), None) => {
-                Failure { symptom: Symptom::Other, ..message::read(output, summary) }
-            }
-            (None, _) => message::read(output, summary),
+            (Some(_), None) => Failure { symptom: Symptom::Other, ..printed },
+            (None, _) => printed,
         };
         let mut evidence = Self {
             failure,
@@ -80,7 +112,9 @@ impl Evidence {
             screenshot: None,
             console_log: None,
             is_reported: false,
-            steps_passed,
+            steps_passed: None,
+            place: None,
+            step: None,
             troubles: vec![],
             gaps,
         };
@@ -88,6 +122,18 @@ impl Evidence {
             evidence.take_page(trace, failing_call, "the trace of the failing run");
         }
         Self { trace, ..evidence }
+    }
+
+    /// Makes a run in one checkout comparable with runs in another. They share their packages.
+    pub fn move_frames(&mut self, from: &Path, to: &Path) {
+        let calls = self.trace.iter_mut().flat_map(|trace| &mut trace.calls);
+        for frame in calls.flat_map(|call| &mut call.stack).chain(&mut self.failure.stack) {
+            if let Ok(rest) = Path::new(&frame.file).strip_prefix(from)
+                && !frame.file.contains("node_modules")
+            {
+                frame.file = to.join(rest).to_string_lossy().into_owned();
+            }
+        }
     }
 
     /// For a case that is not run: its own error and artifacts, with `given` in their place.
@@ -179,6 +225,6 @@ impl Evidence {
 fn reported_failure(case: &FailureCase) -> (String, Failure) {
     let error = &case.failure.error;
     let text = format!("{}\n{}", error.message, error.stack.as_deref().unwrap_or(""));
-    let failure = message::read(&text, crate::text::first_line(&error.message));
+    let failure = message::read(&text, first_line(&error.message));
     (text, failure)
 }

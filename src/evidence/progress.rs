@@ -40,7 +40,7 @@ fn is_step(call: &Call, step: &Call, lines: &[Option<usize>]) -> bool {
 }
 
 impl Evidence {
-    fn failed_call(&self) -> Option<&Call> {
+    pub fn failed_call(&self) -> Option<&Call> {
         Some(&self.trace.as_ref()?.calls[self.failing_call?])
     }
 
@@ -102,6 +102,9 @@ impl Evidence {
 
     /// Where `later` failed, relative to this failure.
     pub fn progress_of(&self, later: &Self, edit: &[Change]) -> Progress {
+        if let Some((before, now)) = self.place.zip(later.place).filter(|(a, b)| a != b) {
+            return now.cmp(&before).into();
+        }
         let is_same_place =
             self.by_lines(later, edit) == Ordering::Equal && !later.failure.stack.is_empty();
         if self.failure.headline == later.failure.headline

@@ -14,6 +14,8 @@ use crate::page::{DEEPEST, Node, Tag};
 /// References can repeat a subtree without end, so the result is bounded, and not only the input.
 const MOST_NODES: usize = 2_000_000;
 const MOST_BYTES: usize = 256 << 20;
+/// Calls that start closer together than this were started side by side.
+const SETTLING_MS: f64 = 500.0;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -51,10 +53,22 @@ impl Trace {
     /// The page and its address when the call at `index` ended. The error reads as a clause.
     pub(super) fn page_at(&self, index: usize) -> Result<(Node, String), String> {
         let call = &self.calls[index];
+        // A call that was cut off has only the snapshot from its start, when the page may still have
+        // been loading. The next call on that page saw it as it was at the end.
+        let later = self.calls.iter().chain(&self.looks).filter(|it| {
+            call.end.is_none() && it.page == call.page && it.start > call.start + SETTLING_MS
+        });
+        match later.min_by(|a, b| a.start.total_cmp(&b.start)) {
+            Some(next) => self.page_for(next, Moment::Start),
+            None => self.page_for(call, Moment::End),
+        }
+    }
+
+    fn page_for(&self, call: &Call, moment: Moment) -> Result<(Node, String), String> {
         let frames =
             self.snapshots.iter().filter(|((recording, _), _)| *recording == call.recording);
         let mut frames: Vec<_> = frames
-            .filter_map(|(_, history)| Some(&history[..=position_at(history, call)?]))
+            .filter_map(|(_, history)| Some(&history[..=position_at(history, call, moment)?]))
             .filter(|history| Some(&latest(history).page_id) == call.page.as_ref())
             .collect();
         frames.sort_by(|a, b| a[0].timestamp.total_cmp(&b[0].timestamp));
@@ -65,10 +79,20 @@ impl Trace {
     }
 }
 
-/// The call's last snapshot of a frame, or else the last one from before the call.
-fn position_at(history: &[Snapshot], call: &Call) -> Option<usize> {
-    (history.iter().rposition(|it| it.call_id == call.id))
-        .or_else(|| history.iter().rposition(|it| it.timestamp <= call.start))
+#[derive(Clone, Copy)]
+enum Moment {
+    Start,
+    End,
+}
+
+/// The call's own snapshot of a frame, or else the last one from before the call.
+fn position_at(history: &[Snapshot], call: &Call, moment: Moment) -> Option<usize> {
+    let is_own = |it: &Snapshot| it.call_id == call.id;
+    let own = match moment {
+        Moment::Start => history.iter().position(is_own),
+        Moment::End => history.iter().rposition(is_own),
+    };
+    own.or_else(|| history.iter().rposition(|it| it.timestamp <= call.start))
 }
 
 fn latest(history: &[Snapshot]) -> &Snapshot {

@@ -3,7 +3,10 @@
 use std::collections::HashMap;
 
 use super::{Frame, snapshot::Snapshot};
-use crate::text::{first_line, head, regex};
+use crate::{
+    page::Locator,
+    text::{first_line, head, regex},
+};
 
 const MOST_TROUBLES: usize = 5;
 
@@ -25,6 +28,9 @@ pub struct Call {
     pub(super) page: Option<String>,
     pub method: String,
     pub selector: Option<String>,
+    /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
+    pub expectation: Option<String>,
+    pub expected: Option<String>,
     pub is_about_absence: bool,
     pub error: Option<String>,
     pub log: Vec<String>,
@@ -34,6 +40,26 @@ pub struct Call {
 impl Call {
     pub fn succeeded(&self) -> bool {
         self.end.is_some() && self.error.is_none()
+    }
+
+    /// Such as `click on getByText('Pay')`.
+    pub fn describe(&self) -> String {
+        let deed = self.expectation.as_ref().map_or(self.method.clone(), |it| {
+            format!("expect {}", it.trim_end_matches(".array").replace('.', " "))
+        });
+        match &self.selector {
+            Some(selector) => {
+                let locator = Locator::from_selector(selector);
+                format!("{deed} on {}", locator.map_or(selector.clone(), |it| it.to_string()))
+            }
+            None => deed,
+        }
+    }
+
+    /// What a failed assertion saw last.
+    pub fn received(&self) -> Option<&str> {
+        let mut values = self.log.iter().filter_map(|it| it.strip_prefix("unexpected value \""));
+        values.next_back()?.strip_suffix('"')
     }
 
     /// Whether its success shows that its selector found something.
@@ -75,6 +101,8 @@ pub enum HappeningKind {
 pub struct Trace {
     /// In the order in which they started, over all contexts and processes.
     pub calls: Vec<Call>,
+    /// The calls that the preload made in order to have a snapshot taken.
+    pub(super) looks: Vec<Call>,
     pub(super) happenings: Vec<Happening>,
     /// The last picture of each page, where the trace has any.
     pub(super) pictures: HashMap<String, Vec<u8>>,
@@ -99,6 +127,24 @@ impl Trace {
         let ran_together = self.calls[reported].end.is_none_or(|end| self.calls[last].start <= end);
         let was_cut_off = !first_counts && self.calls[last].end.is_none();
         Some(if ran_together || was_cut_off { last } else { reported })
+    }
+
+    /// The call that raised a test's `error`, or with no error the one that was cut off. An
+    /// assertion that is polled fails many times, and the last time counts.
+    pub(super) fn call_that_raised(&self, error: &str) -> Option<usize> {
+        let is_at = |call: &Call| {
+            let place = |it: &Frame| {
+                format!("{}:{}:", it.file.rsplit(['/', '\\']).next().unwrap_or(""), it.line)
+            };
+            call.stack.first().is_some_and(|it| error.contains(&place(it)))
+        };
+        let last = |fits: &dyn Fn(&Call) -> bool| {
+            self.calls.iter().rposition(|it| !it.succeeded() && fits(it))
+        };
+        last(&|it| is_at(it) && it.is_reported_in(error, true))
+            .or_else(|| last(&|it| it.is_reported_in(error, true)))
+            .or_else(|| last(&is_at))
+            .or_else(|| last(&|it| error.is_empty() && it.end.is_none()))
     }
 
     pub(super) fn last_call_on_a_page(&self) -> Option<usize> {

@@ -25,6 +25,8 @@ const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
 const LARGEST_PICTURE: u64 = 4 << 20;
 const MOST_PICTURES: usize = 50;
+/// What the preload evaluates in order to have a snapshot taken.
+const LOOK: &str = "'fixwright'";
 
 /// Reads the folders that the preload made below `root`. `None` when nothing was traced.
 pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
@@ -49,6 +51,17 @@ pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
         reader.add_pictures(|name| {
             File::open(folder.join(files::join_inside("", name)?)).ok().and_then(picture)
         });
+    }
+    Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
+}
+
+/// The traces of one or more tests, as one. `None` when there is none.
+pub fn read_test_traces<'a>(
+    paths: impl IntoIterator<Item = &'a str>,
+) -> Result<Option<Trace>, String> {
+    let mut reader = Reader::new();
+    for path in paths {
+        reader.add_zip(open(Path::new(path))?)?;
     }
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
 }
@@ -234,6 +247,7 @@ impl Reader {
 
     fn finish(mut self) -> Trace {
         self.trace.calls.sort_by(|a, b| a.start.total_cmp(&b.start));
+        self.trace.looks = self.trace.calls.extract_if(.., |it| it.method == LOOK).collect();
         self.trace.happenings.sort_by(|a, b| a.time.total_cmp(&b.time));
         self.trace
     }
@@ -268,13 +282,30 @@ fn started_call(event: &Value) -> Call {
     Call {
         id: string(&event["callId"]).unwrap_or_default(),
         page: string(&event["pageId"]),
-        method: string(&event["method"]).unwrap_or_default(),
+        method: match is("expression", &[LOOK]) {
+            true => LOOK.to_owned(),
+            false => string(&event["method"]).unwrap_or_default(),
+        },
+        expectation: string(&parameters["expression"]).filter(|_| event["method"] == "expect"),
+        expected: expected(parameters),
         selector: string(&parameters["selector"]),
         is_about_absence: parameters["isNot"] == true
             || is("state", &["hidden", "detached"])
             || is("expression", &["to.be.hidden", "to.be.detached", "to.have.count"]),
         ..Call::default()
     }
+}
+
+fn expected(parameters: &Value) -> Option<String> {
+    let Some(texts) = parameters["expectedText"].as_array() else {
+        return parameters["expectedNumber"].as_f64().map(|it| it.to_string());
+    };
+    let shown = texts.iter().map(|it| match it["regexSource"].as_str() {
+        Some(source) => format!("/{source}/"),
+        None => it["string"].to_string(),
+    });
+    let not = if parameters["isNot"] == true { "not " } else { "" };
+    Some(format!("{not}{}", shown.collect::<Vec<_>>().join(", ")))
 }
 
 fn request(entry: &Value, clock: f64) -> Option<Happening> {

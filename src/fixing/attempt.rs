@@ -17,8 +17,8 @@ use crate::{
     threads::lock,
     triage::Finding,
     types::{
-        CauseType, FailureAnalysis, FixAttempt, FixAttemptStatus as Status, Timestamp,
-        VerbosityLevel, Verdict, generate_id,
+        CauseType, FailureAnalysis, FixAttempt, FixAttemptStatus as Status, Timestamp, Verdict,
+        generate_id,
     },
 };
 
@@ -54,9 +54,15 @@ pub async fn repair(
         };
         let Some(agent) = &call.shared.agent else {
             let is_declined = finding.verdict == Verdict::NoSafeFix;
-            bench.record.notes.extend(
-                is_declined.then(|| "There is no API key, so the healer worked alone.".to_owned()),
-            );
+            let why = if call.config().shuns_agent {
+                "`--no-agent` is set"
+            } else {
+                "There is no API key"
+            };
+            bench
+                .record
+                .notes
+                .extend(is_declined.then(|| format!("{why}, so the healer worked alone.")));
             return Ok(Err(finding));
         };
         if ends == Ends::Case || bench.record.summary.attempts >= call.config().max_attempts {
@@ -127,14 +133,6 @@ impl<'a, 'b> Attempt<'a, 'b> {
         self.bench.call.reporter.emit(Event::Attempt(&self.data)).await;
     }
 
-    async fn say(&self, text: &str) {
-        self.bench
-            .call
-            .reporter
-            .say(VerbosityLevel::Normal, format!("{}: {text}", self.data.failure_case_id))
-            .await;
-    }
-
     /// `None` when the script is repaired.
     async fn work(&mut self) -> Result<Option<Shortfall>> {
         let call = self.bench.call;
@@ -156,7 +154,7 @@ impl<'a, 'b> Attempt<'a, 'b> {
             setback = match trial {
                 Trial::Passed => return Ok(None),
                 Trial::Further => {
-                    self.say("that step passes now").await;
+                    self.bench.say("that step passes now").await;
                     (self.got_further, self.knows_failure) = (true, false);
                     Shortfall::new(now_fails(&self.mending.evidence), Ends::Edit)
                 }
@@ -185,7 +183,7 @@ impl<'a, 'b> Attempt<'a, 'b> {
             return Ok(Trial::Short(Shortfall::new(lack, Ends::Case)));
         }
         let approach = format!("Use {} in place of {}", healing.new_locator, healing.old_locator);
-        self.say(&format!("{approach} at {}:{}", healing.path, healing.line)).await;
+        self.bench.say(&format!("{approach} at {}:{}", healing.path, healing.line)).await;
         self.data.analysis = Some(FailureAnalysis {
             cause_type: CauseType::SelectorChanged,
             explanation: healing.explanation.clone(),
@@ -218,6 +216,7 @@ impl<'a, 'b> Attempt<'a, 'b> {
                 self.bench.spent(),
             )?),
         };
+        call.reporter.listener.stage("the agent is at work");
         let mut answer = conversation.ask(brief).await;
         // With its report, an edit is finished. Only the model's closing words were cut off.
         answer.halt.take_if(|it| {

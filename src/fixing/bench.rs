@@ -2,19 +2,23 @@
 //!
 //! Every run really clicks, so each is counted against the case's budget before it starts.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use super::{Call, ledger::Ledger, way::Record};
 use crate::{
     agent::{Agent, Place},
     change::Change,
-    delivery::RunRecord,
+    config::Start,
+    dossier::RunRecord,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
-    git::Repository,
     guard,
-    process::{Env, Leftovers},
-    runner::{Invocation, Outcome, Runner},
+    process::Leftovers,
+    runner::{
+        Invocation, Outcome, Run, Runner,
+        playwright::{self, Report},
+    },
+    script::Sources,
     text::{count, tail},
     threads::blocking,
     triage::Finding,
@@ -33,6 +37,13 @@ pub enum Proof {
     Failed(Box<Evidence>),
 }
 
+/// A failure in a run that was made in the user's checkout, while that equalled the base.
+pub struct FirstRun {
+    pub report: Arc<Report>,
+    /// Of the test, in the report.
+    pub index: usize,
+}
+
 pub struct Bench<'a> {
     pub call: &'a Call,
     pub case: &'a FailureCase,
@@ -41,7 +52,7 @@ pub struct Bench<'a> {
     pub script: String,
     work_dir: String,
     pub record: &'a mut Record,
-    pub runs: Vec<RunRecord>,
+
     ledger: &'a mut Ledger,
     runner: Runner,
     invocation: Invocation,
@@ -52,19 +63,16 @@ pub struct Bench<'a> {
 }
 
 impl<'a> Bench<'a> {
-    #[expect(clippy::too_many_arguments)]
     pub async fn set_up(
         call: &'a Call,
         case: &'a FailureCase,
-        repository: &Repository,
         workspace: &'a mut Workspace,
         script: String,
-        env: Env,
         record: &'a mut Record,
         ledger: &'a mut Ledger,
     ) -> Result<Self> {
         let config = call.config();
-        let work_dir = repository.work_dir.clone();
+        let work_dir = workspace.repository.work_dir.clone();
         let cwd = workspace.root.join(&work_dir);
         if !cwd.is_dir() || !workspace.root.join(&script).is_file() {
             let message = format!(
@@ -73,17 +81,14 @@ impl<'a> Bench<'a> {
             );
             return Err(Error::new(Code::Repository, message));
         }
-        let invocation =
-            Invocation::choose(&config.validation.runner, &workspace.root, &work_dir, &script)?;
         let mut runner = Runner::new(
             call.launcher.clone(),
-            env,
-            &call.host,
+            call.host.clone(),
+            config,
             &workspace.root,
-            cwd,
-            config.validation.timeout,
+            &work_dir,
         );
-        if call.shared.agent.is_some() && config.ai.send_screenshots {
+        if config.wants_pictures || (call.shared.agent.is_some() && config.ai.send_screenshots) {
             runner.record_pictures();
         }
         let services = match &config.workspace.setup {
@@ -91,7 +96,21 @@ impl<'a> Bench<'a> {
             None => Leftovers::default(),
         };
         workspace.settle().await?;
-        let (runs, last_output) = Default::default();
+        let scratch = workspace.folder.join("list");
+        let invocation =
+            runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
+        let is_test = matches!(invocation, Invocation::Tests(_));
+        if config.start != Start::WorkingFiles && (is_test || config.start == Start::Head) {
+            let differing = workspace.repository.differing_from(&workspace.base).await?;
+            runner.may_reuse_server = differing.is_empty();
+            let sources = Sources::load(&workspace.root, &script);
+            let changed = sources.scripts.iter().find(|it| differing.contains(&it.path));
+            let changed = changed.filter(|_| config.start == Start::Head);
+            record.dossier.has_uncommitted_changes = changed.is_some();
+            record.notes.extend(changed.map(|it| {
+                format!("{} has changes that are not committed, and they were left out. Use `--apply` to repair the working files.", it.path)
+            }));
+        }
         Ok(Self {
             call,
             case,
@@ -99,18 +118,21 @@ impl<'a> Bench<'a> {
             script,
             work_dir,
             record,
-            runs,
             ledger,
             runner,
             invocation,
             came_and_went: false,
             _services: services,
-            last_output,
+            last_output: String::new(),
         })
     }
 
     pub fn command_line(&self) -> String {
-        self.invocation.command_line()
+        self.invocation.command_line(&self.script)
+    }
+
+    pub async fn say(&self, text: impl AsRef<str>) {
+        self.call.reporter.progress(&self.case.id, text).await;
     }
 
     pub fn place(&self) -> Place {
@@ -141,7 +163,21 @@ impl<'a> Bench<'a> {
     }
 
     /// Runs the untouched script until it fails.
-    pub async fn reproduce(&mut self) -> Result<std::result::Result<Evidence, Finding>> {
+    pub async fn reproduce(
+        &mut self,
+        first_run: Option<FirstRun>,
+    ) -> Result<std::result::Result<Evidence, Finding>> {
+        if let Some(FirstRun { report, index }) = first_run {
+            let (home, root) =
+                (self.workspace.repository.root.clone(), self.workspace.root.clone());
+            let run = blocking(move || playwright::adopt(&report, index, &home, &root)).await?;
+            if matches!(&run.outcome, Outcome::Failed(evidence) if evidence.trace.is_some()) {
+                self.count_run()?;
+                if let Outcome::Failed(evidence) = self.note(run, "untouched").await {
+                    return Ok(Ok(*self.complete(evidence, true).await?));
+                }
+            }
+        }
         let mut last_trace = None;
         let mut passes = 0;
         while passes < self.call.config().validation.reproduce_runs {
@@ -154,11 +190,14 @@ impl<'a> Bench<'a> {
                 return Ok(Err(Finding { verdict: Verdict::Environment, reason }));
             }
             match self.run(&[], "untouched").await? {
-                Proof::Failed(evidence) => {
+                Outcome::Failed(evidence) => {
                     self.came_and_went = passes > 0;
                     return Ok(Ok(*evidence));
                 }
-                Proof::Passed(trace) => last_trace = trace,
+                Outcome::Passed(trace) => last_trace = trace,
+                Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
+                    return Ok(Err(Finding::new(Verdict::NotReproduced, why)));
+                }
             }
             passes += 1;
         }
@@ -167,7 +206,10 @@ impl<'a> Bench<'a> {
              `validation.reproduceRuns`.",
             count(passes as usize, "run")
         );
-        if let Some(caught) = last_trace.and_then(|trace| trace.last_failure()) {
+        let is_script = matches!(self.invocation, Invocation::Script(_));
+        if let Some(caught) =
+            last_trace.filter(|_| is_script).and_then(|trace| trace.last_failure())
+        {
             reason += &format!(
                 " It did catch an error ({}). If that is the failure, make the script exit with a code other than 0.",
                 caught.headline.trim_end_matches('.')
@@ -223,10 +265,16 @@ impl<'a> Bench<'a> {
         changes: &[Change],
         code: &'static str,
     ) -> Result<(Proof, ValidationResult)> {
-        let first_run = self.runs.len();
+        let first_run = self.record.dossier.runs.len();
         let mut proof = Proof::Passed(None);
         for pass in 0..self.passes_needed() {
-            proof = self.run(changes, code).await?;
+            proof = match self.run(changes, code).await? {
+                Outcome::Passed(trace) => Proof::Passed(trace),
+                Outcome::Failed(evidence) => Proof::Failed(evidence),
+                Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
+                    return Err(Error::new(Code::Command, why));
+                }
+            };
             if matches!(proof, Proof::Failed(_)) {
                 self.came_and_went |= pass > 0;
                 break;
@@ -238,7 +286,7 @@ impl<'a> Bench<'a> {
         };
         let result = ValidationResult {
             success: error.is_none(),
-            duration: self.runs[first_run..]
+            duration: self.record.dossier.runs[first_run..]
                 .iter()
                 .map(|run| run.duration.as_millis() as u64)
                 .sum(),
@@ -250,61 +298,56 @@ impl<'a> Bench<'a> {
 
     /// One verdict, with as many extra runs as `validation.retries` allows for those that give none.
     /// The workspace holds exactly `changes` before and after.
-    async fn run(&mut self, changes: &[Change], code: &'static str) -> Result<Proof> {
-        let (call, id) = (self.call, &self.case.id);
-        let config = call.config();
+    async fn run(&mut self, changes: &[Change], code: &'static str) -> Result<Outcome> {
+        let (call, config) = (self.call, self.call.config());
         let mut retries = config.validation.retries;
         loop {
             if let Some(lack) = self.lack_of_runs_for(1) {
                 return Err(Error::new(Code::Command, lack));
             }
-            if let Some(command) = &config.validation.before_run {
-                self.runner
-                    .prepare("validation.beforeRun", command, config.validation.timeout)
-                    .await?
-                    .release();
-            }
-            self.ledger.runs += 1;
-            self.ledger.save()?;
-            self.record.runs += 1;
-            let number = self.record.runs;
-            let run = self
-                .runner
-                .run(
-                    &self.invocation,
-                    self.workspace.folder.join(format!("trace-{number}")),
-                    !changes.is_empty(),
-                )
-                .await?;
+            self.runner.reset_data(config).await?;
+            let number = self.count_run()?;
+            call.reporter.listener.stage(&format!("run {number} ({code})"));
+            let folder = self.workspace.folder.join(format!("run-{number}"));
+            let run = self.runner.run(&mut self.invocation, folder, !changes.is_empty()).await?;
             self.workspace.reset_to(changes).await?;
-            self.last_output = tail(&config.redactor.text(&run.output), OUTPUT_KEPT);
-
-            let (proof, problem) = match run.outcome {
-                Outcome::Passed(trace) => (Ok(Proof::Passed(trace)), None),
-                Outcome::NoVerdict { why, is_lasting } => (Err(is_lasting), Some(why)),
+            match self.note(run, code).await {
                 Outcome::Failed(evidence) => {
-                    let evidence = self.complete(evidence, changes.is_empty()).await?;
-                    let headline = evidence.failure.headline.clone();
-                    (Ok(Proof::Failed(evidence)), Some(headline))
+                    return self.complete(evidence, changes.is_empty()).await.map(Outcome::Failed);
                 }
-            };
-            let result = problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
-            call.reporter
-                .say(VerbosityLevel::Normal, format!("{id}: run {number} ({code}) {result}"))
-                .await;
-            if !self.last_output.is_empty() {
-                call.reporter.say(VerbosityLevel::Verbose, &self.last_output).await;
-            }
-            self.runs.push(RunRecord { code, problem: problem.clone(), duration: run.duration });
-            match proof {
-                Ok(proof) => return Ok(proof),
-                Err(is_lasting) if is_lasting || retries == 0 => {
-                    return Err(Error::new(Code::Command, problem.unwrap_or_default()));
+                Outcome::NoVerdict { why, is_lasting } if is_lasting || retries == 0 => {
+                    return Err(Error::new(Code::Command, why));
                 }
-                Err(_) => retries -= 1,
+                Outcome::NoVerdict { .. } => retries -= 1,
+                outcome => return Ok(outcome),
             }
             call.unless_stopped(tokio::time::sleep(config.cooldown)).await?;
         }
+    }
+
+    /// Returns the run's number.
+    fn count_run(&mut self) -> Result<u32> {
+        self.ledger.runs += 1;
+        self.ledger.save()?;
+        self.record.runs += 1;
+        Ok(self.record.runs)
+    }
+
+    /// Records a run and tells the user of it.
+    async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
+        self.last_output = tail(&self.call.config().redactor.text(&run.output), OUTPUT_KEPT);
+        let problem = match &run.outcome {
+            Outcome::Passed(_) => None,
+            Outcome::Failed(evidence) => Some(evidence.failure.headline.clone()),
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => Some(why.clone()),
+        };
+        let result = problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
+        self.say(format!("run {} ({code}) {result}", self.record.runs)).await;
+        if !self.last_output.is_empty() {
+            self.call.reporter.say(VerbosityLevel::Verbose, &self.last_output).await;
+        }
+        self.record.dossier.runs.push(RunRecord { code, problem, duration: run.duration });
+        run.outcome
     }
 
     async fn complete(

@@ -9,8 +9,9 @@ use std::{
 use serde_json::Value;
 use tokio::time::{sleep, timeout};
 
-use super::{Call, way};
+use super::{Call, FirstRun, way};
 use crate::{
+    dossier::Dossier,
     error::{Code, Error, Result},
     event::Event,
     source::Source,
@@ -34,10 +35,14 @@ struct Held {
 }
 
 impl Call {
-    pub async fn process_failure(&self, mut value: Value) -> Result<FixCompletionSummary> {
-        let ended = self.work_on(&mut value).await?;
+    pub async fn process_failure(
+        &self,
+        mut value: Value,
+        first_run: Option<FirstRun>,
+    ) -> Result<FixCompletionSummary> {
+        let ended = self.work_on(&mut value, first_run).await?;
         self.tell_source(&ended.summary.failure_case_id, ended.status, Some(&ended.summary)).await;
-        self.announce(&ended.summary).await;
+        self.announce(&ended.summary, ended.dossier).await;
         Ok(ended.summary)
     }
 
@@ -154,12 +159,12 @@ impl Call {
     }
 
     /// Fails only for a case that is refused.
-    async fn work_on(&self, value: &mut Value) -> Result<way::Ended> {
+    async fn work_on(&self, value: &mut Value, first_run: Option<FirstRun>) -> Result<way::Ended> {
         let case = FailureCase::read(value)?;
         let _turn = self.unless_stopped(self.shared.turn.lock()).await;
         self.reporter.emit(Event::Received(value)).await;
         let (call, id) = (self.clone(), case.id.clone());
-        match isolated(async move { way::process(&call, &case).await }).await {
+        match isolated(async move { way::process(&call, &case, first_run).await }).await {
             Err(error) if error.code != Code::InvalidCase => {
                 self.reporter.emit(Event::Error(&error)).await;
                 Ok(way::Ended::by_fault(id, error))
@@ -175,8 +180,8 @@ impl Call {
         source: &Arc<dyn Source>,
         held: &mut Vec<Held>,
     ) -> (FailureCaseStatus, Option<FixCompletionSummary>) {
-        let error = match self.work_on(&mut value).await {
-            Ok(way::Ended { summary, status, tries }) => {
+        let error = match self.work_on(&mut value, None).await {
+            Ok(way::Ended { summary, status, tries, dossier }) => {
                 let id = summary.failure_case_id.clone();
                 if status == FailureCaseStatus::Pending {
                     let until = Some(Instant::now() + back_off(self.config().cooldown, tries));
@@ -184,7 +189,7 @@ impl Call {
                 } else {
                     self.tell_source(&id, status, Some(&summary)).await;
                 }
-                self.announce(&summary).await;
+                self.announce(&summary, dossier).await;
                 return (status, Some(summary));
             }
             Err(error) => error,
@@ -248,15 +253,14 @@ impl Call {
         }
     }
 
-    async fn announce(&self, summary: &FixCompletionSummary) {
-        let verdict = serde_json::json!(summary.verdict);
-        let line = format!(
-            "{}: {}. {}",
-            summary.failure_case_id,
-            verdict.as_str().unwrap_or("").replace('_', " "),
-            summary.reason.as_deref().unwrap_or("")
-        );
-        self.reporter.say(VerbosityLevel::Quiet, line).await;
+    pub async fn announce(&self, summary: &FixCompletionSummary, dossier: Dossier) {
+        if !self.reporter.listener.shows_outcome(summary, dossier.redacted(&self.reporter.redactor))
+        {
+            let verdict = summary.verdict.map_or("", |it| it.label());
+            let reason = summary.reason.as_deref().unwrap_or("");
+            let line = format!("{}: {verdict}. {reason}", summary.failure_case_id);
+            self.reporter.say(VerbosityLevel::Quiet, line).await;
+        }
         self.reporter.emit(Event::Completed(summary)).await;
     }
 }

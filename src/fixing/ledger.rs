@@ -18,8 +18,9 @@ const FORMAT: u32 = 1;
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Ledger {
+    /// `None` in a dry run, which keeps nothing.
     #[serde(skip)]
-    path: PathBuf,
+    path: Option<PathBuf>,
     format: u32,
     case_id: String,
     /// How often the case has ended in `environment`.
@@ -35,7 +36,7 @@ impl Ledger {
         let path = state.case_file(case_id, "json");
         if !path.exists() {
             return Ok(Self {
-                path,
+                path: Some(path),
                 format: FORMAT,
                 case_id: case_id.to_owned(),
                 ..Self::default()
@@ -54,14 +55,16 @@ impl Ledger {
             return Err(unreadable("is from a newer Fixwright. Update this one"));
         }
         let ledger = Self::deserialize(value).map_err(|_| unreadable("is damaged. Restore it"))?;
-        Ok(Self { path, ..ledger })
+        Ok(Self { path: Some(path), ..ledger })
+    }
+
+    pub fn keep_in_memory(&mut self) {
+        self.path = None;
     }
 
     pub fn save(&self) -> Result<()> {
-        files::write_atomically(
-            &self.path,
-            &serde_json::to_vec_pretty(self).map_err(Error::internal)?,
-        )
+        let json = serde_json::to_vec_pretty(self).map_err(Error::internal)?;
+        self.path.iter().try_for_each(|path| files::write_atomically(path, &json))
     }
 
     /// The case has ended. A fix that waits for delivery is still kept, and so is what an unfixed
@@ -69,6 +72,6 @@ impl Ledger {
     pub fn close(&mut self, is_fixed: bool) -> Result<()> {
         (self.tries, self.runs) = (0, 0);
         let is_needed = self.parcel.is_some() || (self.cost_usd > 0.0 && !is_fixed);
-        if is_needed { self.save() } else { files::remove(&self.path) }
+        if is_needed { self.save() } else { self.path.iter().try_for_each(|it| files::remove(it)) }
     }
 }

@@ -3,23 +3,29 @@
 
 use std::sync::Arc;
 
-use super::bench::{Bench, Proof};
+use super::{
+    bench::{Bench, Proof},
+    cause,
+};
 use crate::{
     agent::Tried,
     change::{self, Change},
+    dossier::Rejected,
     error::Result,
     evidence::{Evidence, Progress, Trace},
     healer::{self, Declined, Healing, Uses},
     script::Sources,
     threads::blocking,
     triage::{Finding, triage},
-    types::{FixAttemptStatus as Status, ProposedFix, ValidationResult, Verdict},
+    types::{FixAttemptStatus as Status, ProposedFix, Repairer, ValidationResult, Verdict},
 };
 
 pub enum Edit {
     Healer(Box<Healing>),
     /// With the model's explanation.
     Agent(String),
+    /// An existing fix, with its name.
+    Borrowed(String),
 }
 
 pub enum Trial {
@@ -58,6 +64,7 @@ pub struct Mending {
     pub first_failure: String,
     /// How it fails with `checkpoint`.
     pub evidence: Arc<Evidence>,
+    pub cause: String,
     /// The edits after which the script got further, as one change to the base.
     pub checkpoint: Vec<Change>,
     pub healings: Vec<Healing>,
@@ -65,32 +72,67 @@ pub struct Mending {
     /// What a reviewer should know, in sentences.
     pub notes: Vec<String>,
     pub tried: Vec<Tried>,
-    /// The checkpoints before this one, each with how the script failed there and how many of the
-    /// agent's explanations it had. The first is the base.
-    history: Vec<(Vec<Change>, Arc<Evidence>, usize)>,
+    /// The elements that the healer considered and did not take.
+    pub rejected: Vec<Rejected>,
+    /// The checkpoints before this one. The first is the base.
+    history: Vec<Stage>,
     /// Changes that have been run and fell short. Another run of one would prove nothing new.
     spent: Vec<Vec<Change>>,
     /// From the untouched script.
     uses: Option<Arc<Uses>>,
 }
 
+/// A checkpoint that the repair has got past.
+struct Stage {
+    changes: Vec<Change>,
+    evidence: Arc<Evidence>,
+    cause: String,
+    /// How many of the agent's explanations there were.
+    explained: usize,
+    /// Whether an existing fix got past it.
+    was_borrowed: bool,
+}
+
+/// Of a failure of the script as it is in the workspace.
+async fn cause_of(evidence: &Arc<Evidence>, bench: &Bench<'_>) -> Result<String> {
+    let (evidence, root, script) =
+        (evidence.clone(), bench.workspace.root.clone(), bench.script.clone());
+    blocking(move || cause::of(&evidence, &Sources::load(&root, &script), &script)).await
+}
+
 impl Mending {
-    pub fn new(evidence: Evidence) -> Self {
-        let (checkpoint, healings, explanations, notes, tried, history, spent, uses) =
+    pub async fn new(evidence: Evidence, bench: &Bench<'_>) -> Result<Self> {
+        let (checkpoint, healings, explanations, notes, tried, rejected, history, spent, uses) =
             Default::default();
-        let first_failure = evidence.failure.headline.clone();
-        Self {
-            first_failure,
-            evidence: Arc::new(evidence),
+        let evidence = Arc::new(evidence);
+        Ok(Self {
+            first_failure: evidence.failure.headline.clone(),
+            cause: cause_of(&evidence, bench).await?,
+            evidence,
             checkpoint,
             healings,
             explanations,
             notes,
             tried,
+            rejected,
             history,
             spent,
             uses,
-        }
+        })
+    }
+
+    /// Every cause that the checkpoint fixes.
+    pub fn causes(&self) -> Vec<String> {
+        self.history.iter().map(|it| it.cause.clone()).collect()
+    }
+
+    /// Those that had no fix before.
+    pub fn own_causes(&self) -> Vec<String> {
+        self.history.iter().filter(|it| !it.was_borrowed).map(|it| it.cause.clone()).collect()
+    }
+
+    pub fn repairer(&self) -> Repairer {
+        if self.explanations.is_empty() { Repairer::Healer } else { Repairer::Agent }
     }
 
     pub async fn ask_healer(
@@ -101,16 +143,18 @@ impl Mending {
             return Ok(Err("it is switched off by `fixing.healer`".to_owned()));
         }
         let (root, script) = (bench.workspace.root.clone(), bench.script.clone());
-        let step_name =
-            if self.evidence.is_reported { bench.case.failure.step.clone() } else { String::new() };
+        let reported = self.evidence.is_reported.then(|| bench.case.failure.step.clone());
+        let step_name = self.evidence.step.clone().or(reported).unwrap_or_default();
         let (evidence, known) = (self.evidence.clone(), self.uses.take());
-        let (healing, known) = blocking(move || {
+        let (healing, rejected, known) = blocking(move || {
             let sources = Sources::load(&root, &script);
             let known = known.unwrap_or_else(|| Arc::new(Uses::of(&sources)));
-            (healer::heal(&evidence, &sources, &known, &step_name), known)
+            let mut rejected = Vec::new();
+            (healer::heal(&evidence, &sources, &known, &step_name, &mut rejected), rejected, known)
         })
         .await?;
         self.uses = Some(known);
+        self.rejected.extend(rejected);
         Ok(healing.and_then(|healing| match bench.workspace.tracked.contains(&healing.path) {
             true => Ok(healing),
             false => Err(format!("the locator is in {}, which is not committed", healing.path)),
@@ -119,21 +163,19 @@ impl Mending {
 
     /// Goes back to an earlier checkpoint, if `changes` are one. How it fails there is known.
     pub fn return_to(&mut self, changes: &[Change]) -> bool {
-        let position = self.history.iter().position(|(checkpoint, ..)| checkpoint == changes);
-        let Some((checkpoint, evidence, explained)) =
-            position.and_then(|it| self.history.drain(it..).next())
-        else {
+        let position = self.history.iter().position(|stage| stage.changes == changes);
+        let Some(stage) = position.and_then(|it| self.history.drain(it..).next()) else {
             return false;
         };
         self.healings.retain(|it| stands_in(it, changes));
-        self.explanations.truncate(explained);
-        (self.checkpoint, self.evidence) = (checkpoint, evidence);
+        self.explanations.truncate(stage.explained);
+        (self.checkpoint, self.evidence, self.cause) = (stage.changes, stage.evidence, stage.cause);
         true
     }
 
     /// Whether every step that has failed so far succeeds in `trace`. A later edit may have dropped one.
     fn all_steps_pass_in(&self, trace: &Trace, changes: &[Change]) -> bool {
-        let earlier = self.history.iter().map(|(checkpoint, evidence, _)| (checkpoint, evidence));
+        let earlier = self.history.iter().map(|stage| (&stage.changes, &stage.evidence));
         earlier.chain([(&self.checkpoint, &self.evidence)]).all(|(checkpoint, evidence)| {
             evidence.step_passes_in(trace, &change::between(checkpoint, changes)) != Some(false)
         })
@@ -169,6 +211,7 @@ impl Mending {
         self.keep(edit, changes);
         let Proof::Failed(later) = proof else { return Ok((Trial::Passed, result)) };
         self.evidence = Arc::from(later);
+        self.cause = cause_of(&self.evidence, bench).await?;
         Ok((Trial::Further, result))
     }
 
@@ -179,6 +222,7 @@ impl Mending {
                 format!("The healer tried {} in place of {}", it.new_locator, it.old_locator)
             }
             Edit::Agent(_) => "The agent's edit was run".to_owned(),
+            Edit::Borrowed(name) => format!("The script was run with {name}"),
         };
         let short = |why: String| Shortfall::new(format!("{subject}, {why}"), Ends::Edit);
         let later = match proof {
@@ -193,7 +237,7 @@ impl Mending {
             }
         };
         let progress = self.evidence.progress_of(later, &since);
-        let headline = &later.failure.headline;
+        let headline = format!("{}.", later.failure.headline.trim_end_matches('.'));
         // A wrong address in the agent's own edit looks just like a site that is down.
         let adds_address = change::stretches(&since).iter().any(|it| it.fixed_code.contains("://"));
         match (triage(later).filter(|_| matches!(edit, Edit::Healer(_)) || !adds_address), progress)
@@ -226,13 +270,18 @@ impl Mending {
     }
 
     fn keep(&mut self, edit: Edit, changes: Vec<Change>) {
-        self.history.push((
-            self.checkpoint.clone(),
-            self.evidence.clone(),
-            self.explanations.len(),
-        ));
+        self.history.push(Stage {
+            changes: self.checkpoint.clone(),
+            evidence: self.evidence.clone(),
+            cause: self.cause.clone(),
+            explained: self.explanations.len(),
+            was_borrowed: matches!(edit, Edit::Borrowed(_)),
+        });
         let mut notes = Vec::new();
         match edit {
+            Edit::Borrowed(name) => {
+                notes.push(format!("The script also needs {name}, so that edit is repeated here."))
+            }
             Edit::Healer(healing) => {
                 notes.extend(self.evidence.page.iter().map(|page| {
                     format!(

@@ -3,15 +3,20 @@
 
 mod attempt;
 mod bench;
+mod cause;
+mod handover;
 mod intake;
 mod ledger;
 mod mending;
+mod precedent;
 mod way;
 
 use std::{
     sync::{Arc, Mutex},
     time::Instant,
 };
+
+pub use bench::FirstRun;
 
 use crate::{
     agent::Agent,
@@ -29,6 +34,7 @@ pub struct FixingLoop {
     /// Held while a case is worked on. Runs click for real, and two could get in each other's way.
     turn: tokio::sync::Mutex<()>,
     last_attempt_end: Mutex<Option<Instant>>,
+    unkept: Mutex<Vec<precedent::Unkept>>,
 }
 
 /// One call of `processFailure`, `runOnce` or `start`.
@@ -44,14 +50,14 @@ pub struct Call {
 impl FixingLoop {
     pub fn new(config: Config) -> Self {
         let agent = Agent::new(config.ai.clone(), config.credentials.clone());
-        let agent = config.ai.api_key.is_some().then(|| Arc::new(agent));
-        let (turn, last_attempt_end) = Default::default();
-        Self { config, agent, turn, last_attempt_end }
+        let agent = (config.ai.api_key.is_some() && !config.shuns_agent).then(|| Arc::new(agent));
+        let (turn, last_attempt_end, unkept) = Default::default();
+        Self { config, agent, turn, last_attempt_end, unkept }
     }
 }
 
 impl Call {
-    fn config(&self) -> &Config {
+    pub fn config(&self) -> &Config {
         &self.shared.config
     }
 

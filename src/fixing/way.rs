@@ -3,24 +3,19 @@
 use std::time::Instant;
 
 use super::{
-    Call, attempt,
-    bench::{Bench, Proof},
-    ledger::Ledger,
-    mending::Mending,
+    Call, FirstRun, attempt, bench::Bench, handover, ledger::Ledger, mending::Mending, precedent,
 };
 use crate::{
-    change,
-    delivery::{self, Parcel, Story},
+    config::{Handover, Start},
+    delivery::{self, Parcel},
+    dossier::{Dossier, Rejected},
     error::{Code, Error, Result},
     event::Event,
-    files,
-    git::{Git, Repository},
-    process::{for_git_remotes, without_credentials},
+    git::Repository,
+    script::Sources,
+    threads::lock,
     triage::{Finding, triage},
-    types::{
-        FailureCase, FailureCaseStatus, FixAttempt, FixCompletionSummary, Repairer, VerbosityLevel,
-        Verdict,
-    },
+    types::{FailureCase, FailureCaseStatus, FixCompletionSummary, Verdict},
     workspace::{StateDir, Workspace},
 };
 
@@ -32,6 +27,7 @@ pub struct Ended {
     /// For the source.
     pub status: FailureCaseStatus,
     pub tries: u32,
+    pub dossier: Dossier,
 }
 
 impl Ended {
@@ -40,7 +36,12 @@ impl Ended {
         let (verdict, reason) = (Some(Verdict::NoSafeFix), Some(error.message));
         let summary =
             FixCompletionSummary { failure_case_id, verdict, reason, ..Default::default() };
-        Self { summary, status: FailureCaseStatus::Unfixable, tries: 0 }
+        Self {
+            summary,
+            status: FailureCaseStatus::Unfixable,
+            tries: 0,
+            dossier: Dossier::default(),
+        }
     }
 }
 
@@ -48,6 +49,7 @@ impl Ended {
 #[derive(Default)]
 pub struct Record {
     pub summary: FixCompletionSummary,
+    pub dossier: Dossier,
     /// Sentences that follow the reason.
     pub notes: Vec<String>,
     pub runs: u32,
@@ -57,16 +59,20 @@ pub struct Record {
 }
 
 /// Fails only for a case that is refused. Every other error is an `environment` verdict.
-pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
+pub async fn process(
+    call: &Call,
+    case: &FailureCase,
+    first_run: Option<FirstRun>,
+) -> Result<Ended> {
     let started = Instant::now();
     let mut record = Record::default();
     let mut ledger = None;
-    call.reporter
-        .say(VerbosityLevel::Normal, format!("{}: working on {}", case.id, case.script.path))
-        .await;
+    (record.dossier.title, record.dossier.script) =
+        (case.title().to_owned(), case.script.path.clone());
+    call.reporter.progress(&case.id, format!("working on {}", case.script.path)).await;
 
     let (Finding { verdict, reason }, is_a_try) =
-        match in_workspace(call, case, &mut record, &mut ledger).await {
+        match in_workspace(call, case, first_run, &mut record, &mut ledger).await {
             Ok(finding) => (finding, true),
             Err(error) if matches!(error.code, Code::InvalidCase | Code::Internal) => {
                 return Err(error);
@@ -103,66 +109,81 @@ pub async fn process(call: &Call, case: &FailureCase) -> Result<Ended> {
         runs: Some(record.runs),
         ..record.summary
     };
-    Ok(Ended { summary, status, tries })
+    Ok(Ended { summary, status, tries, dossier: record.dossier })
 }
 
 async fn in_workspace(
     call: &Call,
     case: &FailureCase,
+    first_run: Option<FirstRun>,
     record: &mut Record,
     ledger: &mut Option<Ledger>,
 ) -> Result<Finding> {
     let config = call.config();
-    let env = without_credentials(call.host.env.clone(), &config.credentials);
-    let git = Git::new(
-        call.launcher.clone(),
-        env.clone(),
-        for_git_remotes(&call.host.env),
-        &config.work_dir,
-    );
-    let repository = Repository::open(git).await?;
+    call.reporter.listener.stage("preparing a workspace");
+    let repository =
+        Repository::open(&config.work_dir, &call.launcher, &call.host, &config.credentials).await?;
     let saved_in = case.script.repository.as_ref();
     if let Some(saved_in) = saved_in {
         repository.check_is(&saved_in.url, config.github.as_ref()).await?;
     }
     let state = StateDir::open(&repository.root)?;
     let ledger = ledger.insert(Ledger::open(&state, &case.id)?);
+    if config.handover == Handover::Nothing {
+        ledger.keep_in_memory();
+    }
 
     let base_branch = &config.git.base_branch;
-    let base = repository.base(&config.git, config.github.as_ref()).await?;
-    let script = repository.find_script(&case.script.path, &base.commit, base_branch).await?;
+    let base = repository.base(config).await?;
+    let script = repository
+        .find_script(&case.script.path, &base.commit, config)
+        .await
+        .inspect_err(|error| {
+            record.dossier.has_uncommitted_changes =
+                error.code == Code::Repository && config.start == Start::Head;
+        })?;
     record.notes.extend(base.note);
     let other_branch = saved_in.map(|it| it.branch.trim_start_matches("refs/heads/"));
     if let Some(branch) = other_branch.filter(|it| !it.is_empty() && it != base_branch) {
-        record.notes.push(format!("The case came from the branch '{branch}', but the script was taken from '{base_branch}' (`git.baseBranch`)."));
+        let setting = if config.start == Start::BaseBranch { " (`git.baseBranch`)" } else { "" };
+        record.notes.push(format!("The case came from the branch '{branch}', but the script was taken from '{base_branch}'{setting}."));
     }
 
     let pending_ref = delivery::pending_ref(&case.id);
-    if let Some(parcel) = &ledger.parcel
+    let delivers = config.handover == Handover::Branch;
+    if let Some(parcel) = ledger.parcel.as_ref().filter(|_| delivers)
         && !parcel.still_holds(case, &repository, base_branch, &base.commit, &script).await?
     {
         ledger.parcel = None;
         repository.delete_ref(&pending_ref).await?;
     }
+    let waiting = ledger.parcel.clone().filter(|_| delivers);
 
-    let start = ledger.parcel.as_ref().map_or(&base.commit, |parcel| &parcel.commit);
+    let start = waiting.as_ref().map_or(&base.commit, |parcel| &parcel.commit);
     let mut workspace = Workspace::reserve(&repository, &state, start)?;
     let finding = async {
         let not_copied = workspace.fill(&config.workspace).await?;
-        if ledger.parcel.is_none() {
-            let mut bench =
-                Bench::set_up(call, case, &repository, &mut workspace, script, env, record, ledger)
-                    .await?;
-            match mend(&mut bench, &state, &not_copied).await? {
-                Ok(parcel) => {
-                    repository.set_ref(&pending_ref, &parcel.commit).await?;
-                    ledger.parcel = Some(parcel);
-                    ledger.save()?;
+        let parcel = match waiting {
+            Some(parcel) => parcel,
+            None => {
+                let mut bench =
+                    Bench::set_up(call, case, &mut workspace, script, record, ledger).await?;
+                match mend(&mut bench, first_run, &not_copied).await? {
+                    Ok(parcel) => parcel,
+                    Err(finding) => return Ok(finding),
                 }
-                Err(finding) => return Ok(finding),
             }
-        }
-        deliver(call, &repository, &workspace, &pending_ref, record, ledger).await
+        };
+        repository.set_ref(&pending_ref, &parcel.commit).await?;
+        ledger.parcel = Some(parcel.clone());
+        ledger.save()?;
+        call.reporter.listener.stage("delivering the fix");
+        let finding = handover::deliver(call, parcel, true, &workspace, record).await?;
+        ledger.parcel = None;
+        record
+            .notes
+            .extend(repository.delete_ref(&pending_ref).await.err().map(|error| error.message));
+        Ok(finding)
     }
     .await;
     if let Err(error) = workspace.remove().await {
@@ -174,13 +195,15 @@ async fn in_workspace(
 /// From the untouched script to a validated commit, or to the finding that ends the case.
 async fn mend(
     bench: &mut Bench<'_>,
-    state: &StateDir,
+    first_run: Option<FirstRun>,
     not_copied: &[String],
 ) -> Result<std::result::Result<Parcel, Finding>> {
-    let evidence = match bench.reproduce().await? {
+    let evidence = match bench.reproduce(first_run).await? {
         Ok(evidence) => evidence,
-        Err(finding) => return Ok(Err(finding)),
+        Err(finding) => return Ok(Err(mended_by_applied_fix(bench).unwrap_or(finding))),
     };
+    bench.record.dossier.failure = Some(evidence.failure.headline.clone());
+    bench.record.dossier.screenshot = evidence.screenshot.clone();
     if let Some(finding) = triage(&evidence) {
         return Ok(Err(finding));
     }
@@ -188,143 +211,41 @@ async fn mend(
         let paths = not_copied[..not_copied.len().min(5)].join(", ");
         bench.record.notes.push(format!("These ignored paths were too large to be copied unasked: {paths}. If the script needs one, list it in `workspace.copy`."));
     }
-    let mut mending = Mending::new(evidence);
-    match attempt::repair(bench, &mut mending).await? {
-        Ok(attempt) => commit(bench, attempt, &mending, state).await,
-        Err(finding) => Ok(Err(finding)),
+    let mut mending = Mending::new(evidence, bench).await?;
+    let precedents = precedent::consult(bench, &mut mending).await?;
+    if !precedents.is_empty() {
+        return handover::follow(bench, precedents, &mending).await.map(Err);
     }
-}
 
-async fn commit(
-    bench: &mut Bench<'_>,
-    attempt: FixAttempt,
-    mending: &Mending,
-    state: &StateDir,
-) -> Result<std::result::Result<Parcel, Finding>> {
-    let (config, case) = (bench.call.config(), bench.case);
-    let (mut changes, mut notes) = (mending.checkpoint.clone(), mending.notes.clone());
-    let hide = |text: &str| config.redactor.text(text);
-    let (script, command) = (bench.script.clone(), bench.command_line());
-    let story = Story {
-        case,
-        script: &script,
-        failure: &mending.first_failure,
-        healings: &mending.healings,
-        explanations: &mending.explanations,
-        cost_usd: bench.spent(),
-        changes: &[],
-        command: &command,
-        runs: &[],
-        notes: &[],
-        hide: &hide,
+    let repaired = attempt::repair(bench, &mut mending).await;
+    let tried = mending.tried.iter().filter(|it| !it.fix.is_empty());
+    let tried = tried.map(|it| Rejected { candidate: it.fix.clone(), why: it.result.clone() });
+    bench.record.dossier.rejected = mending.rejected.iter().cloned().chain(tried).collect();
+    let attempt = match repaired? {
+        Ok(attempt) => attempt,
+        Err(finding) => return Ok(Err(finding)),
     };
-
-    let message = delivery::message(&story);
-    let commit =
-        match delivery::commit(bench.workspace, &changes, &message, config.git.author.as_ref())
-            .await
-        {
-            Ok(commit) => commit,
-            Err(error) => {
-                let patch = state.case_file(&case.id, "patch");
-                files::write_atomically(&patch, change::unified(&changes).as_bytes())?;
-                bench
-                    .record
-                    .notes
-                    .push(format!("The validated change is kept in {}.", patch.display()));
-                if error.code == Code::Stopped {
-                    return Err(error);
-                }
-                // Not `environment`: each further try would run the script again, to the same end.
-                let reason = format!("The repair could not be committed. {error}");
-                return Ok(Err(Finding { verdict: Verdict::NoSafeFix, reason }));
-            }
-        };
-    // A hook, such as a formatter, may have changed it. Only what has been proved is delivered.
-    let committed = bench.workspace.changes_in(&commit).await?;
-    if committed != changes {
-        changes = committed;
-        bench.workspace.reset_to(&changes).await?;
-        let objection = match bench.guard(&changes).await?.or_else(|| bench.lack_of_runs()) {
-            Some(objection) => Some(objection),
-            None => match bench.validate(&changes, "as committed").await?.0 {
-                Proof::Passed(_) => None,
-                Proof::Failed(evidence) => Some(evidence.failure.headline),
-            },
-        };
-        if let Some(objection) = objection {
-            let reason = format!(
-                "A commit hook changed the repair, and the result did not hold. {objection}"
-            );
-            return Ok(Err(Finding { verdict: Verdict::NoSafeFix, reason }));
-        }
-        notes.push(
-            "The repository's hooks or filters changed the edit, so it was validated again."
-                .to_owned(),
-        );
+    bench.record.dossier.notes = mending.notes.clone();
+    if bench.call.config().handover != Handover::Branch {
+        return handover::without_commit(bench, attempt, &mending).map(Err);
     }
-
-    notes.extend(bench.record.notes.iter().cloned());
-    notes.extend(
-        config.guard.allow.iter().map(|rule| format!("The guard's rule '{rule}' is switched off.")),
-    );
-    let story = Story { changes: &changes, runs: &bench.runs, notes: &notes, ..story };
-    Ok(Ok(Parcel {
-        failure: delivery::fingerprint(case),
-        commit,
-        branch: format!("{}{}", config.git.fix_branch_prefix, case.id),
-        base_branch: config.git.base_branch.clone(),
-        title: delivery::title(&story),
-        body: delivery::body(&story),
-        attempt,
-        changes: mending.explained(&changes),
-        repaired_by: if mending.explanations.is_empty() {
-            Repairer::Healer
-        } else {
-            Repairer::Agent
-        },
-    }))
+    let committed = handover::commit(bench, attempt, &mending).await?;
+    if let Ok(parcel) = &committed {
+        delivery::remember(&bench.workspace.state, &mending.own_causes(), parcel)?;
+    }
+    Ok(committed)
 }
 
-async fn deliver(
-    call: &Call,
-    repository: &Repository,
-    workspace: &Workspace,
-    pending_ref: &str,
-    record: &mut Record,
-    ledger: &mut Ledger,
-) -> Result<Finding> {
-    let parcel =
-        ledger.parcel.clone().ok_or_else(|| Error::internal("there is no fix to deliver"))?;
-    record.summary.changes = Some(parcel.changes.clone());
-    let delivery = delivery::deliver(&parcel, repository, &workspace.git, call.config());
-    let delivered = call.unless_stopped(delivery).await.flatten().inspect_err(|_| {
-        record.notes.push(format!(
-            "The validated commit waits at {pending_ref}, and the next run delivers it."
-        ));
-    })?;
-    ledger.parcel = None;
-    record.notes.extend(repository.delete_ref(pending_ref).await.err().map(|error| error.message));
-    record.notes.extend(delivered.notes);
-
-    let mut place = format!("the branch {}", parcel.branch);
-    if let Some(pull_request) = delivered.pull_request {
-        if !delivered.was_there {
-            call.reporter.emit(Event::PrCreated(&pull_request.html_url)).await;
-        }
-        place = format!("{place}, in {}", pull_request.html_url);
-        record.summary.pr_number = Some(pull_request.number);
-        record.summary.pr_url = Some(pull_request.html_url);
+/// With `--apply`, each case starts from the files as the cases before it have left them.
+fn mended_by_applied_fix(bench: &Bench<'_>) -> Option<Finding> {
+    if bench.call.config().handover != Handover::WorkingFiles
+        || bench.record.dossier.runs.last()?.problem.is_some()
+    {
+        return None;
     }
-    record.summary.attempts = parcel.attempt.attempt_number;
-    record.summary.successful_attempt = Some(parcel.attempt);
-    record.summary.branch = Some(parcel.branch);
-    record.summary.repaired_by = Some(parcel.repaired_by);
-    Ok(match delivered.was_there {
-        true => Finding {
-            verdict: Verdict::Duplicate,
-            reason: format!("The same fix is already on {place}."),
-        },
-        false => Finding { verdict: Verdict::Repaired, reason: format!("The fix is on {place}.") },
-    })
+    let sources = Sources::load(&bench.workspace.root, &bench.script);
+    let applied = lock(&bench.call.shared.unkept);
+    let is_used = |path: &str| sources.scripts.iter().any(|it| it.path == path);
+    let fix = applied.iter().rfind(|fix| fix.changes.iter().any(|it| is_used(&it.path)))?;
+    Some(Finding::new(Verdict::Duplicate, format!("It passes with the fix for {}.", fix.title)))
 }

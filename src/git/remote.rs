@@ -35,9 +35,21 @@ impl Repository {
 
     /// The head of a branch on `origin`. The user's remote-tracking refs stay as they are.
     pub async fn fetch(&self, branch: &str, github: Option<&GitHub>) -> Result<String> {
+        self.fetch_named(&format!("refs/heads/{branch}"), github).await
+    }
+
+    /// Makes sure that a commit is here. A CI checkout may have only the merge commit above it.
+    pub async fn fetch_commit(&self, commit: &str, github: Option<&GitHub>) -> Result<()> {
+        if self.git.ask(&["cat-file", "-e", &format!("{commit}^{{tree}}")]).await?.is_none() {
+            self.fetch_named(commit, github).await?;
+        }
+        Ok(())
+    }
+
+    async fn fetch_named(&self, name: &str, github: Option<&GitHub>) -> Result<String> {
         let landing = format!("refs/fixwright/fetched/{:016x}", fastrand::u64(..));
         let git = self.authorized(self.git.without_hooks(), github).await?;
-        let refspec = format!("+refs/heads/{branch}:{landing}");
+        let refspec = format!("+{name}:{landing}");
         let options = [
             "--quiet",
             "--no-tags",
@@ -114,13 +126,19 @@ impl Repository {
 }
 
 /// `owner/repo`. The host is left out, since ssh aliases and mirrors give one repository several.
-fn short_name(address: &str) -> String {
+pub fn short_name(address: &str) -> String {
     let address = address.trim().trim_end_matches('/').trim_end_matches(".git").to_lowercase();
     let address = address.rsplit('@').next().unwrap_or("");
     let mut parts: Vec<_> =
         address.rsplit(['/', ':', '\\']).filter(|it| !it.is_empty()).take(2).collect();
     parts.reverse();
     parts.join("/")
+}
+
+/// The host in a URL, or in the form `git@host:path`.
+pub fn host_of(address: &str) -> Option<&str> {
+    let found = crate::text::regex!(r"^(?:\w+://)?(?:[^/]*@)?([\w.-]+)[:/]").captures(address)?;
+    Some(found.get(1)?.as_str())
 }
 
 /// GitHub's API is on the repository's own host, or on `api.` in front of it.

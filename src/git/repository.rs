@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::Git;
 use crate::{
-    config,
+    config::{Config, Host, Start},
     error::{Code, Error, Result},
     files,
-    text::first_line,
+    process::{Launcher, for_git_remotes, without_credentials},
 };
 
 #[derive(Clone)]
@@ -19,18 +19,16 @@ pub struct Repository {
     pub work_dir: String,
 }
 
-/// The commit that a repair starts from.
-pub struct Base {
-    pub commit: String,
-    /// Says so when it is not the newest one from `origin`.
-    pub note: Option<String>,
-}
-
 impl Repository {
-    /// `git` runs in `workDir`.
-    pub async fn open(git: Git) -> Result<Self> {
-        let work_dir = git.folder.clone();
-        let quick = git2::Repository::discover(&work_dir)
+    pub async fn open(
+        work_dir: &Path,
+        launcher: &Launcher,
+        host: &Host,
+        credentials: &[String],
+    ) -> Result<Self> {
+        let env = without_credentials(host.env.clone(), credentials);
+        let git = Git::new(launcher.clone(), env, for_git_remotes(&host.env), work_dir);
+        let quick = git2::Repository::discover(work_dir)
             .ok()
             .and_then(|it| it.workdir().map(Path::to_owned));
         let root = match quick {
@@ -48,7 +46,7 @@ impl Repository {
             })?.into(),
         };
         let root = dunce::canonicalize(&root).unwrap_or(root);
-        let work_dir = files::relative_to(&root, &work_dir).ok_or_else(|| {
+        let work_dir = files::relative_to(&root, work_dir).ok_or_else(|| {
             let message = format!(
                 "`workDir` is not among the files of {}. Point it at the checkout.",
                 root.display()
@@ -79,52 +77,8 @@ impl Repository {
         self.git.uncancellable().without_hooks().run(&["update-ref", "-d", name]).await.map(drop)
     }
 
-    /// `git.baseBranch`, from `origin` when it can be fetched.
-    pub async fn base(
-        &self,
-        settings: &config::Git,
-        github: Option<&config::GitHub>,
-    ) -> Result<Base> {
-        let branch = &settings.base_branch;
-        let mut note = None;
-        if self.origin().await?.is_some() {
-            match self.fetch(branch, github).await {
-                Ok(commit) => return Ok(Base { commit, note }),
-                Err(error) if error.code == Code::Git => {
-                    let why = first_line(&error.message);
-                    note = Some(format!(
-                        "{branch} could not be fetched from origin, so the local copy was used ({why})."
-                    ));
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        let mut names = [format!("refs/heads/{branch}"), format!("refs/remotes/origin/{branch}")];
-        // A pushed fix must not carry along commits that were never pushed.
-        if settings.push {
-            names.reverse();
-        }
-        for name in names {
-            if let Some(commit) = self.resolve(&name).await? {
-                return Ok(Base { commit, note });
-            }
-        }
-        let current =
-            self.git.ask(&["branch", "--show-current"]).await?.filter(|it| !it.is_empty());
-        let remedy = match current {
-            Some(current) if current == *branch => "Make a first commit on it".to_owned(),
-            Some(current) => format!("Set it to a branch that exists, such as '{current}'"),
-            None => "Set it to a branch that exists".to_owned(),
-        };
-        let message = format!(
-            "`git.baseBranch` is '{branch}', which {} does not have. {remedy}.",
-            self.root.display()
-        );
-        Err(Error::new(Code::Repository, message))
-    }
-
     /// A case's `script.path` as the path of a regular file in `commit`, relative to the root.
-    pub async fn find_script(&self, given: &str, commit: &str, branch: &str) -> Result<String> {
+    pub async fn find_script(&self, given: &str, commit: &str, config: &Config) -> Result<String> {
         let path = Path::new(given);
         let candidates = if path.is_absolute() {
             let real =
@@ -142,7 +96,9 @@ impl Repository {
             );
             return Err(Error::case("script.path", problem));
         }
-        for candidate in candidates.into_iter().flatten().filter(|it| !it.is_empty()) {
+        let candidates: Vec<_> =
+            candidates.into_iter().flatten().filter(|it| !it.is_empty()).collect();
+        for candidate in candidates.iter().cloned() {
             let entry =
                 self.git.run(&["--literal-pathspecs", "ls-tree", commit, "--", &candidate]).await?;
             if entry.starts_with("100") {
@@ -154,6 +110,20 @@ impl Repository {
                 return Err(Error::case("script.path", problem));
             }
         }
+        if config.start != Start::BaseBranch
+            && let Some(path) = candidates.iter().find(|it| self.root.join(it).is_file())
+        {
+            let message = match config.start {
+                Start::WorkingFiles => format!(
+                    "{path} is ignored by git, so it cannot be repaired. Take it out of .gitignore."
+                ),
+                _ => format!(
+                    "{path} is not committed, and a fix starts from a commit. Commit it, or use `--apply` to repair the working files."
+                ),
+            };
+            return Err(Error::new(Code::Repository, message));
+        }
+        let branch = &config.git.base_branch;
         let problem = format!(
             "is {given:?}, which is not a file on the branch '{branch}'. Commit and push the script, \
              or correct the path, which is relative to `workDir`."

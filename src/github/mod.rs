@@ -51,6 +51,14 @@ impl<'a> GitHub<'a> {
         format!("/repos/{}/{}/{rest}", self.settings.owner, self.settings.repo)
     }
 
+    /// False also where GitHub does not say, as for the token of an app.
+    pub async fn may_push(&self) -> Result<bool> {
+        let route = self.route("");
+        let asked = self.client.get::<Value, _, ()>(route.trim_end_matches('/'), None).await;
+        Ok(asked.map_err(|cause| self.explain("read the settings", &cause))?["permissions"]["push"]
+            == true)
+    }
+
     /// The open pull requests from this repository's own branches. A fork may reuse a name.
     pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {
         let list = async {

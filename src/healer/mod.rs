@@ -17,13 +17,16 @@ mod surroundings;
 mod tests;
 mod words;
 
+use std::cell::RefCell;
+
 use doubt::Proviso;
 pub use nearest::Relevance;
-pub use site::definitions;
+pub use site::{broken_code, definitions};
 use surroundings::Surroundings;
 pub use surroundings::Uses;
 
 use crate::{
+    dossier::Rejected,
     evidence::{Evidence, Symptom},
     page::{Element, Locator, Page, Step},
     script::Sources,
@@ -55,6 +58,7 @@ struct Problem<'a> {
     locator: &'a Locator,
     action: &'a str,
     around: Surroundings<'a>,
+    rejected: RefCell<&'a mut Vec<Rejected>>,
 }
 
 /// What they answer.
@@ -76,7 +80,17 @@ struct Rewrite {
     steps: Vec<Step>,
 }
 
+const MOST_REJECTED: usize = 8;
+
 impl Problem<'_> {
+    /// Notes for the report why an element was not taken. The first reason given stands.
+    fn reject(&self, element: Element, why: &str) {
+        let (candidate, mut rejected) = (element.describe(), self.rejected.borrow_mut());
+        if rejected.len() < MOST_REJECTED && rejected.iter().all(|it| it.candidate != candidate) {
+            rejected.push(Rejected { candidate, why: why.to_owned() });
+        }
+    }
+
     fn find(&self, rewrite: &Rewrite) -> Vec<Element<'_>> {
         self.page.find(&self.locator.replacing(rewrite.index, &rewrite.steps)).unwrap_or_default()
     }
@@ -88,6 +102,7 @@ pub fn heal(
     sources: &Sources,
     uses: &Uses,
     step_name: &str,
+    rejected: &mut Vec<Rejected>,
 ) -> Result<Healing, Declined> {
     let failure = &evidence.failure;
     let locator = match (&failure.locator, failure.symptom) {
@@ -111,27 +126,45 @@ pub fn heal(
     page.from_any_frame = uses.start_in_frames && !locator.0.contains(&Step::EnterFrame);
     let found = page.find(locator).map_err(|it| format!("it cannot evaluate the locator: {it}"))?;
     let around = Surroundings::new(&page, &saved.url, evidence, sources, uses, step_name);
-    let problem = Problem { page: &page, locator, action: &failure.action, around };
+    let problem = Problem {
+        page: &page,
+        locator,
+        action: &failure.action,
+        around,
+        rejected: RefCell::new(rejected),
+    };
 
     let matched = match (failure.symptom, found.len()) {
-        (Symptom::Missing, 0) => match retyped::find(&problem)? {
-            Some(matched) => matched,
-            None => renamed::find(&problem)?,
-        },
-        (Symptom::Ambiguous, 2..) => ambiguous::find(&problem, &found)?,
-        (Symptom::Missing, _) => {
-            return Err(format!(
-                "the locator does match in {}, so the element came late or is hidden",
-                saved.origin
-            ));
+        (Symptom::Missing, 0) => {
+            retyped::find(&problem).transpose().unwrap_or_else(|| renamed::find(&problem))
         }
-        _ => return Err(format!("the locator is not ambiguous in {}", saved.origin)),
+        (Symptom::Ambiguous, 2..) => ambiguous::find(&problem, &found),
+        (Symptom::Missing, _) => Err(format!(
+            "the locator does match in {}, so the element came late or is hidden",
+            saved.origin
+        )),
+        _ => Err(format!("the locator is not ambiguous in {}", saved.origin)),
     };
-    fit::check_usable(matched.target, &failure.action)?;
-    if failure.symptom == Symptom::Missing {
-        problem.around.check_not_taken(matched.target)?;
+    let target = matched.as_ref().ok().map(|it| it.target);
+    let others = |elements: Vec<_>| elements.into_iter().filter(move |&it| Some(it) != target);
+    if found.is_empty() {
+        let nearest = Relevance::new(failure, step_name).nearest(&page, 4);
+        others(nearest).for_each(|it| {
+            problem.reject(it, "It shares a word with the locator, which is not enough.")
+        });
+    } else if failure.symptom == Symptom::Ambiguous {
+        others(found).for_each(|it| {
+            problem.reject(it, "It matches too, but the evidence does not single it out.")
+        });
     }
-    write(&problem, matched, evidence, sources)
+    let matched = matched?;
+    let mut checked = fit::check_usable(matched.target, &failure.action);
+    if failure.symptom == Symptom::Missing {
+        checked = checked.and_then(|()| problem.around.check_not_taken(matched.target));
+    }
+    let target = matched.target;
+    let healing = checked.and_then(|()| write(&problem, matched, evidence, sources));
+    healing.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
 }
 
 fn write(

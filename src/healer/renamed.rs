@@ -86,6 +86,11 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
         }
     }
     contenders.sort_by_key(|(candidate, ..)| std::cmp::Reverse(candidate.grounds));
+    for (candidate, target, _) in &contenders {
+        if candidate.grounds == Grounds::Resembles {
+            problem.reject(*target, "It has the old words among others, or is in another part of the page, so it may serve another purpose.");
+        }
+    }
     let mut contenders = contenders.into_iter();
     let Some((best, target, rewrites)) = contenders.next() else {
         return Err(format!("{label} is gone, and no element on the page clearly took its place"));
@@ -107,6 +112,9 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
                 || (around.shares_form(*reached) && !around.shares_form(target)))
     };
     if let Some((_, rival, _)) = contenders.find(is_rival) {
+        [target, rival]
+            .into_iter()
+            .for_each(|it| problem.reject(it, "Another element fits as well."));
         let (one, other) = (target.describe(), rival.describe());
         return Err(format!("{label} is gone, and both {one} and {other} could be meant"));
     }

@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::Declined;
 use crate::{
     evidence::{Evidence, Failure, Frame},
-    page::{Locator, Step, parse_selector},
+    page::{Locator, Page, Step, parse_selector},
     script::{Definition, Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
     text::regex,
 };
@@ -78,6 +78,19 @@ pub fn locate<'a>(
             sources.problems.join(" ").trim_end_matches('.')
         )),
     }
+}
+
+/// The code of the link that broke: the first with which the locator finds nothing, or else its last.
+pub fn broken_code<'a>(evidence: &Evidence, sources: &'a Sources) -> Option<(&'a Script, Span)> {
+    let locator = evidence.failure.locator.as_ref()?.as_ref().ok()?;
+    let dead_end =
+        evidence.page.as_ref().and_then(|saved| Page::new(&saved.root).dead_end(locator));
+    let index = locator.0[..dead_end.map_or(locator.0.len(), |it| it + 1)]
+        .iter()
+        .rposition(Step::searches)?;
+    let site = locate(sources, &locator.0[index], &evidence.failure.stack).ok()?;
+    let is_call = site.is_inline() && site.within.is_none();
+    Some((site.holder, if is_call { site.link.span.clone() } else { site.literal.span.clone() }))
 }
 
 /// The lines at which the steps of the failed locator are written, as far as that is clear.

@@ -20,7 +20,8 @@ fn heal_files(
     let mut evidence = Evidence::of_run(&output, "", Ok(None), None);
     evidence.page =
         Some(SavedPage { root: parse_html(html)?, url: String::new(), origin: "the page" }.into());
-    heal(&evidence, &sources, &Uses::of(&sources), step).map(|healing| healing.text)
+    heal(&evidence, &sources, &Uses::of(&sources), step, &mut Vec::new())
+        .map(|healing| healing.text)
 }
 
 fn missing(action: &str, locator: &str) -> String {

@@ -10,6 +10,16 @@ impl Page {
         follow(self.roots(), locator)
     }
 
+    /// The index of the first step after which `locator` has nothing left.
+    pub fn dead_end(&self, locator: &Locator) -> Option<usize> {
+        let mut current = self.roots();
+        locator.0.iter().position(|step| {
+            let found = follow(std::mem::take(&mut current), &Locator(vec![step.clone()]));
+            current = found.unwrap_or_default();
+            current.is_empty()
+        })
+    }
+
     /// The element that `locator` finds, when it finds exactly one.
     pub fn find_one(&self, locator: &Locator) -> Option<Element<'_>> {
         let [only] = self.find(locator).ok()?[..] else { return None };

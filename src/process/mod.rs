@@ -38,12 +38,26 @@ pub struct Command {
     pub output_limit: usize,
     /// Whether what it starts may outlive it, as `Finished::leftovers`.
     pub may_leave_children: bool,
+    /// How long it gets to end by itself when it is cut short.
+    pub grace: Duration,
 }
 
 impl Command {
     pub fn new(words: Vec<String>, cwd: &Path, env: Env, timeout: Duration) -> Self {
         let (cwd, output_limit) = (cwd.to_owned(), DEFAULT_OUTPUT_LIMIT);
-        Self { words, cwd, env, timeout, output_limit, may_leave_children: false }
+        Self {
+            words,
+            cwd,
+            env,
+            timeout,
+            output_limit,
+            may_leave_children: false,
+            grace: POLITE_STOP,
+        }
+    }
+
+    pub fn has_program(&self) -> bool {
+        self.words.first().is_some_and(|program| find_program(program, self).is_file())
     }
 
     /// Only for text from the config. Nothing from a case may be part of it.
@@ -160,7 +174,7 @@ impl Launcher {
         let was_cut_short = matches!(end, End::TimedOut | End::Cancelled);
         if was_cut_short {
             tree.interrupt();
-            let _ = timeout(POLITE_STOP, child.wait()).await;
+            let _ = timeout(command.grace, child.wait()).await;
         }
         let leftovers = Leftovers(
             (command.may_leave_children && !was_cut_short).then(|| tree.without_leader()),

@@ -36,10 +36,9 @@ pub fn for_workspace(mut env: Env, host: &Host, root: &Path, cwd: &Path) -> Env 
     env
 }
 
-pub fn add_tracing(env: &mut Env, preload: &Path, traces: &Path) {
+pub fn add_preload(env: &mut Env, preload: &Path) {
     let preload = preload.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"");
     let options = env.entry("NODE_OPTIONS".to_owned()).or_default();
     *options = format!("--require \"{preload}\" {options}").trim_end().to_owned();
     env.insert("FIXWRIGHT_OWNER_PID".to_owned(), std::process::id().to_string());
-    env.insert("FIXWRIGHT_TRACE_DIR".to_owned(), traces.to_string_lossy().into_owned());
 }

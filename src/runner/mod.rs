@@ -1,30 +1,36 @@
-//! Runs a script once and says whether it passed.
+//! Runs a script or a test once and says whether it passed.
 
 mod environment;
+pub mod playwright;
+mod script;
 mod stepwright;
 mod verdict;
 
 use std::{
-    fs,
     path::{Path, PathBuf},
+    sync::Arc,
     time::Duration,
 };
 
+use playwright::{Project, Tests};
+use script::ScriptCommand;
+pub use verdict::obstacle;
+
 use crate::{
-    config::{CommandTemplate, Host, RunnerChoice},
-    error::{Code, Error, IoContext, Result},
-    evidence::{Evidence, Trace, read_run_trace},
-    files,
-    process::{Command, End, Env, Launcher, Leftovers},
-    script::Script,
+    config::{CommandTemplate, Config, Host, RunnerChoice},
+    error::{Code, Error, Result},
+    evidence::{Evidence, Trace},
+    process::{Command, End, Env, Finished, Launcher, Leftovers, without_credentials},
     text::tail,
-    threads::blocking,
+    types::FailureCase,
 };
 
 pub enum Outcome {
     /// With the run's trace, where it has one.
     Passed(Option<Trace>),
     Failed(Box<Evidence>),
+    /// There is nothing to repair, as when the test is skipped or gone. Says why, in a sentence.
+    Moot(String),
     /// The run says nothing about the script. Another may, unless the cause is lasting.
     NoVerdict {
         why: String,
@@ -38,89 +44,90 @@ pub struct Run {
     pub output: String,
 }
 
-pub struct Runner {
-    launcher: Launcher,
-    env: Env,
-    cwd: PathBuf,
-    preload: PathBuf,
-    timeout: Duration,
-}
-
-/// The command for one script.
-pub struct Invocation {
-    template: CommandTemplate,
-    is_stepwright: bool,
-    /// Relative to where it runs.
-    script: String,
+pub enum Invocation {
+    Script(ScriptCommand),
+    Tests(Tests),
 }
 
 impl Invocation {
-    /// `work_dir` and `script` are relative to `root`.
-    pub fn choose(
-        choice: &RunnerChoice,
-        root: &Path,
-        work_dir: &str,
-        script: &str,
-    ) -> Result<Self> {
-        let (template, is_stepwright) = match choice {
-            RunnerChoice::Stepwright(template) => (template.clone(), true),
-            RunnerChoice::Command(template) => (
-                template.clone(),
-                Script::load(root, script).is_ok_and(|it| mentions_stepwright(&it)),
-            ),
-            RunnerChoice::ByScript(stepwright) => match plain_runner(root, script)? {
-                Some(template) => (template, false),
-                None => (stepwright.clone(), true),
-            },
-        };
-        Ok(Self { template, is_stepwright, script: files::path_between(work_dir, script) })
-    }
-
-    pub fn command_line(&self) -> String {
-        shell_words::join(self.template.words_for(&self.script))
+    pub fn command_line(&self, script: &str) -> String {
+        match self {
+            Self::Script(command) => command.command_line(),
+            Self::Tests(tests) => tests.command_line(script),
+        }
     }
 }
 
-fn mentions_stepwright(script: &Script) -> bool {
-    script.text.to_lowercase().contains("stepwright")
+/// Whether the `playwright` runner is the one for `script`, which is relative to `root`.
+pub fn takes_as_test(choice: &RunnerChoice, root: &Path, script: &str) -> bool {
+    match choice {
+        RunnerChoice::Playwright(_) => true,
+        RunnerChoice::ByScript(_) => playwright::is_test_file(root, script),
+        RunnerChoice::Stepwright(_) | RunnerChoice::Command(_) => false,
+    }
 }
 
-/// Node, for a script that drives Playwright itself and has no sign of Stepwright.
-fn plain_runner(root: &Path, path: &str) -> Result<Option<CommandTemplate>> {
-    let Ok(script) = Script::load(root, path) else { return Ok(None) };
-    if mentions_stepwright(&script) {
-        return Ok(None);
-    }
-    let uses = |names: &[&str]| script.imports_package(|name| names.contains(&name));
-    if uses(&["@playwright/test", "playwright/test"])
-        && script.calls.iter().any(|it| it.last().method == "test")
-    {
-        let message = format!(
-            "{path} is a Playwright Test file. Set `validation.command` to the command that runs \
-             it, such as 'npx playwright test {{script}}'."
-        );
-        return Err(Error::new(Code::Command, message));
-    }
-    let launches = script
-        .calls
-        .iter()
-        .any(|it| ["launch", "connect"].iter().any(|name| it.last().method.starts_with(name)));
-    let command = if path.ends_with("ts") { "npx tsx {script}" } else { "node {script}" };
-    launches.then(|| CommandTemplate::parse("validation.command", command)).transpose()
+pub struct Runner {
+    launcher: Launcher,
+    host: Arc<Host>,
+    env: Env,
+    root: PathBuf,
+    work_dir: String,
+    cwd: PathBuf,
+    timeout: Duration,
+    pub test_timeout: Duration,
+    /// Whether a web server that is running already may be taken to serve the code in `root`.
+    pub may_reuse_server: bool,
+    /// The path of one more reporter for Playwright Test.
+    pub extra_reporter: Option<String>,
 }
 
 impl Runner {
-    /// `env` is free of credentials already. Commands run in `cwd`, which is below `root`.
+    /// Commands run in `work_dir`, which is relative to `root`.
     pub fn new(
         launcher: Launcher,
-        env: Env,
-        host: &Host,
+        host: Arc<Host>,
+        config: &Config,
         root: &Path,
-        cwd: PathBuf,
-        timeout: Duration,
+        work_dir: &str,
     ) -> Self {
-        let env = environment::for_workspace(env, host, root, &cwd);
-        Self { launcher, env, cwd, preload: host.preload.clone(), timeout }
+        let cwd = root.join(work_dir);
+        let env = without_credentials(host.env.clone(), &config.credentials);
+        Self {
+            env: environment::for_workspace(env, &host, root, &cwd),
+            launcher,
+            host,
+            root: root.to_owned(),
+            work_dir: work_dir.to_owned(),
+            cwd,
+            timeout: config.validation.timeout,
+            test_timeout: config.validation.test_timeout,
+            may_reuse_server: true,
+            extra_reporter: None,
+        }
+    }
+
+    /// How to run a case's `script`. `scratch` is a folder that it may use meanwhile.
+    pub async fn invocation(
+        &self,
+        choice: &RunnerChoice,
+        script: &str,
+        case: &FailureCase,
+        scratch: &Path,
+    ) -> Result<Invocation> {
+        let test = case.script.test.as_ref();
+        let is_named_test = test.is_some() && matches!(choice, RunnerChoice::ByScript(_));
+        if !is_named_test && !takes_as_test(choice, &self.root, script) {
+            return self.script_invocation(choice, script);
+        }
+        let project =
+            Project::of(&self.root, &self.work_dir, script, test, choice.playwright_command())?;
+        let selection = self.select(&project, script, case, scratch).await?;
+        Ok(Invocation::Tests(Tests { project, selection }))
+    }
+
+    pub fn script_invocation(&self, choice: &RunnerChoice, script: &str) -> Result<Invocation> {
+        ScriptCommand::choose(choice, &self.root, &self.work_dir, script).map(Invocation::Script)
     }
 
     /// Runs a shell command from the config, and fails unless it succeeds. Returns what it has left
@@ -137,9 +144,24 @@ impl Runner {
         Err(Error::new(Code::Command, format!("Correct the command in `{field}`, which {problem}")))
     }
 
+    /// Runs `validation.beforeRun`, if it is set.
+    pub async fn reset_data(&self, config: &Config) -> Result<()> {
+        if let Some(command) = &config.validation.before_run {
+            self.prepare("validation.beforeRun", command, self.timeout).await?.release();
+        }
+        Ok(())
+    }
+
     /// Pictures cost time, so they are recorded only when someone will look at them.
     pub fn record_pictures(&mut self) {
         self.env.insert("FIXWRIGHT_TRACE_PICTURES".to_owned(), "1".to_owned());
+    }
+
+    pub fn has_program(&self, template: &CommandTemplate) -> bool {
+        let mut words = template.words_without_script();
+        // npx may not install anything, so what it is to run must be there.
+        words.retain(|it| it != "npx" && !it.starts_with('-'));
+        Command::new(words, &self.cwd, self.env.clone(), self.timeout).has_program()
     }
 
     /// For other commands in the workspace.
@@ -147,41 +169,29 @@ impl Runner {
         &self.env
     }
 
-    /// `traces` is a folder for this run alone. It is gone afterwards.
+    /// `folder` is for this run alone. It is gone afterwards.
     pub async fn run(
         &self,
-        invocation: &Invocation,
-        traces: PathBuf,
+        invocation: &mut Invocation,
+        folder: PathBuf,
         is_edited: bool,
     ) -> Result<Run> {
-        fs::create_dir_all(&traces).doing("create", &traces)?;
-        let mut env = self.env.clone();
-        env.extend(invocation.template.env.iter().cloned());
-        environment::add_tracing(&mut env, &self.preload, &traces);
-        let words = invocation.template.words_for(&invocation.script);
-        let program = words[0].clone();
-        let field = invocation.template.field;
-        let finished =
-            match self.launcher.run(Command::new(words, &self.cwd, env, self.timeout)).await {
-                Ok(finished) if finished.end == End::Cancelled => return Err(Error::stopped()),
-                Ok(finished) => finished,
-                Err(cause) => {
-                    let message = format!(
-                        "Could not start `{program}`: {cause}. Install it, or correct `{field}`."
-                    );
-                    return Err(Error::new(Code::Command, message));
-                }
-            };
-        let (is_stepwright, timeout) = (invocation.is_stepwright, self.timeout);
-        blocking(move || {
-            let trace = read_run_trace(&traces);
-            files::remove(&traces)?;
-            let output = finished.text();
-            let report = stepwright::read(&output, is_stepwright);
-            let outcome =
-                verdict::judge(finished.end, &output, report, trace, field, timeout, is_edited);
-            Ok(Run { outcome, duration: finished.duration, output })
-        })
-        .await?
+        match invocation {
+            Invocation::Script(command) => self.run_script(command, folder, is_edited).await,
+            Invocation::Tests(tests) => self.run_tests(tests, folder, is_edited).await,
+        }
+    }
+
+    /// `field` is the setting that names the program.
+    async fn launch(&self, command: Command, field: &str) -> Result<Finished> {
+        let program = command.words[0].clone();
+        match self.launcher.run(command).await {
+            Ok(finished) if finished.end == End::Cancelled => Err(Error::stopped()),
+            Ok(finished) => Ok(finished),
+            Err(cause) => Err(Error::new(
+                Code::Command,
+                format!("Could not start `{program}`: {cause}. Install it, or correct `{field}`."),
+            )),
+        }
     }
 }

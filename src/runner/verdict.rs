@@ -90,16 +90,8 @@ pub fn judge(
     }
     // A locator that failed is a verdict, whatever else went wrong afterwards.
     if evidence.failure.locator.is_none() || end == End::Crashed && !evidence.has_failed_call() {
-        // What lasts would have stopped the untouched script too, so after an edit it is the edit's doing.
-        for obstacle in OBSTACLES.iter().filter(|it| !(is_edited && it.is_lasting)) {
-            if let Some(sign) = (obstacle.sign)().find(output) {
-                let remedy = obstacle.remedy.replace("{field}", field);
-                let why = format!(
-                    "The script could not run ({}). {remedy}",
-                    head(sign.as_str().trim(), 300)
-                );
-                return Outcome::NoVerdict { why, is_lasting: obstacle.is_lasting };
-            }
+        if let Some(obstacle) = obstacle(output, field, is_edited) {
+            return obstacle;
         }
         if end == End::Crashed {
             let why = format!("The runner {end}. Check the machine's memory, and `{field}`.");
@@ -107,4 +99,14 @@ pub fn judge(
         }
     }
     Outcome::Failed(Box::new(evidence))
+}
+
+/// What lasts would have stopped the untouched script too, so after an edit it is the edit's doing.
+pub fn obstacle(output: &str, field: &str, is_edited: bool) -> Option<Outcome> {
+    OBSTACLES.iter().filter(|it| !(is_edited && it.is_lasting)).find_map(|obstacle| {
+        let sign = head((obstacle.sign)().find(output)?.as_str().trim(), 300);
+        let remedy = obstacle.remedy.replace("{field}", field);
+        let why = format!("The script could not run ({sign}). {remedy}");
+        Some(Outcome::NoVerdict { why, is_lasting: obstacle.is_lasting })
+    })
 }

@@ -79,6 +79,16 @@ pub struct Definition {
     pub literal: Option<Literal>,
 }
 
+impl Link {
+    /// For a call that declares a test or a group of tests. It is empty when it is no plain string.
+    pub fn title(&self) -> Option<&str> {
+        let declares = ["test", "it", "setup", "teardown", "describe", "serial", "parallel"];
+        let [first, _, ..] = &self.arguments[..] else { return None };
+        let title = if let Value::Text(title) = first { title.value.as_str() } else { "" };
+        declares.contains(&self.method.as_str()).then_some(title)
+    }
+}
+
 impl Call {
     pub fn last(&self) -> &Link {
         &self.0[self.0.len() - 1]
@@ -106,6 +116,36 @@ impl Script {
     /// The innermost statement around `offset`.
     pub fn statement_at(&self, offset: usize) -> Option<&Span> {
         self.statements.iter().filter(|span| span.contains(&offset)).min_by_key(|span| span.len())
+    }
+
+    pub fn mentions_stepwright(&self) -> bool {
+        self.text.to_lowercase().contains("stepwright")
+    }
+
+    /// Whether it launches a browser, or connects to one.
+    pub fn launches(&self) -> bool {
+        let starts = |method: &str| method.starts_with("launch") || method.starts_with("connect");
+        self.calls.iter().any(|it| starts(&it.last().method))
+    }
+
+    pub fn declares_tests(&self) -> bool {
+        self.calls.iter().any(|it| it.last().title().is_some())
+    }
+
+    /// Whether it drives a browser with no test runner around it.
+    pub fn launches_alone(&self) -> bool {
+        self.launches() && !self.declares_tests()
+    }
+
+    /// The names and test titles around `offset`, outermost first. They tell one place in a file
+    /// from another, and unlike a line they survive edits elsewhere.
+    pub fn names_around(&self, offset: usize) -> Vec<&str> {
+        let titles =
+            self.calls.iter().map(Call::last).filter_map(|it| Some((&it.span, it.title()?)));
+        let names = self.definitions.iter().map(|it| (&it.span, it.name.as_str()));
+        let mut around: Vec<_> = titles.chain(names).filter(|it| it.0.contains(&offset)).collect();
+        around.sort_by_key(|(span, _)| span.start);
+        around.into_iter().map(|(_, name)| name).collect()
     }
 
     pub fn imports_package(&self, fits: impl Fn(&str) -> bool) -> bool {

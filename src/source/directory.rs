@@ -34,13 +34,15 @@ pub struct DirectorySource {
     /// The cases that this source has claimed and not yet released, by id.
     claimed: HashMap<String, PathBuf>,
     was_missing: bool,
+    /// For a dry run: each case is handed out once, and no file is written.
+    pub is_read_only: bool,
     problems: Vec<Error>,
 }
 
 impl DirectorySource {
     pub fn new(folder: PathBuf) -> Self {
         let (seen, queue, claimed, problems) = Default::default();
-        Self { folder, seen, queue, claimed, was_missing: false, problems }
+        Self { folder, seen, queue, claimed, was_missing: false, is_read_only: false, problems }
     }
 
     /// What was wrong with single files since the last call. None of it stops the other cases.
@@ -66,7 +68,11 @@ impl DirectorySource {
             {
                 continue;
             }
-            match file.set_status(FailureCaseStatus::Processing) {
+            match if self.is_read_only {
+                Ok(())
+            } else {
+                file.set_status(FailureCaseStatus::Processing)
+            } {
                 Ok(()) => {
                     self.claimed.insert(file.case.id.clone(), path);
                     return Ok(Some(file.into_value()));
@@ -78,6 +84,9 @@ impl DirectorySource {
     }
 
     pub fn update(&mut self, id: &str, status: FailureCaseStatus) -> Result<()> {
+        if self.is_read_only {
+            return Ok(());
+        }
         let path = match self.claimed.get(id) {
             Some(path) => path.clone(),
             None => self.find(id)?,

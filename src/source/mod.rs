@@ -2,7 +2,9 @@
 
 mod case_file;
 mod directory;
+pub mod failed_tests;
 
+pub use case_file::CaseFile;
 pub use directory::DirectorySource;
 use serde_json::Value;
 

@@ -8,6 +8,12 @@ pub struct Finding {
     pub reason: String,
 }
 
+impl Finding {
+    pub fn new(verdict: Verdict, reason: impl Into<String>) -> Self {
+        Self { verdict, reason: reason.into() }
+    }
+}
+
 /// In order. The first rule that finds something decides.
 const RULES: &[fn(&Evidence) -> Option<Finding>] = &[unreachable_site];
 

@@ -48,6 +48,23 @@ pub struct FailureCaseScript {
     /// Relative to `workDir` or to the repository's root, or absolute inside the repository.
     pub path: String,
     pub repository: Option<FailureCaseRepository>,
+    /// For a Playwright Test file: which of its tests failed.
+    pub test: Option<FailureCaseTest>,
+}
+
+#[derive(Debug, Clone, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct FailureCaseTest {
+    /// The titles of its `describe` blocks, and then its own.
+    pub title_path: Vec<String>,
+    pub project: Option<String>,
+    /// Each with its `@`.
+    pub tags: Option<Vec<String>>,
+    /// The Playwright config, relative to the repository's root.
+    pub config: Option<String>,
+    /// The folder that Playwright was started in, relative to the repository's root.
+    pub cwd: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize, TS)]
@@ -104,6 +121,11 @@ pub struct FailureCaseSourceCode {
 }
 
 impl FailureCase {
+    /// For people.
+    pub fn title(&self) -> &str {
+        if self.script.name.trim().is_empty() { &self.script.path } else { &self.script.name }
+    }
+
     /// Reads either shape. `value` is left in the current one, with its unknown fields.
     pub fn read(value: &mut Value) -> Result<Self> {
         if !value.is_object() {

@@ -32,7 +32,7 @@ fn index_d_ts_is_current() {
         ResolvedAiFixConfig, AiConfig, PermissionMode, SettingSource, JsRuntime, McpServerConfig,
         McpStdioServerConfig, McpSSEServerConfig, McpHttpServerConfig, GitConfig, GitHubConfig,
         ValidationConfig, RunnerName, FixingConfig, WorkspaceConfig, GuardConfig, VerbosityLevel,
-        FailureCase, FailureCaseStatus, FailureCaseScript, FailureCaseRepository,
+        FailureCase, FailureCaseStatus, FailureCaseScript, FailureCaseTest, FailureCaseRepository,
         FailureCaseFailure, FailureCaseError, FailureCaseArtifacts, FailureCaseSourceCode,
         FixAttempt, FixAttemptStatus, FailureAnalysis, CauseType, ProposedFix, LineRange,
         ValidationResult, FixCompletionSummary, Verdict,

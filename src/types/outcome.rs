@@ -115,6 +115,18 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// For people.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Repaired => "repaired",
+            Self::Duplicate => "duplicate",
+            Self::NotReproduced => "not reproduced",
+            Self::AppDefect => "app defect",
+            Self::NoSafeFix => "no safe fix",
+            Self::Environment => "environment",
+        }
+    }
+
     pub fn summary_status(self) -> SummaryStatus {
         match self {
             Self::Repaired | Self::Duplicate => SummaryStatus::Fixed,

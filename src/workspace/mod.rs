@@ -33,13 +33,14 @@ pub struct Workspace {
     /// The files of the base commit.
     pub tracked: Vec<String>,
     pub repository: Repository,
+    pub state: StateDir,
     furnishing: Furnishing,
 }
 
 impl Workspace {
     /// Reserves a place. Once this returns, `remove` must be called.
     pub fn reserve(repository: &Repository, state: &StateDir, base: &str) -> Result<Self> {
-        let folder = state.new_workspace_folder()?;
+        let folder = state.new_folder()?;
         // A script may look at the name of the folder that it runs in.
         let root =
             folder.join("tree").join(repository.root.file_name().unwrap_or("repository".as_ref()));
@@ -50,6 +51,7 @@ impl Workspace {
             base: base.to_owned(),
             tracked: Vec::new(),
             repository: repository.clone(),
+            state: state.clone(),
             furnishing: Furnishing::default(),
         })
     }
@@ -138,12 +140,12 @@ impl Workspace {
         }
     }
 
-    /// What `commit` changes in the base.
-    pub async fn changes_in(&self, commit: &str) -> Result<Vec<Change>> {
+    /// What leads from one commit to another.
+    pub async fn changes_between(&self, from: &str, to: &str) -> Result<Vec<Change>> {
         let mut changes = Vec::new();
-        for path in self.differing(&[&self.base, commit]).await? {
+        for path in self.differing(&[from, to]).await? {
             let (before, after) =
-                (self.content(&self.base, &path).await?, self.content(commit, &path).await?);
+                (self.content(from, &path).await?, self.content(to, &path).await?);
             changes.push(Change { path, before, after });
         }
         Ok(changes)
@@ -160,7 +162,7 @@ impl Workspace {
         paths.sort();
         let mut changes = Vec::new();
         for path in paths {
-            let after = read_entry(&self.root.join(&path));
+            let after = self.read(&path);
             if self.furnishing.has_as_is(&path, after.as_deref()) {
                 continue;
             }
@@ -193,6 +195,10 @@ impl Workspace {
         let untracked = self.untracked().await?;
         self.furnishing.restore(&self.root, &untracked)?;
         changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
+    }
+
+    pub fn read(&self, path: &str) -> Option<Vec<u8>> {
+        read_entry(&self.root.join(path))
     }
 
     /// Writes a file, or with `None` deletes it.

@@ -26,10 +26,24 @@ impl StateDir {
         Ok(Self(folder))
     }
 
-    pub(super) fn new_workspace_folder(&self) -> Result<PathBuf> {
+    /// Takes the folder away again if nothing is kept in it.
+    pub fn remove_if_empty(self) {
+        let _ = fs::remove_dir(self.0.join("workspaces"));
+        if fs::read_dir(&self.0).is_ok_and(|entries| entries.count() == 1) {
+            let _ =
+                fs::remove_file(self.0.join(".gitignore")).and_then(|()| fs::remove_dir(&self.0));
+        }
+    }
+
+    /// For a workspace, or for the output of a run. The caller removes it.
+    pub fn new_folder(&self) -> Result<PathBuf> {
         let folder = self.0.join("workspaces").join(format!("{:08x}", fastrand::u32(..)));
         fs::create_dir_all(&folder).doing("create", &folder)?;
         dunce::canonicalize(&folder).doing("open", &folder)
+    }
+
+    pub fn fix_file(&self, cause: &str) -> PathBuf {
+        self.0.join("fixes").join(format!("{cause}.json"))
     }
 
     /// A file of one case. It is named by a digest, since ids may differ only in case.

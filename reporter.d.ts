@@ -1,0 +1,16 @@
+/** A Playwright reporter that saves a failure case for each test that finally failed. */
+declare class FixwrightReporter {
+  constructor(options?: FixwrightReporter.Options);
+  printsToStdio(): boolean;
+  onBegin(config: unknown, suite: unknown): void;
+  onEnd(): Promise<void>;
+}
+
+declare namespace FixwrightReporter {
+  interface Options {
+    /** Where cases go, relative to the Playwright config. Default: `failure-cases`. */
+    outputDir?: string;
+  }
+}
+
+export = FixwrightReporter;

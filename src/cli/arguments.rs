@@ -1,0 +1,114 @@
+//! The command line's arguments. Their doc comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  fixwright fix                            run the Playwright tests and repair what fails
+  fixwright fix tests/cart.spec.ts:12      only that test
+  fixwright fix --apply                    write the fixes into the working files
+  fixwright fix --dry-run --html out.html  keep nothing but a report
+  fixwright fix --report results.json --pr open pull requests for a run that is over
+  fixwright fix scripts/export.mjs         a Stepwright or plain Playwright script
+  fixwright watch failure-cases            keep repairing cases as they arrive
+  fixwright doctor                         check the set-up
+
+Exit codes of fix:
+  0  the working tree passes
+  1  some failure has no fix
+  2  a usage or set-up error
+  3  every failure has a fix waiting
+
+A repair runs the test for real, several times. Point it at a site where that is safe.";
+
+/// Finds out why a Playwright or Stepwright script failed, repairs it, and proves the repair.
+#[derive(Parser)]
+#[command(name = "fixwright", version, after_help = EXAMPLES, arg_required_else_help = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Settings [default: the nearest fixwright.config.{ts,js,mjs,cjs,json}]
+    #[arg(short, long, global = true, value_name = "FILE", display_order = 100)]
+    pub config: Option<PathBuf>,
+    /// Print only results
+    #[arg(short, long, global = true, conflicts_with = "verbose", display_order = 101)]
+    pub quiet: bool,
+    /// Also print each run's output, and what the agent thinks and does
+    #[arg(short, long, global = true, display_order = 102)]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run Playwright tests, or the named scripts, and repair what fails
+    #[command(after_help = EXAMPLES)]
+    Fix(Fix),
+    /// Keep repairing failure cases as they arrive in a folder
+    #[command(after_help = "Example:\n  fixwright watch failure-cases --pr")]
+    Watch(Watch),
+    /// Check git, runner, browser, key and token, and say what to do
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct Fix {
+    #[command(flatten)]
+    pub targets: Targets,
+    /// Repair the failure cases that are saved in a folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["files", "report", "project", "grep", "playwright_config"])]
+    pub cases: Option<PathBuf>,
+    /// Repair the failures in a Playwright JSON report
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "project", "grep", "playwright_config"])]
+    pub report: Option<PathBuf>,
+    /// Start from the working files, and write each fix back to them
+    #[arg(long, conflicts_with = "pr")]
+    pub apply: bool,
+    /// Print each validated diff, and keep nothing
+    #[arg(long, conflicts_with = "pr")]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Targets {
+    /// Test files, folders of tests, FILE:LINE, or scripts [default: all Playwright tests]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<String>,
+    /// Only the tests of this Playwright project; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub project: Vec<String>,
+    /// Only the tests whose title matches
+    #[arg(short, long, value_name = "PATTERN")]
+    pub grep: Option<String>,
+    /// The Playwright config [default: the nearest playwright.config.*]
+    #[arg(long, value_name = "FILE")]
+    pub playwright_config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Watch {
+    /// The folder of failure cases
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args, Default, Clone)]
+pub struct Common {
+    /// Push each fix and open a pull request for it
+    #[arg(long)]
+    pub pr: bool,
+    /// Use only the built-in healer, and no model
+    #[arg(long)]
+    pub no_agent: bool,
+    /// Print only the summaries on stdout, as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Write a report as one self-contained page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}

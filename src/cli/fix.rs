@@ -1,0 +1,204 @@
+//! `fixwright fix`.
+
+use std::{path::Path, sync::Arc};
+
+use serde_json::json;
+
+use super::{
+    Context, Exit, Job,
+    arguments::{Fix, Targets},
+    settings::{self, Wishes},
+    suite,
+    targets::{self, Suite},
+    watch::Folder,
+};
+use crate::{
+    config::{Handover, Start},
+    error::{Code, Error, Result},
+    files,
+    fixing::{Call, FirstRun},
+    runner::playwright::{Report, Selection, Status, TestId},
+    source::failed_tests::{Checkout, readable_id},
+    text::count,
+    types::{Timestamp, VerbosityLevel},
+    workspace::StateDir,
+};
+
+const LARGEST_REPORT: u64 = 512 << 20;
+/// With `--apply`, the tests that a repaired one had held up are run, and so on.
+const MOST_ROUNDS: usize = 5;
+
+pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
+    let wishes =
+        Wishes { common: &arguments.common, apply: arguments.apply, dry_run: arguments.dry_run };
+    let job = context.begin(wishes).await?;
+    let state = StateDir::open(&job.repository.root)?;
+    let worked = match (&arguments.cases, &arguments.report) {
+        (Some(folder), _) => from_cases(&job, &context.host.cwd.join(folder)).await,
+        (_, Some(file)) => from_report(&job, &context.host.cwd.join(file)).await,
+        _ => from_runs(context, &job, &arguments.targets, &state).await,
+    };
+    state.remove_if_empty();
+    // What was done before an error or a stop is still reported.
+    if worked.is_ok() || !job.results.is_empty() {
+        job.results.close(worked.is_ok() && !job.call.launcher.cancel.is_cancelled())?;
+    }
+    worked.map_err(|error| job.hide(error))?;
+    if job.call.launcher.cancel.is_cancelled() {
+        Err(Error::stopped())
+    } else {
+        Ok(job.results.exit())
+    }
+}
+
+async fn from_cases(job: &Job, folder: &Path) -> Result<()> {
+    if !folder.is_dir() {
+        let message =
+            format!("The case folder {} does not exist. Check its path.", folder.display());
+        return Err(Error::new(Code::InvalidArgument, message));
+    }
+    job.results.expect_old_failures();
+    let source = Folder::new(
+        folder,
+        job.call.config().handover == Handover::Nothing,
+        job.call.reporter.clone(),
+    );
+    Call { source: Some(Arc::new(source)), ..job.call.clone() }.run_once().await.map(drop)
+}
+
+async fn from_report(job: &Job, file: &Path) -> Result<()> {
+    let unusable = |problem: &str| {
+        let message = format!(
+            "The report {} could not be used: {problem} Write one with \
+             `PLAYWRIGHT_JSON_OUTPUT_FILE=results.json npx playwright test --reporter=json`.",
+            file.display()
+        );
+        Error::new(Code::InvalidArgument, message)
+    };
+    let json = settings::read_json(file, LARGEST_REPORT).map_err(|it| unusable(&it))?;
+    let report = Report::from_playwright(&json)
+        .ok_or_else(|| unusable("it is not Playwright's JSON report."))?;
+    suite::check(&report)?;
+    job.call.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
+    job.results.expect_old_failures();
+    let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
+    repair(job, &Arc::new(report), &Checkout { root, work_dir, ran_there: false }, false).await
+}
+
+async fn from_runs(
+    context: &Context,
+    job: &Job,
+    targets: &Targets,
+    state: &StateDir,
+) -> Result<()> {
+    let sorted = targets::sort(context, job, targets).await?;
+    for suite in sorted.suites {
+        let mut next = Some(suite);
+        for _ in 0..MOST_ROUNDS {
+            let Some(suite) = next.take() else { break };
+            let folder = state.new_folder()?;
+            let round = from_suite(context, job, suite, &folder).await;
+            files::remove(&folder)?;
+            next = round?;
+        }
+        if next.is_some() {
+            job.results.add_problem(
+                "Some tests have still not been run. Run `fixwright fix --apply` again.",
+            );
+        }
+    }
+    // A script's first run is made in a workspace, since it may write files.
+    for script in sorted.scripts {
+        let id = readable_id(script.rsplit('/').next().unwrap_or(""), &script);
+        job.results.expect_pass(&id);
+        let path = files::path_between(&job.repository.work_dir, &script);
+        let case = json!({
+            "id": id,
+            "timestamp": Timestamp::now(),
+            "script": { "name": path, "path": path },
+            "failure": { "error": { "message": "" } },
+        });
+        process(job, Ok(case), None).await?;
+    }
+    Ok(())
+}
+
+/// Returns the tests that can be run now, and could not before.
+async fn from_suite(
+    context: &Context,
+    job: &Job,
+    suite: Suite,
+    folder: &Path,
+) -> Result<Option<Suite>> {
+    let (config, repository) = (job.call.config(), &job.repository);
+    let is_base = config.start == Start::WorkingFiles || {
+        let differing = repository.differing_from(&repository.base(config).await?.commit).await?;
+        differing.iter().all(|it| job.results.writes(&repository.root.join(it)))
+    };
+    let report = Arc::new(suite::run(context, job, &suite, "retain-on-failure", folder).await?);
+    let checkout =
+        Checkout { root: &repository.root, work_dir: &suite.project.cwd, ran_there: true };
+    repair(job, &report, &checkout, is_base).await?;
+
+    let held_up =
+        report.with_status(Status::NotRun).filter_map(|it| TestId::of(it, &repository.root));
+    let held_up: Vec<_> = held_up.collect();
+    if held_up.is_empty() {
+        return Ok(None);
+    }
+    let has_failures = report.with_status(Status::Failed).next().is_some();
+    if config.handover == Handover::WorkingFiles
+        && has_failures
+        && job.results.exit() == Exit::Passes
+    {
+        let arguments = Selection::Tests(held_up).arguments(&repository.root);
+        return Ok(Some(Suite { arguments, ..suite }));
+    }
+    let tests = count(held_up.len(), "test");
+    match has_failures {
+        true => job.results.add_remark(&format!(
+            "{tests} did not run because of these failures. Run again once they are fixed."
+        )),
+        false => {
+            job.results.add_problem(&format!("{tests} did not run, as the run was cut short."))
+        }
+    }
+    Ok(None)
+}
+
+/// `is_base` says that the report is of our own run, made on the very code that is repaired.
+async fn repair(
+    job: &Job,
+    report: &Arc<Report>,
+    checkout: &Checkout<'_>,
+    is_base: bool,
+) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    let applied_before = job.results.applied();
+    for (index, test) in
+        report.tests.iter().enumerate().filter(|(_, it)| it.status() == Status::Failed)
+    {
+        // `repeatEach` lists a test several times.
+        if seen.insert((&test.file, &test.title_path, &test.project)) {
+            let still_is_base = is_base && job.results.applied() == applied_before;
+            let first_run = still_is_base.then(|| FirstRun { report: report.clone(), index });
+            process(job, checkout.case_of(test, report), first_run).await?;
+        }
+    }
+    Ok(())
+}
+
+/// A case that is refused does not keep the others from their turn.
+async fn process(
+    job: &Job,
+    case: Result<serde_json::Value>,
+    first_run: Option<FirstRun>,
+) -> Result<()> {
+    if job.call.launcher.cancel.is_cancelled() {
+        return Err(Error::stopped());
+    }
+    if let Err(error) = async { job.call.process_failure(case?, first_run).await }.await {
+        job.results.add_problem(&job.hide(error).message);
+    }
+    Ok(())
+}

@@ -1,0 +1,125 @@
+//! The `fixwright` command.
+
+mod actions;
+mod arguments;
+mod doctor;
+mod fix;
+mod report;
+mod settings;
+mod suite;
+mod targets;
+mod terminal;
+mod watch;
+
+use std::{
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use report::Results;
+use serde_json::Value;
+use settings::Wishes;
+use terminal::Terminal;
+
+use crate::{
+    config::Host,
+    error::{Code, Result},
+    event::{BoxFuture, Listener, Reporter},
+    fixing::{Call, FixingLoop},
+    git::Repository,
+    process::Launcher,
+};
+
+/// What the command needs from JavaScript.
+pub trait Shell: Listener {
+    /// What a config file in JavaScript or TypeScript exports.
+    fn load_config(&self, path: &Path) -> BoxFuture<'_, Result<Value>>;
+}
+
+/// The exit codes. The shell replaces any of them after a signal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Passes = 0,
+    Unfixed = 1,
+    SetUp = 2,
+    FixesWaiting = 3,
+}
+
+/// What every command has from the start.
+struct Context {
+    arguments: Arguments,
+    host: Arc<Host>,
+    launcher: Launcher,
+    shell: Arc<dyn Shell>,
+    terminal: Arc<Terminal>,
+}
+
+/// What a command that repairs works with.
+struct Job {
+    call: Call,
+    repository: Repository,
+    results: Arc<Results>,
+}
+
+pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc<dyn Shell>) -> u8 {
+    let terminal = Arc::new(Terminal::new(&host.env));
+    let arguments = match Arguments::try_parse_from([vec!["fixwright".to_owned()], words].concat())
+    {
+        Ok(arguments) => arguments,
+        Err(answer) if answer.use_stderr() => {
+            terminal.err(answer.to_string().trim_end());
+            return Exit::SetUp as u8;
+        }
+        Err(answer) => {
+            terminal.out(answer.to_string().trim_end());
+            return Exit::Passes as u8;
+        }
+    };
+    let context = Context { arguments, host: Arc::new(host), launcher, shell, terminal };
+    let exit = match &context.arguments.command {
+        Command::Fix(arguments) => fix::run(&context, arguments).await,
+        Command::Watch(arguments) => watch::run(&context, arguments).await,
+        Command::Doctor => doctor::run(&context).await,
+    };
+    context.terminal.settle();
+    let exit = exit.unwrap_or_else(|error| {
+        context.terminal.error(if error.code == Code::Stopped {
+            "Stopped."
+        } else {
+            &error.message
+        });
+        Exit::SetUp
+    });
+    exit as u8
+}
+
+impl Context {
+    async fn begin(&self, wishes: Wishes<'_>) -> Result<Job> {
+        let (config, repository) = settings::resolve(self, &wishes).await?;
+        config.warnings.iter().for_each(|it| self.terminal.warn(it));
+        let results = Arc::new(Results::new(self, wishes.common, &config)?);
+        let reporter = Reporter {
+            listener: results.clone(),
+            redactor: config.redactor.clone(),
+            verbosity: Arc::new(Mutex::new(config.verbosity)),
+        };
+        let call = Call {
+            shared: Arc::new(FixingLoop::new(config)),
+            host: self.host.clone(),
+            launcher: self.launcher.clone(),
+            source: None,
+            reporter,
+        };
+        Ok(Job { call, repository, results })
+    }
+}
+
+impl Job {
+    /// An error on its way out passes the redactor, as all else does.
+    fn hide(&self, mut error: crate::error::Error) -> crate::error::Error {
+        error.message = self.call.reporter.redactor.text(&error.message);
+        error
+    }
+}

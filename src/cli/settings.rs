@@ -1,0 +1,215 @@
+//! The config of a command: from its file, its flags, the checkout and the CI job.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::{Context, actions::Actions, arguments::Common};
+use crate::{
+    config::{Config, Handover, Start},
+    error::{Code, Error, IoContext, Result},
+    files::{self, TextFile},
+    git::{Repository, host_of, short_name},
+    runner::playwright::config_in,
+    types::{VerbosityLevel, drop_nulls, parse_json},
+};
+
+const ENDINGS: &[&str] = &["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
+const PATCH_FOLDER: &str = "fixwright-patches";
+
+pub struct Wishes<'a> {
+    pub common: &'a Common,
+    pub apply: bool,
+    pub dry_run: bool,
+}
+
+/// The config as it is written, with `workDir` filled in.
+pub struct Written {
+    pub file: Option<PathBuf>,
+    pub value: Value,
+}
+
+/// The current folder and those above it, up to the root of the checkout.
+fn nearby(cwd: &Path) -> Vec<&Path> {
+    let depth = cwd.ancestors().position(|it| it.join(".git").exists()).unwrap_or(0);
+    cwd.ancestors().take(depth + 1).collect()
+}
+
+pub async fn read(context: &Context) -> Result<Written> {
+    let cwd = &context.host.cwd;
+    let file = match &context.arguments.config {
+        Some(given) => Some(dunce::canonicalize(cwd.join(given)).doing("read the config", given)?),
+        None => nearby(cwd).into_iter().find_map(|folder| {
+            ENDINGS
+                .iter()
+                .map(|it| folder.join(format!("fixwright.config.{it}")))
+                .find(|it| it.is_file())
+        }),
+    };
+    let mut value = match &file {
+        Some(file) => load(context, file).await.map_err(|problem| {
+            Error::new(
+                Code::InvalidConfig,
+                format!("{} could not be used: {problem}", file.display()),
+            )
+        })?,
+        None => json!({}),
+    };
+    drop_nulls(&mut value);
+    let beside_file = file.as_deref().and_then(Path::parent);
+    match (&value["workDir"], beside_file) {
+        (Value::String(given), Some(folder)) => value["workDir"] = json!(folder.join(given)),
+        (Value::Null, _) => {
+            let is_project = |it: &&Path| config_in(it, "").is_some() || Some(*it) == beside_file;
+            value["workDir"] = json!(nearby(cwd).into_iter().find(is_project).unwrap_or(cwd));
+        }
+        _ => {}
+    }
+    Ok(Written { file, value })
+}
+
+async fn load(context: &Context, file: &Path) -> std::result::Result<Value, String> {
+    let value = match file.extension().is_some_and(|it| it == "json") {
+        true => read_json(file, 1 << 20)?,
+        false => context.shell.load_config(file).await.map_err(|it| it.message)?,
+    };
+    let is_object = value.is_object();
+    is_object
+        .then_some(value)
+        .ok_or_else(|| "it must hold or export an object of settings.".to_owned())
+}
+
+/// The error reads on from a colon.
+pub fn read_json(file: &Path, limit: u64) -> std::result::Result<Value, String> {
+    let bytes = files::read_bounded(file, limit).map_err(|cause| format!("{cause}."))?;
+    let text = TextFile::decode(&bytes).ok_or("it is not UTF-8. Save it as UTF-8.")?.text;
+    parse_json(&text).map_err(|cause| format!("it is not valid JSON ({cause})."))
+}
+
+impl Written {
+    /// Without `github`, whose settings may be incomplete until the checkout has filled them in.
+    pub fn resolve_local(&self, context: &Context) -> Result<Config> {
+        let mut value = self.value.clone();
+        if let Some(token) = self.token(context) {
+            value["github"] = json!({ "token": token, "owner": "none", "repo": "none" });
+        } else if let Some(settings) = value.as_object_mut() {
+            settings.remove("github");
+        }
+        let config = self.resolve(value, context)?;
+        Ok(Config { github: None, ..config })
+    }
+
+    fn resolve(&self, value: Value, context: &Context) -> Result<Config> {
+        Config::resolve(value, &context.host).map_err(|error| match &self.file {
+            Some(file) => Error::new(error.code, format!("{}: {error}", file.display())),
+            None => error,
+        })
+    }
+
+    pub fn token(&self, context: &Context) -> Option<String> {
+        let variables =
+            ["GITHUB_TOKEN", "GH_TOKEN"].map(|it| context.host.env.get(it).map(String::as_str));
+        let mut tokens =
+            [self.value["github"]["token"].as_str()].into_iter().chain(variables).flatten();
+        tokens.find(|it| !it.trim().is_empty()).map(str::to_owned)
+    }
+
+    /// With `github`, from the file, the CI job or the address of `origin`.
+    pub async fn resolve_remote(
+        &self,
+        context: &Context,
+        repository: &Repository,
+        actions: &Actions,
+    ) -> Result<Config> {
+        let problem = |message: &str| Error::new(Code::InvalidConfig, message);
+        let token = self.token(context).ok_or_else(|| {
+            problem("A pull request needs a token. Set GITHUB_TOKEN to one that may write contents and pull requests.")
+        })?;
+        let origin = repository.origin().await?.ok_or_else(|| {
+            problem("A pull request needs a remote named origin. Add it with `git remote add origin URL`.")
+        })?;
+        let mut value = self.value.clone();
+        if value["github"].is_null() {
+            value["github"] = json!({});
+        }
+        if let Some(github) = value["github"].as_object_mut() {
+            github.insert("token".into(), token.into());
+            let knows_api =
+                github.contains_key("baseUrl") || context.host.env.contains_key("GITHUB_API_URL");
+            let is_on_github = host_of(&origin)
+                .is_some_and(|it| it == "github.com" || it.ends_with(".github.com"));
+            let name = actions
+                .repository
+                .clone()
+                .or((knows_api || is_on_github).then(|| short_name(&origin)));
+            if let Some((owner, repo)) = name.as_ref().and_then(|it| it.split_once('/')) {
+                github.entry("owner").or_insert(owner.into());
+                github.entry("repo").or_insert(repo.into());
+            } else if !github.contains_key("owner") {
+                return Err(problem(
+                    "origin is not on github.com. Set `github.owner` and `github.repo` in fixwright.config.js, and \
+                     for GitHub Enterprise `github.baseUrl`.",
+                ));
+            }
+        }
+        self.resolve(value, context)
+    }
+}
+
+pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, Repository)> {
+    let written = read(context).await?;
+    let mut config = written.resolve_local(context)?;
+    let repository =
+        Repository::open(&config.work_dir, &context.launcher, &context.host, &config.credentials)
+            .await?;
+    let actions = Actions::read(&context.host.env)?.unwrap_or_default();
+    let head = repository.head().await?;
+    let pull_request = actions.pull_request.as_ref();
+    let pull_request = pull_request
+        .filter(|it| !wishes.apply && (!it.needs_checkout || Some(&it.head) == head.as_ref()));
+    let is_from_fork = pull_request.is_some_and(|it| it.is_from_fork);
+    let pushes = wishes.common.pr && !is_from_fork;
+    // The token also serves to fetch the head of a pull request.
+    if pushes || (pull_request.is_some() && written.token(context).is_some()) {
+        config = written.resolve_remote(context, &repository, &actions).await?;
+    }
+
+    let current = repository.current_branch().await?;
+    let is_configured = written.value["git"]["baseBranch"].is_string();
+    match pull_request.map(|it| it.branch.clone()).or(current).or(actions.branch.clone()) {
+        Some(branch) => config.git.base_branch = branch,
+        None if pushes && !is_configured => {
+            let message = "HEAD is detached, so `--pr` has no branch to aim at. Check one out, or set `git.baseBranch`.";
+            return Err(Error::new(Code::Repository, message));
+        }
+        None if is_configured => {}
+        None => config.git.base_branch = "HEAD".to_owned(),
+    }
+    config.git.push = pushes;
+    config.start = match pull_request {
+        _ if wishes.apply => Start::WorkingFiles,
+        Some(it) => {
+            repository.fetch_commit(&it.head, config.github.as_ref()).await?;
+            Start::Commit(it.head.clone())
+        }
+        None => Start::Head,
+    };
+    config.handover = match () {
+        () if wishes.dry_run => Handover::Nothing,
+        () if wishes.apply => Handover::WorkingFiles,
+        () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
+        () => Handover::Branch,
+    };
+    config.shuns_agent = wishes.common.no_agent;
+    config.wants_pictures = wishes.common.html.is_some();
+    if context.arguments.quiet {
+        config.verbosity = VerbosityLevel::Quiet;
+    } else if context.arguments.verbose {
+        config.verbosity = VerbosityLevel::Verbose;
+    }
+    if pushes {
+        // Said now, before any test is run. Each case checks again, since HEAD may move.
+        repository.base(&config).await?;
+    }
+    Ok((config, repository))
+}

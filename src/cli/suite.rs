@@ -1,0 +1,109 @@
+//! A run of the user's Playwright tests in their own checkout.
+
+use std::{path::Path, time::Duration};
+
+use super::{Context, Job, targets::Suite};
+use crate::{
+    error::{Code, Error, Result},
+    runner::{
+        Outcome, Runner, obstacle,
+        playwright::{Report, Status, SuiteRun, gist},
+    },
+    text::{count, strip_ansi, tail},
+    types::VerbosityLevel,
+};
+
+/// A suite takes as long as it takes. Its own timeouts end it, or Ctrl-C.
+const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+
+/// `trace` is Playwright's mode. The traces stay in `folder`. Fails when no test could be run.
+pub async fn run(
+    context: &Context,
+    job: &Job,
+    suite: &Suite,
+    trace: &str,
+    folder: &Path,
+) -> Result<Report> {
+    let (call, repository) = (&job.call, &job.repository);
+    let mut runner = Runner::new(
+        call.launcher.clone(),
+        call.host.clone(),
+        call.config(),
+        &repository.root,
+        &repository.work_dir,
+    );
+    runner.test_timeout = NO_TIMEOUT;
+    runner.reset_data(call.config()).await?;
+
+    call.reporter.say(VerbosityLevel::Normal, "Running the Playwright tests").await;
+    context.terminal.begin("starting Playwright");
+    let arguments = [suite.arguments.clone(), vec![format!("--trace={trace}")]].concat();
+    let show_progress = async {
+        loop {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+            if let Some(done) =
+                std::fs::read_to_string(folder.join("progress")).ok().filter(|it| !it.is_empty())
+            {
+                context.terminal.update(&format!("{done} tests done"));
+            }
+        }
+    };
+    let SuiteRun { report, finished } = tokio::select! {
+        run = runner.run_suite(&suite.project, arguments, folder) => run?,
+        never = show_progress => never,
+    };
+    context.terminal.settle();
+    let output = finished.text();
+    call.reporter.say(VerbosityLevel::Verbose, &output).await;
+
+    let report = report.ok_or_else(|| {
+        Error::new(Code::Command, format!("Playwright {}:\n{}", finished.end, tail(&output, 3000)))
+    })?;
+    check(&report)?;
+    call.reporter.say(VerbosityLevel::Normal, tally(&report)).await;
+    Ok(report)
+}
+
+/// Fails for a run that says nothing about the tests.
+pub fn check(report: &Report) -> Result<()> {
+    let errors = strip_ansi(&report.errors.join("\n"));
+    let failures: Vec<_> = report.with_status(Status::Failed).collect();
+    if failures.is_empty() && !errors.is_empty() {
+        let first = errors.split("\n    at ").next().unwrap_or("").trim();
+        let said = if first.contains("No tests found") {
+            gist(first) + "."
+        } else {
+            crate::text::head(first, 2000)
+        };
+        return Err(Error::new(
+            Code::Command,
+            format!("Playwright could not run the tests: {said}"),
+        ));
+    }
+    let obstacles = failures.iter().map(|test| {
+        match obstacle(&test.failed_try()?.errors().join("\n"), "validation.command", false)? {
+            Outcome::NoVerdict { why, is_lasting: true } => Some(why),
+            _ => None,
+        }
+    });
+    match obstacles.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next()) {
+        Some(why) => Err(Error::new(Code::Command, why)),
+        None => Ok(()),
+    }
+}
+
+/// Such as "5 tests: 3 passed, 2 failed".
+pub fn tally(report: &Report) -> String {
+    let kinds = [
+        (Status::Passed, "passed"),
+        (Status::Flaky, "passed on a retry"),
+        (Status::Failed, "failed"),
+        (Status::FailedAsMarked, "failed as marked"),
+        (Status::Skipped, "skipped"),
+        (Status::NotRun, "did not run"),
+    ];
+    let counted = kinds.iter().map(|(status, name)| (report.with_status(*status).count(), name));
+    let parts: Vec<_> =
+        counted.filter(|it| it.0 > 0).map(|(number, name)| format!("{number} {name}")).collect();
+    format!("{}: {}", count(report.tests.len(), "test"), parts.join(", "))
+}

@@ -1,0 +1,31 @@
+//! The fixes that were made in this checkout, by cause: `.fixwright/fixes/<cause>.json`.
+
+use serde::{Deserialize, Serialize};
+
+use super::Parcel;
+use crate::{
+    error::{Error, Result},
+    files,
+    workspace::StateDir,
+};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    parcel: Parcel,
+}
+
+pub fn remember(state: &StateDir, causes: &[String], parcel: &Parcel) -> Result<()> {
+    let stored = Stored { format: FORMAT, parcel: parcel.clone() };
+    let json = serde_json::to_vec_pretty(&stored).map_err(Error::internal)?;
+    causes.iter().try_for_each(|cause| files::write_atomically(&state.fix_file(cause), &json))
+}
+
+/// A file that cannot be read costs only a repair that is made again.
+pub fn recall(state: &StateDir, cause: &str) -> Option<Parcel> {
+    let stored: Stored =
+        serde_json::from_slice(&std::fs::read(state.fix_file(cause)).ok()?).ok()?;
+    (stored.format <= FORMAT).then_some(stored.parcel)
+}

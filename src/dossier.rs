@@ -1,0 +1,53 @@
+//! What a report for people shows of a case, beyond its summary. All its text is redacted.
+
+use std::time::Duration;
+
+use crate::redact::Redactor;
+
+#[derive(Debug, Clone, Default)]
+pub struct Dossier {
+    pub title: String,
+    pub script: String,
+    /// How the untouched script failed.
+    pub failure: Option<String>,
+    pub screenshot: Option<Vec<u8>>,
+    /// The validated change as a patch.
+    pub diff: String,
+    pub rejected: Vec<Rejected>,
+    pub runs: Vec<RunRecord>,
+    /// What deserves a second look, in sentences.
+    pub notes: Vec<String>,
+    /// A file that holds the fix, where no branch does.
+    pub patch_file: Option<String>,
+    /// The working files have changes to the script that the repair did not see.
+    pub has_uncommitted_changes: bool,
+}
+
+/// An element or an edit that was considered, and why it was not taken.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Rejected {
+    pub candidate: String,
+    pub why: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct RunRecord {
+    /// Which code ran.
+    pub code: &'static str,
+    /// `None` when it passed.
+    pub problem: Option<String>,
+    pub duration: Duration,
+}
+
+impl Dossier {
+    pub fn redacted(mut self, redactor: &Redactor) -> Self {
+        let texts = [&mut self.title, &mut self.script, &mut self.diff]
+            .into_iter()
+            .chain(&mut self.failure)
+            .chain(self.rejected.iter_mut().flat_map(|it| [&mut it.candidate, &mut it.why]))
+            .chain(self.runs.iter_mut().flat_map(|it| &mut it.problem))
+            .chain(&mut self.notes);
+        texts.for_each(|text| *text = redactor.text(text));
+        self
+    }
+}

@@ -1,0 +1,119 @@
+//! One cause gets one repair. Before anything is repaired, the script is tried on the fixes that
+//! exist for its cause.
+
+use super::{
+    bench::Bench,
+    mending::{Edit, Mending, Trial},
+};
+use crate::{
+    change::{self, Change},
+    config::Handover,
+    delivery::{self, Parcel},
+    error::Result,
+    script::Sources,
+    text::regex,
+    threads::lock,
+};
+
+/// A validated fix that is on no branch, as in a dry run. It lasts as long as the loop.
+#[derive(Clone)]
+pub struct Unkept {
+    pub title: String,
+    pub causes: Vec<String>,
+    pub changes: Vec<Change>,
+}
+
+pub enum Precedent {
+    Parcel(Box<Parcel>),
+    Unkept(Unkept),
+}
+
+impl Precedent {
+    /// As a noun phrase.
+    pub fn name(&self) -> String {
+        match self {
+            Self::Parcel(parcel) => format!("the fix on the branch {}", parcel.branch),
+            Self::Unkept(fix) => format!("the fix for {}", fix.title),
+        }
+    }
+}
+
+/// Returns the fixes with which the script passes, or none. Those with which it only gets further
+/// stay in `mending`.
+pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec<Precedent>> {
+    let mut used = Vec::new();
+    while bench.lack_of_runs().is_none()
+        && let Some((precedent, theirs)) = find(bench, &mending.cause).await?
+        && let Some(changes) = join(bench, &mending.checkpoint, theirs).await?
+    {
+        let name = precedent.name();
+        bench.say(format!("trying {name}, which has the same cause")).await;
+        // A person may have added to it. That is theirs to do, but not ours to build on.
+        let objection = bench.guard(&changes).await?;
+        let before = mending.checkpoint.clone();
+        match mending.prove(bench, Edit::Borrowed(name.clone()), changes).await?.0 {
+            Trial::Passed => {
+                used.push(precedent);
+                return Ok(used);
+            }
+            Trial::Further if objection.is_none() => used.push(precedent),
+            Trial::Further => {
+                mending.return_to(&before);
+                break;
+            }
+            Trial::Short(_) => {
+                mending.notes.push(format!("The script still fails with {name}."));
+                break;
+            }
+        }
+    }
+    bench.workspace.reset_to(&mending.checkpoint).await?;
+    Ok(Vec::new())
+}
+
+async fn find(bench: &Bench<'_>, cause: &str) -> Result<Option<(Precedent, Vec<Change>)>> {
+    let (config, workspace) = (bench.call.config(), bench.workspace);
+    if config.handover != Handover::Branch {
+        let unkept = lock(&bench.call.shared.unkept);
+        let found = unkept.iter().rfind(|it| it.causes.iter().any(|it| it == cause));
+        return Ok(found.map(|it| (Precedent::Unkept(it.clone()), it.changes.clone())));
+    }
+    let repository = &workspace.repository;
+    let Some(parcel) = delivery::recall(&workspace.state, cause) else { return Ok(None) };
+    let branch = repository.resolve(&format!("refs/heads/{}", parcel.branch)).await?;
+    let pending =
+        repository.resolve(&delivery::pending_ref(&parcel.attempt.failure_case_id)).await?;
+    let Some(tip) = branch.or(pending.filter(|it| *it == parcel.commit)) else { return Ok(None) };
+    // One that stands on other commits would bring them along.
+    let start = format!("{}^", parcel.commit);
+    if parcel.base_branch != config.git.base_branch
+        || !repository.is_ancestor(&start, &workspace.base).await?
+    {
+        return Ok(None);
+    }
+    Ok(Some((Precedent::Parcel(Box::new(parcel)), workspace.changes_between(&start, &tip).await?)))
+}
+
+/// Puts `theirs` on top of `checkpoint` in the workspace, as far as this script uses it. `None` when
+/// they clash, or when that adds nothing.
+async fn join(
+    bench: &Bench<'_>,
+    checkpoint: &[Change],
+    theirs: Vec<Change>,
+) -> Result<Option<Vec<Change>>> {
+    let workspace = bench.workspace;
+    for change in &theirs {
+        let Some(merged) = change::rebase(change, workspace.read(&change.path)) else {
+            return Ok(None);
+        };
+        workspace.write(&change.path, merged.as_deref())?;
+    }
+    let sources = Sources::load(&workspace.root, &bench.script);
+    let mut changes = workspace.changes().await?;
+    changes.retain(|change| {
+        !regex!(r"\.[cm]?[jt]sx?$").is_match(&change.path)
+            || sources.scripts.iter().any(|it| it.path == change.path)
+    });
+    workspace.reset_to(&changes).await?;
+    Ok((changes != checkpoint).then_some(changes))
+}

@@ -1,0 +1,247 @@
+//! Runs Playwright Test. The output folder and the reporter are ours, so a run leaves the user's
+//! `test-results` and reports alone.
+
+mod project;
+mod report;
+mod selection;
+mod verdict;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+pub use project::{Project, config_in, installed_at, is_test_file};
+pub use report::{Report, Status, Test};
+pub use selection::{Selection, TestId, exactly};
+use serde::Deserialize;
+pub use verdict::gist;
+
+use super::{Outcome, Run, Runner, environment};
+use crate::{
+    error::{Code, Error, IoContext, Result},
+    files,
+    process::{Command, End, Finished},
+    script::Sources,
+    threads::blocking,
+    types::{FailureCase, parse_json},
+};
+
+/// Playwright needs this long after an interrupt to save its traces and stop its web server.
+const TIME_TO_WIND_DOWN: Duration = Duration::from_secs(10);
+/// What a config could set that would run a test more or less than once.
+const EXACTLY_ONCE: &[&str] =
+    &["--retries=0", "--repeat-each=1", "--shard=1/1", "--max-failures=0"];
+
+/// The tests that stand for one case.
+pub struct Tests {
+    pub project: Project,
+    /// The failing test comes first.
+    pub selection: Selection,
+}
+
+impl Tests {
+    /// As a person would type it.
+    pub fn command_line(&self, script: &str) -> String {
+        let mut words = ["npx", "playwright", "test"].map(str::to_owned).to_vec();
+        words.push(files::path_between(&self.project.cwd, script));
+        if let Selection::Tests(ids) = &self.selection {
+            let project = ids[0].project.iter().filter(|it| !it.is_empty());
+            words.extend(project.map(|it| format!("--project={it}")));
+            if let [only] = &ids[..] {
+                words.extend(
+                    only.title_path.last().into_iter().flat_map(|it| ["-g".into(), it.clone()]),
+                );
+            }
+        }
+        shell_words::join(words)
+    }
+}
+
+pub struct SuiteRun {
+    pub report: Option<Report>,
+    pub finished: Finished,
+}
+
+impl Runner {
+    /// Runs `playwright test` with `arguments`. Its report and traces stay in `folder`.
+    pub async fn run_suite(
+        &self,
+        project: &Project,
+        arguments: Vec<String>,
+        folder: &Path,
+    ) -> Result<SuiteRun> {
+        fs::create_dir_all(folder).doing("create", folder)?;
+        let mut env = self.env.clone();
+        env.extend(project.command.iter().flat_map(|it| it.env.iter().cloned()));
+        environment::add_preload(&mut env, &self.host.preload);
+        env.insert("FIXWRIGHT_RUN_DIR".into(), folder.to_string_lossy().into_owned());
+        if !self.may_reuse_server && !arguments.iter().any(|it| it == "--list") {
+            env.insert("FIXWRIGHT_OWN_SERVER_ONLY".into(), "1".into());
+        }
+        let mut reporters =
+            vec![self.host.preload.with_file_name("run-reporter.js").display().to_string()];
+        reporters.extend(self.extra_reporter.clone());
+        let mut words = project.words(&self.root, &self.host.node);
+        words.extend(arguments);
+        words.extend([
+            format!("--reporter={}", reporters.join(",")),
+            format!("--output={}", folder.join("results").display()),
+            "--update-snapshots=none".to_owned(),
+        ]);
+        let command = Command {
+            grace: TIME_TO_WIND_DOWN,
+            ..Command::new(words, &self.root.join(&project.cwd), env, self.test_timeout)
+        };
+        let finished = self.launch(command, "validation.command").await?;
+        let report = fs::read_to_string(folder.join("report.json")).ok();
+        let report = report.and_then(|it| Report::deserialize(parse_json(&it).ok()?).ok());
+        Ok(SuiteRun { report, finished })
+    }
+
+    /// Runs the selected tests once each, with traces unless `is_traced` is off.
+    pub async fn run_selection(
+        &self,
+        project: &Project,
+        selection: &Selection,
+        is_traced: bool,
+        folder: &Path,
+    ) -> Result<SuiteRun> {
+        let mut arguments = selection.arguments(&self.root);
+        arguments.extend(EXACTLY_ONCE.iter().map(|&it| it.to_owned()));
+        arguments.push(format!("--trace={}", if is_traced { "on" } else { "off" }));
+        let run = self.run_suite(project, arguments, folder).await?;
+        match run.report.as_ref().and_then(|it| it.reused_server.as_ref()) {
+            Some(address) if !self.may_reuse_server => Err(Error::new(
+                Code::Repository,
+                format!(
+                    "A web server is already running at {address}, and the checkout differs from \
+                     the code that is being repaired, so a run against it would prove nothing. \
+                     Stop that server, or use `fixwright fix --apply` to repair the working files."
+                ),
+            )),
+            _ => Ok(run),
+        }
+    }
+
+    /// The tests of `files`, without running any. Empty when Playwright cannot load them.
+    pub async fn list(
+        &self,
+        project: &Project,
+        files: &[String],
+        folder: &Path,
+    ) -> Result<Vec<Test>> {
+        let selection = Selection::Files(files.to_vec());
+        let mut arguments = selection.arguments(&self.root);
+        arguments.extend(["--list", "--repeat-each=1", "--shard=1/1"].map(str::to_owned));
+        let run = self.run_suite(project, arguments, folder).await?;
+        files::remove(folder)?;
+        let mut tests = run.report.unwrap_or_default().tests;
+        tests.retain(|test| selection.has(test, &self.root));
+        Ok(tests)
+    }
+
+    /// The failing test and its serial group. A case that names no test gets the one that has the
+    /// name of its script or step, or else the whole file.
+    pub(super) async fn select(
+        &self,
+        project: &Project,
+        script: &str,
+        case: &FailureCase,
+        folder: &Path,
+    ) -> Result<Selection> {
+        let named =
+            case.script.test.as_ref().filter(|it| !it.title_path.is_empty()).map(|it| TestId {
+                file: script.to_owned(),
+                title_path: it.title_path.clone(),
+                project: it.project.clone(),
+                tags: it.tags.clone(),
+            });
+        let files = vec![script.to_owned()];
+        let sources = Sources::load(&self.root, script);
+        if let Some(id) = named.clone()
+            && !sources.scripts.iter().any(|it| it.text.contains("serial"))
+        {
+            return Ok(Selection::Tests(vec![id]));
+        }
+        let tests = self.list(project, &files, folder).await?;
+        let names = [&case.script.name, &case.failure.step];
+        let found: Vec<_> = tests
+            .iter()
+            .filter(|test| match &named {
+                Some(id) => id.is(test, &self.root),
+                None => test.title_path.last().is_some_and(|title| names.contains(&title)),
+            })
+            .collect();
+        Ok(match &found[..] {
+            [] => named.map_or(Selection::Files(files), |id| Selection::Tests(vec![id])),
+            _ => with_groups(&found, &tests, &self.root),
+        })
+    }
+
+    pub(super) async fn run_tests(
+        &self,
+        tests: &mut Tests,
+        folder: PathBuf,
+        is_edited: bool,
+    ) -> Result<Run> {
+        let mut run = self.run_selection(&tests.project, &tests.selection, true, &folder).await?;
+        // Tags may have changed, and Playwright reports one with a space in it cut short.
+        if run.report.as_ref().is_some_and(|it| it.tests.is_empty())
+            && tests.selection.forget_tags()
+        {
+            run = self.run_selection(&tests.project, &tests.selection, true, &folder).await?;
+        }
+        let SuiteRun { report, finished } = run;
+        // From now on, the case is about the first test that has been seen to fail.
+        if let Some(report) = report.as_ref().filter(|_| !is_edited)
+            && let Some(failed) =
+                report.with_status(Status::Failed).find(|it| tests.selection.has(it, &self.root))
+        {
+            tests.selection = with_groups(&[failed], &report.tests, &self.root);
+        }
+        let (root, selection) = (self.root.clone(), tests.selection.clone());
+        blocking(move || {
+            let output = finished.text();
+            let run = verdict::Ended { root: &root, end: finished.end, output: &output, is_edited };
+            let outcome = verdict::judge(report.as_ref(), &selection, &run);
+            files::remove(&folder)?;
+            Ok(Run { outcome, duration: finished.duration, output })
+        })
+        .await?
+    }
+}
+
+/// `chosen` first, and then the rest of their serial groups.
+pub fn with_groups(chosen: &[&Test], all: &[Test], root: &Path) -> Selection {
+    let is_mate = |test: &&Test| {
+        test.group.is_some()
+            && chosen.iter().any(|it| it.group == test.group && it.project == test.project)
+    };
+    let mut ids = Vec::new();
+    for id in chosen
+        .iter()
+        .copied()
+        .chain(all.iter().filter(is_mate))
+        .filter_map(|it| TestId::of(it, root))
+    {
+        if !ids.contains(&id) {
+            ids.push(id);
+        }
+    }
+    Selection::Tests(ids)
+}
+
+/// The failure of one test in a run that was made in `home`, as if it had been made in `root`.
+pub fn adopt(report: &Report, index: usize, home: &Path, root: &Path) -> Run {
+    let test = &report.tests[index];
+    let run = verdict::Ended { root: home, end: End::Exited(1), output: "", is_edited: false };
+    let mut outcome = verdict::failed(test, verdict::place_of(test, report), &run);
+    if let Outcome::Failed(evidence) = &mut outcome {
+        evidence.move_frames(home, root);
+    }
+    let milliseconds = test.failed_try().map_or(0.0, |it| it.duration.max(0.0));
+    let output = test.failed_try().map(|it| it.errors().join("\n")).unwrap_or_default();
+    Run { outcome, duration: Duration::from_millis(milliseconds as u64), output }
+}

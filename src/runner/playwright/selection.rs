@@ -1,0 +1,126 @@
+//! Picks tests on Playwright's command line.
+//!
+//! A file argument and `--grep` are regular expressions, so both are escaped and anchored.
+//! `--test-list` is missing from older releases, and a line number moves with every edit.
+
+use std::path::Path;
+
+use super::Test;
+use crate::{files, text::regex};
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TestId {
+    /// Relative to the repository's root.
+    pub file: String,
+    pub title_path: Vec<String>,
+    /// `None` for every project.
+    pub project: Option<String>,
+    /// `None` when they are not known.
+    pub tags: Option<Vec<String>>,
+}
+
+impl TestId {
+    /// `None` for a test outside `root`.
+    pub fn of(test: &Test, root: &Path) -> Option<Self> {
+        Some(Self {
+            file: files::relative_to(root, Path::new(&test.file))?,
+            title_path: test.title_path.clone(),
+            project: Some(test.project.clone()),
+            tags: Some(test.tags.clone()),
+        })
+    }
+
+    pub fn is(&self, test: &Test, root: &Path) -> bool {
+        self.title_path == test.title_path
+            && self.project.as_ref().is_none_or(|it| *it == test.project)
+            && root.join(&self.file) == Path::new(&test.file)
+    }
+
+    /// Playwright matches against the project, the file and the titles, each followed by its tags.
+    fn pattern(&self) -> String {
+        let tags = match self.tags.as_deref() {
+            None => "( @.*)?".to_owned(),
+            Some([]) => String::new(),
+            Some(tags) => {
+                format!("( ({}))*", tags.iter().map(|it| escape(it)).collect::<Vec<_>>().join("|"))
+            }
+        };
+        let project = self.project.as_deref().map(escape).unwrap_or_default();
+        let file = escape(self.file.rsplit('/').next().unwrap_or(""));
+        let titles = self.title_path.iter().map(|it| format!(" {}{tags}", escape(it)));
+        format!(r"^ ?{project}(.*[ \\/])?{file}{tags}{}$", titles.collect::<String>())
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Selection {
+    /// Each relative to the repository's root.
+    Files(Vec<String>),
+    Tests(Vec<TestId>),
+}
+
+impl Selection {
+    pub fn has(&self, test: &Test, root: &Path) -> bool {
+        match self {
+            Self::Files(files) => files.iter().any(|it| root.join(it) == Path::new(&test.file)),
+            Self::Tests(ids) => ids.iter().any(|id| id.is(test, root)),
+        }
+    }
+
+    /// Returns false when there was none to forget.
+    pub(super) fn forget_tags(&mut self) -> bool {
+        let Self::Tests(ids) = self else { return false };
+        ids.iter_mut().filter_map(|id| id.tags.take()).count() > 0
+    }
+
+    pub fn arguments(&self, root: &Path) -> Vec<String> {
+        let ids = match self {
+            Self::Files(files) => return files.iter().map(|it| exactly(&root.join(it))).collect(),
+            Self::Tests(ids) => ids,
+        };
+        let mut arguments: Vec<_> = ids.iter().map(|id| exactly(&root.join(&id.file))).collect();
+        let projects = ids.iter().map(|id| id.project.as_ref().filter(|it| !it.is_empty()));
+        let projects = projects.collect::<Option<Vec<_>>>().unwrap_or_default();
+        arguments.extend(projects.iter().map(|it| format!("--project={it}")));
+        arguments.sort_by(|a, b| b.cmp(a));
+        arguments.dedup();
+        let patterns: Vec<_> = ids.iter().map(TestId::pattern).collect();
+        arguments.push(format!("--grep=/{}/", patterns.join("|")));
+        arguments
+    }
+}
+
+/// A file argument that means this file, or the files in this folder, and no other.
+pub fn exactly(path: &Path) -> String {
+    let end = if path.is_dir() { r"[\\/]" } else { "$" };
+    format!("/^{}{end}/", escape(&path.to_string_lossy()))
+}
+
+/// For JavaScript's syntax. A line break would end the `/…/` that Playwright looks for.
+fn escape(text: &str) -> String {
+    let text = regex!(r"[\\^$.*+?()\[\]{}|/]").replace_all(text, r"\$0");
+    let coded = |found: &regex::Captures| {
+        found[0].chars().map(|it| format!(r"\u{:04x}", it as u32)).collect::<String>()
+    };
+    regex!(r"[\x00-\x1f\u{2028}\u{2029}]").replace_all(&text, coded).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pattern_takes_its_test_and_no_neighbour() {
+        let id = TestId {
+            file: "e2e/a.spec.ts".into(),
+            title_path: vec!["cart (1+1)".into(), "pay $5\n?".into()],
+            project: Some("web".into()),
+            tags: Some(vec!["@slow one".into()]),
+        };
+        let pattern = regex::Regex::new(&id.pattern()).unwrap();
+        assert!(pattern.is_match(" web sub/a.spec.ts cart (1+1) @slow one pay $5\n?"));
+        for other in ["pay $5\n? twice", "pay $5\n? @fast", "Pay $5\n?"] {
+            assert!(!pattern.is_match(&format!(" web a.spec.ts cart (1+1) {other}")), "{other}");
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Failure cases for the tests that failed in a Playwright run, and the reporter's saving of them.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::CaseFile;
+use crate::{
+    config::Host,
+    error::{Code, Error, IoContext, Result},
+    evidence::Evidence,
+    files,
+    runner::playwright::{Report, Status, Test},
+    text::{count, digest, head, regex},
+    types::{FailureCaseStatus, Timestamp},
+};
+
+const DEFAULT_FOLDER: &str = "failure-cases";
+/// What Playwright and a case both call them.
+const ARTIFACTS: &[&str] = &["trace", "screenshot"];
+
+/// The checkout that a report is read in.
+pub struct Checkout<'a> {
+    pub root: &'a Path,
+    /// Relative to `root`.
+    pub work_dir: &'a str,
+    /// Whether Playwright is known to have been started in `work_dir`.
+    pub ran_there: bool,
+}
+
+impl Checkout<'_> {
+    /// The report may come from another machine.
+    fn find(&self, path: &str) -> Option<String> {
+        files::find_by_ending(self.root, self.work_dir, path)
+    }
+
+    pub fn case_of(&self, test: &Test, report: &Report) -> Result<Value> {
+        let path = self.find(&test.file).ok_or_else(|| {
+            let message = format!(
+                "{} is not among the files of {}. Run this in a checkout that has the test.",
+                test.file,
+                self.root.display()
+            );
+            Error::new(Code::InvalidCase, message)
+        })?;
+        let attempt = test.failed_try();
+        let errors = attempt.map(|it| it.errors()).unwrap_or_default();
+        let message =
+            if errors.is_empty() { "The test failed.".to_owned() } else { errors.join("\n\n") };
+        let artifacts = ARTIFACTS.iter().filter_map(|&name| {
+            let given = test.attachment(name)?;
+            let here = Path::new(given).is_file().then(|| PathBuf::from(given));
+            Some((
+                name.to_owned(),
+                json!(here.or_else(|| Some(self.root.join(self.find(given)?)))?),
+            ))
+        });
+        Ok(json!({
+            "id": id_of(test, &path, &errors),
+            "status": FailureCaseStatus::Pending,
+            "timestamp": Timestamp::now(),
+            "script": {
+                "name": test.title(),
+                "path": path,
+                "test": {
+                    "titlePath": test.title_path,
+                    "project": test.project,
+                    "tags": test.tags,
+                    "config": report.config_file.as_ref().and_then(|it| self.find(it)),
+                    "cwd": self.ran_there.then_some(self.work_dir),
+                },
+            },
+            "failure": {
+                "step": attempt.and_then(|it| it.step.as_ref()).or(test.title_path.last()),
+                "error": { "message": head(&message, 20_000) },
+                "artifacts": artifacts.collect::<serde_json::Map<_, _>>(),
+            },
+        }))
+    }
+}
+
+/// The same for the same failure in any run, so that it leads to the same branch.
+fn id_of(test: &Test, path: &str, errors: &[String]) -> String {
+    let failure = Evidence::of_test(errors, Ok(None)).failure;
+    let sought = failure.locator.iter().flatten().map(|it| it.to_string()).collect::<String>();
+    let title = test.title_path.last().map_or("", String::as_str);
+    readable_id(title, &json!([path, test.title_path, test.project, sought]).to_string())
+}
+
+/// Some words of `name`, and a digest of `identity`.
+pub fn readable_id(name: &str, identity: &str) -> String {
+    let name = name.to_lowercase();
+    let mut words = Vec::new();
+    for word in regex!("[a-z0-9]+").find_iter(&name) {
+        if words.iter().map(|it: &&str| it.len() + 1).sum::<usize>() + word.len() > 32 {
+            break;
+        }
+        words.push(word.as_str());
+    }
+    let digest = digest(identity);
+    words.push(&digest[..8]);
+    words.join("-")
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ReporterOptions {
+    output_dir: Option<String>,
+}
+
+/// Saves a case for each failed test, with its own copy of the artifacts. Returns lines to print.
+pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Vec<String>> {
+    let cwd = dunce::canonicalize(&host.cwd).doing("open", &host.cwd)?;
+    let config_folder = report.config_file.as_ref().and_then(|it| Path::new(it).parent());
+    let config_folder = config_folder.unwrap_or(&cwd);
+    let folder = config_folder.join(options.output_dir.as_deref().unwrap_or(DEFAULT_FOLDER));
+    let root = config_folder.ancestors().find(|it| it.join(".git").exists());
+    let root = root.or(config_folder.starts_with(&cwd).then_some(&cwd)).unwrap_or(config_folder);
+    let root = dunce::canonicalize(root).doing("open", root)?;
+    let work_dir = files::relative_to(&root, &cwd);
+    let checkout = Checkout {
+        root: &root,
+        work_dir: work_dir.as_deref().unwrap_or(""),
+        ran_there: work_dir.is_some(),
+    };
+
+    files::create_ignored_folder(&folder)?;
+    let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
+    for test in report.with_status(Status::Failed) {
+        match checkout.case_of(test, report).and_then(|case| save_case(case, &folder)) {
+            Ok(id) => drop(saved.insert(id)),
+            Err(error) => lines.push(format!("No case was saved for {}. {error}", test.title())),
+        }
+    }
+    let shown = files::relative_to(&cwd, &folder).unwrap_or_else(|| folder.display().to_string());
+    lines.extend((!saved.is_empty()).then(|| {
+        let cases = count(saved.len(), "failure case");
+        format!(
+            "Saved {cases}. To repair: npx fixwright fix --cases {}",
+            shell_words::quote(&shown)
+        )
+    }));
+    Ok(lines)
+}
+
+/// The case file comes last, so that whoever watches the folder finds its artifacts in place.
+fn save_case(mut case: Value, folder: &Path) -> Result<String> {
+    let id = case["id"].as_str().unwrap_or("").to_owned();
+    let file = folder.join(format!("{id}.json"));
+    if CaseFile::read(&file).is_ok_and(|it| it.case.status == FailureCaseStatus::Processing) {
+        return Ok(id);
+    }
+    files::remove(&folder.join(&id))?;
+    let artifacts = case["failure"]["artifacts"].as_object_mut().into_iter().flatten();
+    for (name, artifact) in artifacts {
+        let source = PathBuf::from(artifact.as_str().unwrap_or(""));
+        let copy =
+            format!("{id}/{name}.{}", source.extension().unwrap_or_default().to_string_lossy());
+        fs::create_dir_all(folder.join(&id)).doing("create a folder in", folder)?;
+        fs::copy(&source, folder.join(&copy)).doing("copy", &source)?;
+        *artifact = copy.into();
+    }
+    crate::types::drop_nulls(&mut case);
+    files::write_atomically(&file, format!("{case:#}\n").as_bytes())?;
+    Ok(id)
+}
