@@ -42,7 +42,7 @@ for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
         'apps/web shop/playwright.config.js': `module.exports = { workers: 1, use: { baseURL: '${site.url}',
           actionTimeout: ${kit.PATIENCE}, launchOptions: JSON.parse(process.env.LAUNCH_OPTIONS) } };`,
         'apps/web shop/e2e (new)/cart+.spec.js': `const { test } = require('@playwright/test');
-          test.describe('cart.*', { tag: '@two words' }, () => {
+          test.describe('cart.*', { tag: '@smoke' }, () => {
             test(${JSON.stringify(title)}, async ({ page }) => {
               await page.goto('/');
               ${PAY}

@@ -83,7 +83,7 @@ test('watch repairs cases as they arrive, until it is stopped', async (t) => {
 
 test('--report repairs the failures of a JSON report from another machine', async (t) => {
   const nested = `import { test } from '@playwright/test';
-    test.describe('cart', () => test.describe(() => test.describe('full @a', () => {
+    test.describe('cart', { tag: '@two words' }, () => test.describe(() => test.describe('full @a', () => {
       test('pays', { tag: '@b' }, async ({ page }) => { await page.goto('/'); ${PAY} });
     })));`;
   const { site, project } = await suiteScene(t, kit.PAY_PAGE, null, {

@@ -138,6 +138,15 @@ pub fn path_between(from: &str, to: &str) -> String {
     "../".repeat(from.len() - shared) + &to[shared..].join("/")
 }
 
+/// `.env` and its kin, but not the sample that a project commits.
+pub fn is_env_file(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_sample = [".example", ".sample", ".template", ".dist", ".js", ".ts"]
+        .iter()
+        .any(|it| name.ends_with(it));
+    (name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc") && !is_sample
+}
+
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -10,7 +10,8 @@ const invalid = (error) => [422, { message: 'Validation Failed', errors: [error]
 
 export async function fakeGitHub(t, origin) {
   const git = (...args) => spawnSync('git', args, { cwd: origin, encoding: 'utf8' });
-  const github = { pulls: [], gitAuthorizations: [], outage: undefined };
+  const github = { pulls: [], gitAuthorizations: [], requests: [], tooEarly: 0 };
+  let notBefore = 0;
 
   github.addPull = (fields) => {
     const number = github.pulls.length + 1;
@@ -22,7 +23,7 @@ export async function fakeGitHub(t, origin) {
     ...pull,
     id: 1000 + pull.number,
     head: { ref: pull.head, label: `${pull.owner}:${pull.head}` },
-    base: { ref: pull.base },
+    base: { ref: pull.base ?? 'main' },
   });
 
   function list(url) {
@@ -61,7 +62,17 @@ export async function fakeGitHub(t, origin) {
     }
     const route = `${request.method} ${url.pathname.replace(API, '')}`;
     if (github.outage === route) return [503, { message: 'Service Unavailable' }];
-    const pull = github.pulls[/\/(\d+)\//.exec(route)?.[1] - 1];
+    github.requests.push(route);
+    if (Date.now() < notBefore) github.tooEarly += 1;
+    // `limit` holds the headers of one refusal.
+    const { limit } = github;
+    github.limit = undefined;
+    notBefore = Date.now() + 1000 * (limit?.['retry-after'] ?? 0);
+    if (limit) return [403, { message: 'API rate limit exceeded' }, limit];
+    const pull = github.pulls[/\/(\d+)(\/|$)/.exec(route)?.[1] - 1];
+    if (route === `GET /pulls/${pull?.number}`) return [200, present(pull)];
+    if (route === `PATCH /pulls/${pull?.number}`)
+      return [200, present(Object.assign(pull, JSON.parse(body)))];
     if (route === 'GET ') return [200, { full_name: 'acme/shop', permissions: { push: true } }];
     if (route === 'GET /pulls') return list(url);
     if (route === 'POST /pulls') return create(JSON.parse(body));

@@ -10,9 +10,10 @@ use crate::{
     config::{FixerConfig, Host},
     error::{Code, Error, Result},
     event::{Event, Reporter},
-    evidence::{Evidence, GivenArtifacts},
+    evidence::{self, Evidence, GivenArtifacts},
     files,
     process::Launcher,
+    script::Sources,
     threads::{blocking, lock},
     types::{AgentFixResult, FailureCase, VerbosityLevel},
 };
@@ -61,9 +62,17 @@ impl AgentFixer {
         let agent = self.0.clone();
         tokio::task::spawn_blocking(move || agent.client().is_ok());
         let script = script_inside(&root, &case.script.path);
-        let (work_dir, saved) = (root.clone(), case.clone());
-        let evidence =
-            blocking(move || Evidence::of_case(&saved, &work_dir, arguments.artifacts)).await?;
+        let (work_dir, saved, entry) = (root.clone(), case.clone(), script.clone());
+        let redactor = reporter.redactor.clone();
+        redactor.learn_environment(&host.env);
+        let evidence = blocking(move || {
+            let saved = arguments.artifacts.in_place_of(&saved);
+            redactor.learn(evidence::secrets_of(&saved, &work_dir));
+            redactor.learn_env_files(&work_dir, &work_dir);
+            redactor.learn(entry.iter().flat_map(|it| Sources::load(&work_dir, it).secrets()));
+            Evidence::of_case(&saved, &work_dir)
+        })
+        .await?;
 
         let place =
             Place { cwd: root.clone(), home: root.clone(), root: root.clone(), env: host.env };

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::{
     Context, Exit, Job,
     arguments::{Fix, Targets},
+    outage,
     settings::{self, Wishes},
     suite,
     targets::{self, Suite},
@@ -173,6 +174,9 @@ async fn repair(
     checkout: &Checkout<'_>,
     is_base: bool,
 ) -> Result<()> {
+    if outage::report(job, report, checkout).await? {
+        return Ok(());
+    }
     let mut seen = std::collections::HashSet::new();
     let applied_before = job.results.applied();
     for (index, test) in

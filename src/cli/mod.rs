@@ -4,6 +4,7 @@ mod actions;
 mod arguments;
 mod doctor;
 mod fix;
+mod outage;
 mod report;
 mod settings;
 mod suite;

@@ -200,6 +200,7 @@ pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, 
         () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
         () => Handover::Branch,
     };
+    config.redactor.learn_env_files(&config.work_dir, &repository.root);
     config.shuns_agent = wishes.common.no_agent;
     config.wants_pictures = wishes.common.html.is_some();
     if context.arguments.quiet {

@@ -5,11 +5,13 @@ use std::{path::Path, time::Duration};
 use super::{Context, Job, targets::Suite};
 use crate::{
     error::{Code, Error, Result},
+    evidence::read_test_traces,
     runner::{
         Outcome, Runner, obstacle,
         playwright::{Report, Status, SuiteRun, gist},
     },
     text::{count, strip_ansi, tail},
+    threads::blocking,
     types::VerbosityLevel,
 };
 
@@ -54,7 +56,21 @@ pub async fn run(
     };
     context.terminal.settle();
     let output = finished.text();
-    call.reporter.say(VerbosityLevel::Verbose, &output).await;
+    if call.config().verbosity == VerbosityLevel::Verbose {
+        let traces = report
+            .iter()
+            .flat_map(|it| &it.tests)
+            .filter_map(|it| it.attachment("trace").map(str::to_owned));
+        let (traces, redactor) = (traces.collect::<Vec<_>>(), call.reporter.redactor.clone());
+        blocking(move || {
+            traces
+                .iter()
+                .filter_map(|it| read_test_traces([it.as_str()]).ok()?)
+                .for_each(|it| redactor.learn(it.secrets))
+        })
+        .await?;
+        call.reporter.say(VerbosityLevel::Verbose, &output).await;
+    }
 
     let report = report.ok_or_else(|| {
         Error::new(Code::Command, format!("Playwright {}:\n{}", finished.end, tail(&output, 3000)))

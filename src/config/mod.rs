@@ -110,6 +110,7 @@ pub struct GitHub {
     pub draft: bool,
     pub max_open_prs: u32,
     pub network: Network,
+    pub memory: crate::github::Memory,
 }
 
 #[derive(Debug)]
@@ -185,6 +186,9 @@ impl Config {
         credentials.extend(github.as_ref().map(|github| github.token.clone()));
         let workspace = raw.workspace.unwrap_or_default();
         let guard = raw.guard.unwrap_or_default();
+        let redactor = resolve_redactor(&credentials, raw.redact.unwrap_or_default())?;
+        redactor.learn_environment(&host.env);
+        redactor.learn_environment(&ai.env);
 
         Ok(Self {
             work_dir: resolve_work_dir(&host.cwd.join(&raw.work_dir))?,
@@ -202,7 +206,7 @@ impl Config {
                 setup: workspace.setup.and_then(given),
             },
             guard: guard::Settings::new(guard.paths, guard.allow.unwrap_or_default())?,
-            redactor: resolve_redactor(&credentials, raw.redact.unwrap_or_default())?,
+            redactor,
             credentials,
             warnings,
             start: Start::BaseBranch,
@@ -298,6 +302,7 @@ fn resolve_github(raw: raw::GitHubConfig, host: &Host) -> Result<GitHub> {
         draft: raw.draft.unwrap_or(false),
         max_open_prs: at_least_one("github.maxOpenPrs", raw.max_open_prs.unwrap_or(10))?,
         network: Network::new(&host.env, &host.cwd),
+        memory: Default::default(),
     })
 }
 

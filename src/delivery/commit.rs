@@ -21,7 +21,8 @@ pub fn title(story: &Story) -> String {
     let name = Some(collapse(&story.case.script.name)).filter(|name| !name.is_empty());
     let name = name.unwrap_or_else(|| story.script.to_owned());
     let scope = if story.case.script.test.is_some() { "tests" } else { "stepwright" };
-    format!("fix({scope}): repair {what}{}", inert(&head(&(story.hide)(&name), 80)))
+    let caveat = if story.is_unverified { " (unverified)" } else { "" };
+    format!("fix({scope}): repair {what}{}{caveat}", inert(&head(&(story.hide)(&name), 80)))
 }
 
 pub fn message(story: &Story) -> String {

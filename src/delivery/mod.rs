@@ -1,12 +1,16 @@
 //! From a validated change to a commit, a branch and a pull request. Every step can be repeated.
 
 mod commit;
+mod history;
 pub mod markdown;
+mod marker;
 mod pull_request;
 mod store;
 
 pub use commit::{commit, message, title};
-pub use pull_request::{Story, body};
+pub use history::{History, turned_down};
+pub use marker::{Marker, edit_of, with_failure};
+pub use pull_request::{Story, body, failure_line};
 use serde::{Deserialize, Serialize};
 pub use store::{recall, remember};
 
@@ -33,6 +37,9 @@ pub struct Parcel {
     pub attempt: FixAttempt,
     pub changes: Vec<ProposedFix>,
     pub repaired_by: Repairer,
+    /// Nothing shows that the repaired script reads the right field.
+    #[serde(default)]
+    pub is_unverified: bool,
 }
 
 pub fn fingerprint(case: &FailureCase) -> String {
@@ -73,6 +80,8 @@ pub struct Delivered {
     /// Whether this call made a branch or a pull request.
     pub is_news: bool,
     pub notes: Vec<String>,
+    /// Says so when a person has turned this very fix down. Nothing was delivered then.
+    pub refusal: Option<String>,
 }
 
 pub fn pending_ref(case_id: &str) -> String {
@@ -89,6 +98,30 @@ pub async fn deliver(
 ) -> Result<Delivered> {
     let branch_ref = format!("refs/heads/{}", parcel.branch);
     let github = config.github.as_ref();
+    let client = github.filter(|_| config.git.push).map(GitHub::connect).transpose()?;
+    let history = match &client {
+        Some(client) => History::fetch(client).await?,
+        None => History::default(),
+    };
+    if let Some(Marker { edit, .. }) = Marker::read(&parcel.body) {
+        match (history.open_with(&edit, &parcel.base_branch), history.refused_with(&edit)) {
+            // Another machine was quicker.
+            (Some(open), _) if open.head.name != parcel.branch => {
+                return Ok(Delivered {
+                    pull_request: Some(open.clone()),
+                    was_there: true,
+                    ..Delivered::default()
+                });
+            }
+            (None, Some(closed)) => {
+                return Ok(Delivered {
+                    refusal: Some(turned_down(closed)),
+                    ..Delivered::default()
+                });
+            }
+            _ => {}
+        }
+    }
     let local = repository.resolve(&branch_ref).await?;
     let remote = match config.git.push {
         true => repository.remote_branch(&parcel.branch, github).await?,
@@ -112,13 +145,12 @@ pub async fn deliver(
         ..Delivered::default()
     };
 
-    let client = github.filter(|_| config.git.push).map(GitHub::connect).transpose()?;
-    if let Some((client, settings)) = client.as_ref().zip(github) {
-        let open = client.open_pull_requests().await?;
-        delivered.pull_request = open.iter().find(|it| it.head.branch == parcel.branch).cloned();
+    if let Some(settings) = github.filter(|_| client.is_some()) {
+        let open = &history.open;
+        delivered.pull_request = open.iter().find(|it| it.head.name == parcel.branch).cloned();
         let ours = open
             .iter()
-            .filter(|it| it.head.branch.starts_with(&config.git.fix_branch_prefix))
+            .filter(|it| it.head.name.starts_with(&config.git.fix_branch_prefix))
             .count();
         if delivered.pull_request.is_none() && ours >= settings.max_open_prs as usize {
             let message = format!(
@@ -137,7 +169,13 @@ pub async fn deliver(
             None => {
                 (delivered.was_there, delivered.is_news) = (false, true);
                 client
-                    .create(&parcel.title, &parcel.body, &parcel.branch, &parcel.base_branch)
+                    .create(
+                        &parcel.title,
+                        &parcel.body,
+                        &parcel.branch,
+                        &parcel.base_branch,
+                        parcel.is_unverified,
+                    )
                     .await?
             }
         };

@@ -1,6 +1,6 @@
 //! The text of a pull request: what a reviewer needs in order to trust the fix, or to reject it.
 
-use super::markdown;
+use super::{Marker, markdown, marker};
 use crate::{
     change::{Change, unified},
     dossier::RunRecord,
@@ -28,6 +28,8 @@ pub struct Story<'a> {
     pub runs: &'a [RunRecord],
     /// What deserves a second look, in sentences.
     pub notes: &'a [String],
+    pub causes: &'a [String],
+    pub is_unverified: bool,
     /// The redactor. It must see text before that is cut or escaped.
     pub hide: &'a (dyn Fn(&str) -> String + Sync),
 }
@@ -75,10 +77,15 @@ pub fn body(story: &Story) -> String {
         )
     });
     let notes = story.notes.iter().map(|note| format!("- {}", story.prose(note)));
+    let warning = "> [!WARNING]\n> **Unverified.** The script only reads this value, so it passes with a wrong \
+                   field too. Compare what it reads with the page before you merge.\n\n";
     [
-        "## What broke".to_owned(),
+        Marker::new(story.causes.to_vec(), story.changes).line(),
+        format!("{}## What broke", if story.is_unverified { warning } else { "" }),
         what_broke(story),
         story.block("text", story.failure, 1500),
+        "## Failures that this fixes".to_owned(),
+        marker::list(&failure_line(story.case, story.script, story.hide)),
         "## Why, and the repair".to_owned(),
         within(edits, "\n\n", ROOM_FOR_EDITS),
         "## Diff".to_owned(),
@@ -90,10 +97,24 @@ pub fn body(story: &Story) -> String {
             within(runs, "\n", ROOM_FOR_THE_REST / 2)
         ),
         "## Before you merge".to_owned(),
-        within(notes, "\n", ROOM_FOR_THE_REST / 2),
+        within(
+            notes.chain(story.notes.is_empty().then(|| "Read the diff.".to_owned())),
+            "\n",
+            ROOM_FOR_THE_REST / 2,
+        ),
         format!("Repaired by Fixwright's {author}. Case {}.", story.code(&story.case.id)),
     ]
     .join("\n\n")
+}
+
+/// An item of the list of failures. It leaves the id out, so a failure that returns is listed once.
+pub fn failure_line(case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
+    let code = |text: &str| markdown::code(&head(&hide(text), 200).replace("<!--", "< !--"));
+    if case.title() == script {
+        format!("- {}", code(script))
+    } else {
+        format!("- {} in {}", code(case.title()), code(script))
+    }
 }
 
 fn what_broke(story: &Story) -> String {

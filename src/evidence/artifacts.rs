@@ -73,7 +73,7 @@ pub struct GivenArtifacts {
 }
 
 impl GivenArtifacts {
-    pub(super) fn in_place_of(self, case: &FailureCase) -> FailureCase {
+    pub fn in_place_of(self, case: &FailureCase) -> FailureCase {
         let mut case = case.clone();
         let own = &mut case.failure.artifacts;
         // A trace's page would be preferred to the one that was given.

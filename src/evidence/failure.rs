@@ -60,6 +60,7 @@ impl Failure {
                 Some(expected) => format!("expected {expected}, received \"{received}\""),
                 None => format!("received \"{received}\""),
             },
+            _ if let Some(obstacle) = call.obstacle() => format!("it is covered by {obstacle}"),
             _ => first_line(error).trim_start_matches("Error: ").trim_end_matches(':').to_owned(),
         };
         Self {

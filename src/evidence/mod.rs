@@ -3,6 +3,7 @@
 
 mod artifacts;
 mod failure;
+mod happening;
 mod message;
 mod progress;
 mod snapshot;
@@ -13,6 +14,7 @@ use std::{path::Path, sync::Arc};
 
 pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
+pub use happening::{Happening, HappeningKind, Purpose, Request};
 pub use progress::Progress;
 pub use trace::{Call, Trace};
 pub use trace_files::{read_run_trace, read_test_traces};
@@ -22,6 +24,8 @@ use crate::{
     text::{first_line, head, regex},
     types::FailureCase,
 };
+
+const MOST_TROUBLES: usize = 5;
 
 pub struct SavedPage {
     pub root: Node,
@@ -48,6 +52,8 @@ pub struct Evidence {
     pub place: Option<usize>,
     /// The name of the step that failed, where the run tells it.
     pub step: Option<String>,
+    /// On the page that failed, oldest first.
+    pub happenings: Vec<Happening>,
     /// Requests that failed, page exceptions and console errors, from the page that failed.
     pub troubles: Vec<String>,
     /// Sentences on evidence that could not be used.
@@ -115,6 +121,7 @@ impl Evidence {
             steps_passed: None,
             place: None,
             step: None,
+            happenings: vec![],
             troubles: vec![],
             gaps,
         };
@@ -136,19 +143,24 @@ impl Evidence {
         }
     }
 
-    /// For a case that is not run: its own error and artifacts, with `given` in their place.
-    pub fn of_case(case: &FailureCase, work_dir: &Path, given: GivenArtifacts) -> Self {
-        let case = given.in_place_of(case);
-        let (text, reported) = reported_failure(&case);
+    /// For a case that is not run: its own error and artifacts.
+    pub fn of_case(case: &FailureCase, work_dir: &Path) -> Self {
+        let (text, reported) = reported_failure(case);
         let mut evidence = Self::of_run(&text, &reported.headline, Ok(None), None);
         evidence.failure.is_silent = true;
-        evidence.complete_from(&case, work_dir, true);
+        evidence.complete_from(case, work_dir, true);
         evidence
     }
 
     /// When no call failed, the page is the one that the last call saw.
     fn take_page(&mut self, trace: &Trace, failing_call: Option<usize>, origin: &'static str) {
-        self.troubles = trace.troubles(failing_call);
+        self.happenings = trace.happenings_around(failing_call);
+        self.troubles.clear();
+        for trouble in self.happenings.iter().rev().filter_map(|it| it.kind.as_trouble()) {
+            if self.troubles.len() < MOST_TROUBLES && !self.troubles.contains(&trouble) {
+                self.troubles.insert(0, trouble);
+            }
+        }
         let Some(index) = failing_call.or_else(|| trace.last_call_on_a_page()) else { return };
         self.screenshot = trace.picture_at(index);
         match trace.page_at(index) {
@@ -208,6 +220,20 @@ impl Evidence {
         self.console_log = artifacts::console(case, work_dir);
     }
 
+    /// The click right before the failure, if it made no request and left the page as it was.
+    pub fn idle_click(&self) -> Option<&Call> {
+        let click = self
+            .earlier_calls()
+            .rev()
+            .find(|it| it.operates() || it.method == "goto")
+            .filter(|it| it.method == "click")?;
+        let (before, _) = self.trace.as_ref()?.page_before(click).ok()?;
+        let is_request =
+            |it: &Happening| it.time >= click.start && matches!(it.kind, HappeningKind::Request(_));
+        (before == self.page.as_ref()?.root && !self.happenings.iter().any(is_request))
+            .then_some(click)
+    }
+
     /// The locator of the last call that succeeded with one.
     pub fn last_used(&self) -> Option<Locator> {
         let selector = self.earlier_calls().rev().find_map(|call| call.selector.as_ref())?;
@@ -219,6 +245,33 @@ impl Evidence {
         let calls = self.trace.as_ref().map_or(&[][..], |trace| &trace.calls);
         calls[..self.failing_call.unwrap_or(calls.len())].iter().filter(|call| call.succeeded())
     }
+}
+
+/// The passwords, cookies and tokens that a case brings along.
+pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
+    let mut secrets = crate::redact::in_text(&crate::text::strip_ansi(&reported_failure(case).0));
+    secrets.extend(case.failure.url.iter().flat_map(|it| crate::redact::in_text(it)));
+    secrets
+        .extend(artifacts::trace(case, work_dir).into_iter().flatten().flat_map(|it| it.secrets));
+    let source = case
+        .source_code
+        .as_ref()
+        .and_then(|it| crate::script::Script::parse(&case.script.path, it.content.clone()).ok());
+    secrets.extend(source.iter().flat_map(|it| it.secrets()));
+    let has_field = |dom: &String| !dom.contains('<') || dom.contains("password");
+    if let Some(html) = case
+        .failure
+        .artifacts
+        .dom
+        .as_ref()
+        .filter(|it| has_field(it))
+        .and_then(|_| artifacts::dom(case, work_dir).ok()?)
+    {
+        let page = crate::page::Page::new(&html);
+        let fields = page.elements().filter(|it| it.input_type() == "password");
+        secrets.extend(fields.filter_map(|it| it.attribute("value").map(str::to_owned)));
+    }
+    secrets
 }
 
 /// The case's error as text, and what it says.

@@ -26,10 +26,28 @@ pub struct Snapshot {
     pub frame_id: String,
     frame_url: String,
     #[serde(default)]
-    is_main_frame: bool,
+    pub is_main_frame: bool,
     pub timestamp: f64,
     /// Parsed only when it is needed, which most snapshots never are.
     html: Box<RawValue>,
+}
+
+impl Snapshot {
+    /// What its password fields hold, however it got there.
+    pub fn passwords(&self) -> Vec<String> {
+        let html = self.html.get();
+        let fields = html.match_indices(r#"["INPUT",{"#).filter(|_| html.contains("password"));
+        let attributes = fields.filter_map(|(at, tag)| {
+            serde_json::Deserializer::from_str(&html[at + tag.len() - 1..])
+                .into_iter::<Value>()
+                .next()?
+                .ok()
+        });
+        let values = attributes
+            .filter(|it| it["type"] == "password")
+            .filter_map(|it| Some(it["__playwright_value_"].as_str()?.to_owned()));
+        values.filter(|it| !it.is_empty()).collect()
+    }
 }
 
 /// One snapshot's nodes in post-order. The last is the root, unless the root is a reference.
@@ -62,6 +80,10 @@ impl Trace {
             Some(next) => self.page_for(next, Moment::Start),
             None => self.page_for(call, Moment::End),
         }
+    }
+
+    pub(super) fn page_before(&self, call: &Call) -> Result<(Node, String), String> {
+        self.page_for(call, Moment::Start)
     }
 
     fn page_for(&self, call: &Call, moment: Moment) -> Result<(Node, String), String> {

@@ -1,14 +1,18 @@
 //! A Playwright trace: its calls, and what the pages reported meanwhile.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use super::{Frame, snapshot::Snapshot};
+use super::{Frame, Happening, snapshot::Snapshot};
 use crate::{
     page::Locator,
-    text::{first_line, head, regex},
+    text::{first_line, regex},
 };
 
-const MOST_TROUBLES: usize = 5;
+#[rustfmt::skip]
+const OPERATIONS: &[&str] = &[
+    "click", "dblclick", "tap", "check", "uncheck", "fill", "type", "press", "selectOption",
+    "setInputFiles", "dragAndDrop", "keyboardPress", "keyboardType", "keyboardInsertText", "mouseClick",
+];
 
 /// Calls that a script makes to record a failure or to clear up after one.
 #[rustfmt::skip]
@@ -23,11 +27,16 @@ pub struct Call {
     /// Which recording of the trace it is in. Ids and snapshots are per recording.
     pub(super) recording: usize,
     /// Milliseconds since the epoch.
-    pub(super) start: f64,
+    pub start: f64,
     pub(super) end: Option<f64>,
     pub(super) page: Option<String>,
     pub method: String,
     pub selector: Option<String>,
+    /// Where a `goto` goes.
+    pub address: Option<String>,
+    /// What a call types.
+    pub(super) typed: Option<String>,
+    pub enters_password: bool,
     /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
     pub expectation: Option<String>,
     pub expected: Option<String>,
@@ -40,6 +49,19 @@ pub struct Call {
 impl Call {
     pub fn succeeded(&self) -> bool {
         self.end.is_some() && self.error.is_none()
+    }
+
+    pub fn operates(&self) -> bool {
+        OPERATIONS.contains(&self.method.as_str())
+    }
+
+    /// What a failed call found in front of its element.
+    pub fn obstacle(&self) -> Option<&str> {
+        self.log
+            .iter()
+            .rev()
+            .find_map(|it| it.strip_suffix(" intercepts pointer events"))
+            .map(|it| it.trim_end_matches(" subtree"))
     }
 
     /// Such as `click on getByText('Pay')`.
@@ -82,21 +104,6 @@ impl Call {
     }
 }
 
-/// A request, a console message or a page exception.
-#[derive(Debug)]
-pub struct Happening {
-    pub page: Option<String>,
-    pub time: f64,
-    pub kind: HappeningKind,
-}
-
-#[derive(Debug)]
-pub enum HappeningKind {
-    Request { method: String, url: String, status: i64, failure: Option<String> },
-    Console { level: String, text: String },
-    PageError(String),
-}
-
 #[derive(Debug, Default)]
 pub struct Trace {
     /// In the order in which they started, over all contexts and processes.
@@ -104,6 +111,8 @@ pub struct Trace {
     /// The calls that the preload made in order to have a snapshot taken.
     pub(super) looks: Vec<Call>,
     pub(super) happenings: Vec<Happening>,
+    /// Passwords, cookies and tokens, for the redactor.
+    pub secrets: BTreeSet<String>,
     /// The last picture of each page, where the trace has any.
     pub(super) pictures: HashMap<String, Vec<u8>>,
     /// By recording and frame, oldest first.
@@ -160,48 +169,14 @@ impl Trace {
         self.calls.iter().rfind(|call| call.error.is_some()).map(super::Failure::of_call)
     }
 
-    /// What went wrong on the failing call's page up to its end, or on any page if no call failed.
-    pub(super) fn troubles(&self, failing_call: Option<usize>) -> Vec<String> {
-        let call = failing_call.map(|index| &self.calls[index]);
+    /// What happened on a call's page up to its end, or on any page with no call.
+    pub(super) fn happenings_around(&self, index: Option<usize>) -> Vec<Happening> {
+        let call = index.map(|index| &self.calls[index]);
         let page = call.and_then(|call| call.page.as_ref());
         let until = call.and_then(|call| call.end).unwrap_or(f64::INFINITY);
         let relevant = self.happenings.iter().filter(|it| {
             it.time <= until && (page.is_none() || it.page.is_none() || it.page.as_ref() == page)
         });
-        let mut troubles = Vec::new();
-        for trouble in relevant.rev().filter_map(|it| it.kind.as_trouble()) {
-            if troubles.len() < MOST_TROUBLES && !troubles.contains(&trouble) {
-                troubles.insert(0, trouble);
-            }
-        }
-        troubles
-    }
-}
-
-impl HappeningKind {
-    fn as_trouble(&self) -> Option<String> {
-        let text = match self {
-            Self::Request { method, url, status, failure } => {
-                // A query may hold a token.
-                let url =
-                    url.split(['?', '#']).next().filter(|it| !it.ends_with("/favicon.ico"))?;
-                match failure {
-                    _ if *status >= 400 => format!("{method} {url} answered {status}"),
-                    Some(failure) if !failure.contains("ABORTED") => {
-                        format!("{method} {url} failed with {failure}")
-                    }
-                    _ => return None,
-                }
-            }
-            // The browser logs each failed request once more.
-            Self::Console { level, text }
-                if level == "error" && !text.starts_with("Failed to load resource") =>
-            {
-                format!("console error: {}", first_line(text))
-            }
-            Self::Console { .. } => return None,
-            Self::PageError(message) => format!("page exception: {}", first_line(message)),
-        };
-        Some(head(&text, 300))
+        relevant.cloned().collect()
     }
 }

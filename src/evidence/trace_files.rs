@@ -16,10 +16,15 @@ use serde_json::Value;
 
 use super::{
     Frame,
+    happening::{self, Happening, HappeningKind, Purpose, Request},
     snapshot::Snapshot,
-    trace::{Call, Happening, HappeningKind, Trace},
+    trace::{Call, Trace},
 };
-use crate::{files, text::strip_ansi, types::well_formed};
+use crate::{
+    files, redact,
+    text::{regex, strip_ansi},
+    types::well_formed,
+};
 
 const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
@@ -162,7 +167,10 @@ impl Reader {
         }
         for (_, text) in of_kind(".network") {
             let entries = text.lines().filter_map(|line| crate::types::parse_json(line).ok());
-            self.trace.happenings.extend(entries.filter_map(|it| request(&it["snapshot"], clock)));
+            for entry in entries {
+                self.trace.secrets.extend(happening::secrets_in(&entry["snapshot"]));
+                self.trace.happenings.extend(request(&entry["snapshot"], clock));
+            }
         }
         let mut stacks: HashMap<_, _> =
             of_kind(".stacks").flat_map(|(_, text)| stacks(text)).collect();
@@ -179,7 +187,7 @@ impl Reader {
         self.recordings += 1;
         let mut clock = 0.0;
         let mut index_of = HashMap::new();
-        let Trace { calls, happenings, snapshots, .. } = &mut self.trace;
+        let Trace { calls, happenings, snapshots, secrets, .. } = &mut self.trace;
         for line in text.lines() {
             let line = if line.contains("\\ud") { well_formed(line) } else { line.into() };
             let Ok(Kind { r#type: kind }) = serde_json::from_str(&line) else { continue };
@@ -188,6 +196,7 @@ impl Reader {
                     continue;
                 };
                 snapshot.timestamp += clock;
+                secrets.extend(snapshot.passwords());
                 if let Some(&index) = index_of.get(&snapshot.call_id) {
                     let call: &mut Call = &mut calls[index];
                     call.page = Some(snapshot.page_id.clone());
@@ -208,6 +217,11 @@ impl Reader {
             match (kind, call) {
                 ("context-options", _) => {
                     check_version(&event["version"])?;
+                    secrets.extend(
+                        ["httpCredentials", "proxy"]
+                            .iter()
+                            .filter_map(|it| string(&event["options"][it]["password"])),
+                    );
                     clock = time("wallTime") - time("monotonicTime");
                 }
                 ("before", _) if event["class"] != "Tracing" => {
@@ -237,7 +251,11 @@ impl Reader {
                     let thrown = &event["params"]["error"];
                     let message =
                         string(&thrown["error"]["message"]).or(string(&thrown["value"]["s"]));
-                    happen(HappeningKind::PageError(message.unwrap_or_default()));
+                    let stack = string(&thrown["error"]["stack"]).unwrap_or_default();
+                    happen(HappeningKind::PageError {
+                        message: message.unwrap_or_default(),
+                        stack,
+                    });
                 }
                 _ => {}
             }
@@ -247,6 +265,29 @@ impl Reader {
 
     fn finish(mut self) -> Trace {
         self.trace.calls.sort_by(|a, b| a.start.total_cmp(&b.start));
+        let Trace { calls, happenings, snapshots, secrets, .. } = &mut self.trace;
+        for call in calls {
+            let found = call.log.iter().filter(|it| it.starts_with("locator resolved to"));
+            let is_password =
+                found.chain(&call.selector).any(|it| regex!("(?i)passw|pwd|passcode").is_match(it));
+            call.enters_password =
+                call.typed.as_ref().is_some_and(|it| is_password || secrets.contains(it));
+            secrets.extend(call.typed.take().filter(|_| call.enters_password));
+            secrets.extend(call.address.iter().flat_map(|it| redact::in_text(it)));
+        }
+        let inner_frames: Vec<_> = snapshots
+            .iter()
+            .filter(|it| it.1.iter().all(|it| !it.is_main_frame))
+            .map(|it| &it.0.1)
+            .collect();
+        for happening in happenings {
+            if let HappeningKind::Request(request) = &mut happening.kind
+                && request.purpose == Purpose::Document
+                && request.frame.as_ref().is_some_and(|it| inner_frames.contains(&it))
+            {
+                request.purpose = Purpose::Data;
+            }
+        }
         self.trace.looks = self.trace.calls.extract_if(.., |it| it.method == LOOK).collect();
         self.trace.happenings.sort_by(|a, b| a.time.total_cmp(&b.time));
         self.trace
@@ -288,6 +329,8 @@ fn started_call(event: &Value) -> Call {
         },
         expectation: string(&parameters["expression"]).filter(|_| event["method"] == "expect"),
         expected: expected(parameters),
+        address: string(&parameters["url"]),
+        typed: string(&parameters["value"]).or(string(&parameters["text"])),
         selector: string(&parameters["selector"]),
         is_about_absence: parameters["isNot"] == true
             || is("state", &["hidden", "detached"])
@@ -309,12 +352,7 @@ fn expected(parameters: &Value) -> Option<String> {
 }
 
 fn request(entry: &Value, clock: f64) -> Option<Happening> {
-    let kind = HappeningKind::Request {
-        method: string(&entry["request"]["method"])?,
-        url: string(&entry["request"]["url"])?,
-        status: entry["response"]["status"].as_i64().unwrap_or(-1),
-        failure: string(&entry["response"]["_failureText"]),
-    };
+    let kind = HappeningKind::Request(Request::read(entry)?);
     let time = clock + entry["_monotonicTime"].as_f64().unwrap_or(0.0);
     Some(Happening { page: string(&entry["pageref"]), time, kind })
 }

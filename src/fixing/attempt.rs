@@ -198,7 +198,13 @@ impl<'a, 'b> Attempt<'a, 'b> {
 
     /// `setback` says what went wrong last, if anything has in this attempt.
     async fn by_agent(&mut self, agent: &Arc<Agent>, setback: &str) -> Result<Trial> {
-        if let Some(lack) = self.bench.lack_for(agent) {
+        // A model words the same fix differently each time, so it is not asked again at all.
+        let refused = self
+            .mending
+            .on_github
+            .refused_for(&self.mending.cause)
+            .map(crate::delivery::turned_down);
+        if let Some(lack) = refused.or_else(|| self.bench.lack_for(agent)) {
             return Ok(Trial::Short(Shortfall::new(
                 format!("{setback} {lack}").trim().to_owned(),
                 Ends::Case,
@@ -316,11 +322,11 @@ impl<'a, 'b> Attempt<'a, 'b> {
         self.data.proposed_fix = main.and_then(|it| change::as_one_fix(it, explanation.clone()));
         self.enter(Status::Fixing).await;
         let objection = match objection {
-            None => self.mending.objection_to(self.bench, &changes).await?,
-            given => given,
+            None => self.mending.objection_to(self.bench, &edit, &changes).await?,
+            Some(given) => Some(Shortfall::new(given, Ends::Edit)),
         };
         let trial = match objection {
-            Some(objection) => Trial::Short(Shortfall::new(objection, Ends::Edit)),
+            Some(objection) => Trial::Short(objection),
             None => {
                 self.enter(Status::Validating).await;
                 let (trial, result) = self.mending.prove(self.bench, edit, changes).await?;

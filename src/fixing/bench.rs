@@ -2,7 +2,7 @@
 //!
 //! Every run really clicks, so each is counted against the case's budget before it starts.
 
-use std::{sync::Arc, time::Duration};
+use std::{cell::RefCell, collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{Call, ledger::Ledger, way::Record};
 use crate::{
@@ -12,16 +12,17 @@ use crate::{
     dossier::RunRecord,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
-    guard,
+    guard::{self, Ruling},
+    healer,
     process::Leftovers,
     runner::{
         Invocation, Outcome, Run, Runner,
-        playwright::{self, Report},
+        playwright::{self, Report, Status, TestId, Tests},
     },
     script::Sources,
     text::{count, tail},
     threads::blocking,
-    triage::Finding,
+    triage::{Diagnosis, Finding, triage},
     types::{FailureCase, ValidationResult, VerbosityLevel, Verdict},
     workspace::Workspace,
 };
@@ -30,6 +31,17 @@ use crate::{
 const PASSES_AFTER_A_FLAKE: u32 = 10;
 const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const OUTPUT_KEPT: usize = 20_000;
+
+/// Who says that a check's new locator finds the same element as its old one.
+#[derive(Clone)]
+pub enum Witness {
+    /// The healer, or the validation of an earlier fix.
+    Trusted,
+    /// Whatever the page in this evidence shows.
+    Page(Arc<Evidence>),
+    /// Only what has been accepted before counts.
+    None,
+}
 
 pub enum Proof {
     /// With the trace of the last run, where it has one.
@@ -54,8 +66,12 @@ pub struct Bench<'a> {
     pub record: &'a mut Record,
 
     ledger: &'a mut Ledger,
-    runner: Runner,
+    pub runner: Runner,
     invocation: Invocation,
+    /// The run in the checkout, where it counts.
+    first_report: Option<Arc<Report>>,
+    /// The changes to the locators of checks that have been accepted.
+    vouched: HashSet<String>,
     came_and_went: bool,
     last_output: String,
     /// What the set-up started. A server from this workspace must not answer the next one's runs.
@@ -99,11 +115,15 @@ impl<'a> Bench<'a> {
         let scratch = workspace.folder.join("list");
         let invocation =
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
+        let sources = Sources::load(&workspace.root, &script);
+        config.redactor.learn(sources.secrets());
+        for folder in [cwd, workspace.root.join(crate::files::folder_of(&script))] {
+            config.redactor.learn_env_files(&folder, &workspace.root);
+        }
         let is_test = matches!(invocation, Invocation::Tests(_));
         if config.start != Start::WorkingFiles && (is_test || config.start == Start::Head) {
             let differing = workspace.repository.differing_from(&workspace.base).await?;
             runner.may_reuse_server = differing.is_empty();
-            let sources = Sources::load(&workspace.root, &script);
             let changed = sources.scripts.iter().find(|it| differing.contains(&it.path));
             let changed = changed.filter(|_| config.start == Start::Head);
             record.dossier.has_uncommitted_changes = changed.is_some();
@@ -121,6 +141,8 @@ impl<'a> Bench<'a> {
             ledger,
             runner,
             invocation,
+            first_report: None,
+            vouched: HashSet::new(),
             came_and_went: false,
             _services: services,
             last_output: String::new(),
@@ -168,6 +190,7 @@ impl<'a> Bench<'a> {
         first_run: Option<FirstRun>,
     ) -> Result<std::result::Result<Evidence, Finding>> {
         if let Some(FirstRun { report, index }) = first_run {
+            self.first_report = Some(report.clone());
             let (home, root) =
                 (self.workspace.repository.root.clone(), self.workspace.root.clone());
             let run = blocking(move || playwright::adopt(&report, index, &home, &root)).await?;
@@ -218,28 +241,58 @@ impl<'a> Bench<'a> {
         Ok(Err(Finding { verdict: Verdict::NotReproduced, reason }))
     }
 
-    /// The guard's objection to `changes`, which are in the workspace.
-    pub async fn guard(&self, changes: &[Change]) -> Result<Option<String>> {
-        if let Some(change) = changes.iter().find(|it| self.workspace.is_furnished(&it.path)) {
-            return Ok(Some(format!(
-                "The edit is in {}, which `workspace.setup` or a copy has written, and a commit would carry that along.",
-                change.path
-            )));
-        }
+    pub fn tests(&self) -> Option<&Tests> {
+        if let Invocation::Tests(tests) = &self.invocation { Some(tests) } else { None }
+    }
+
+    pub fn status_in_first_run(&self, id: &TestId) -> Option<Status> {
+        let home = &self.workspace.repository.root;
+        self.first_report.as_ref()?.tests.iter().find(|it| id.is(it, home)).map(|it| it.status())
+    }
+
+    /// For a failure of the script as it is in the workspace.
+    pub async fn triage(&self, evidence: &Arc<Evidence>) -> Result<Option<Diagnosis>> {
+        let (evidence, root, script) =
+            (evidence.clone(), self.workspace.root.clone(), self.script.clone());
+        blocking(move || triage(&evidence, &Sources::load(&root, &script))).await
+    }
+
+    /// `changes` are in the workspace.
+    pub async fn guard(&mut self, changes: &[Change], witness: Witness) -> Result<Ruling> {
+        let furnished =
+            changes.iter().map(|it| it.path.clone()).find(|it| self.workspace.is_furnished(it));
         let (shared, changes) = (self.call.shared.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
-        blocking(move || {
+        let vouched = RefCell::new(self.vouched.clone());
+        let (mut ruling, vouched) = blocking(move || {
+            let vouch = |lost: &[String], gained: &[String]| {
+                let key = format!("{lost:?}{gained:?}");
+                let holds = vouched.borrow().contains(&key)
+                    || match &witness {
+                        Witness::Trusted => true,
+                        Witness::Page(evidence) => healer::vouches(evidence, lost, gained),
+                        Witness::None => false,
+                    };
+                vouched.borrow_mut().extend(holds.then_some(key));
+                holds
+            };
+            let redactor = &shared.config.redactor;
             let repair = guard::Repair {
                 root: &root,
                 work_dir: &work_dir,
                 script: &script,
                 tracked: &tracked,
                 changes: &changes,
+                vouch: &vouch,
+                redactor,
             };
-            shared.config.guard.judge(&repair)
+            (shared.config.guard.judge(&repair), vouched.into_inner())
         })
-        .await
+        .await?;
+        self.vouched = vouched;
+        furnished.into_iter().for_each(|path| ruling.reject_furnished(path));
+        Ok(ruling)
     }
 
     fn passes_needed(&self) -> u32 {
@@ -305,10 +358,7 @@ impl<'a> Bench<'a> {
             if let Some(lack) = self.lack_of_runs_for(1) {
                 return Err(Error::new(Code::Command, lack));
             }
-            self.runner.reset_data(config).await?;
-            let number = self.count_run()?;
-            call.reporter.listener.stage(&format!("run {number} ({code})"));
-            let folder = self.workspace.folder.join(format!("run-{number}"));
+            let folder = self.begin_run(code).await?;
             let run = self.runner.run(&mut self.invocation, folder, !changes.is_empty()).await?;
             self.workspace.reset_to(changes).await?;
             match self.note(run, code).await {
@@ -325,6 +375,27 @@ impl<'a> Bench<'a> {
         }
     }
 
+    /// For a run of other tests, with `changes` in the workspace. Returns a folder for it, or says
+    /// that no run is left.
+    pub async fn begin_other_run(
+        &mut self,
+        changes: &[Change],
+        code: &str,
+    ) -> Result<std::result::Result<PathBuf, String>> {
+        if let Some(lack) = self.lack_of_runs_for(1) {
+            return Ok(Err(lack));
+        }
+        self.workspace.reset_to(changes).await?;
+        self.begin_run(code).await.map(Ok)
+    }
+
+    async fn begin_run(&mut self, code: &str) -> Result<PathBuf> {
+        self.runner.reset_data(self.call.config()).await?;
+        let number = self.count_run()?;
+        self.call.reporter.listener.stage(&format!("run {number} ({code})"));
+        Ok(self.workspace.folder.join(format!("run-{number}")))
+    }
+
     /// Returns the run's number.
     fn count_run(&mut self) -> Result<u32> {
         self.ledger.runs += 1;
@@ -334,20 +405,29 @@ impl<'a> Bench<'a> {
     }
 
     /// Records a run and tells the user of it.
-    async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
-        self.last_output = tail(&self.call.config().redactor.text(&run.output), OUTPUT_KEPT);
-        let problem = match &run.outcome {
-            Outcome::Passed(_) => None,
-            Outcome::Failed(evidence) => Some(evidence.failure.headline.clone()),
-            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => Some(why.clone()),
+    pub async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
+        let redactor = &self.call.config().redactor;
+        let (trace, problem) = match &run.outcome {
+            Outcome::Passed(trace) => (trace.as_ref(), None),
+            Outcome::Failed(evidence) => {
+                (evidence.trace.as_ref(), Some(evidence.failure.headline.clone()))
+            }
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => (None, Some(why.clone())),
         };
-        let result = problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
-        self.say(format!("run {} ({code}) {result}", self.record.runs)).await;
+        redactor.learn(trace.iter().flat_map(|it| &it.secrets));
+        redactor.learn(crate::redact::in_text(&run.output));
+        self.last_output = tail(&redactor.text(&run.output), OUTPUT_KEPT);
+        self.log(RunRecord { code, problem, duration: run.duration }).await;
         if !self.last_output.is_empty() {
             self.call.reporter.say(VerbosityLevel::Verbose, &self.last_output).await;
         }
-        self.record.dossier.runs.push(RunRecord { code, problem, duration: run.duration });
         run.outcome
+    }
+
+    pub async fn log(&mut self, run: RunRecord) {
+        let result = run.problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
+        self.say(format!("run {} ({}) {result}", self.record.runs, run.code)).await;
+        self.record.dossier.runs.push(run);
     }
 
     async fn complete(

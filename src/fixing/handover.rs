@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::{
     Call,
-    bench::{Bench, Proof},
+    bench::{Bench, Proof, Witness},
     mending::Mending,
     precedent::{Precedent, Unkept},
     way::Record,
@@ -17,11 +17,15 @@ use crate::{
     error::{Code, Error, IoContext, Result},
     event::Event,
     files,
+    github::{GitHub, PullRequest},
     threads::lock,
     triage::Finding,
-    types::{FixAttempt, Verdict},
+    types::{FailureCase, FixAttempt, Verdict},
     workspace::Workspace,
 };
+
+const UNVERIFIED: &str =
+    "It is unverified: the script only reads this value, so check that it is the right one.";
 
 pub async fn commit(
     bench: &mut Bench<'_>,
@@ -29,7 +33,7 @@ pub async fn commit(
     mending: &Mending,
 ) -> Result<std::result::Result<Parcel, Finding>> {
     let (config, case) = (bench.call.config(), bench.case);
-    let (mut changes, mut notes) = (mending.checkpoint.clone(), mending.notes.clone());
+    let (mut changes, mut notes) = (mending.checkpoint.clone(), mending.all_notes());
     let hide = |text: &str| config.redactor.text(text);
     let (script, command) = (bench.script.clone(), bench.command_line());
     let story = Story {
@@ -43,6 +47,8 @@ pub async fn commit(
         command: &command,
         runs: &[],
         notes: &[],
+        causes: &mending.causes(),
+        is_unverified: mending.is_unverified(),
         hide: &hide,
     };
 
@@ -68,7 +74,12 @@ pub async fn commit(
     if committed != changes {
         changes = committed;
         bench.workspace.reset_to(&changes).await?;
-        let objection = match bench.guard(&changes).await?.or_else(|| bench.lack_of_runs()) {
+        let objection = match bench
+            .guard(&changes, Witness::None)
+            .await?
+            .objection()
+            .or_else(|| bench.lack_of_runs())
+        {
             Some(objection) => Some(objection),
             None => match bench.validate(&changes, "as committed").await?.0 {
                 Proof::Passed(_) => None,
@@ -103,12 +114,14 @@ pub async fn commit(
         attempt,
         changes: mending.explained(&changes),
         repaired_by: mending.repairer(),
+        is_unverified: mending.is_unverified(),
     }))
 }
 
 /// `is_own` is false for the fix of another case, or of an earlier run of this one.
 pub async fn deliver(
     call: &Call,
+    case: &FailureCase,
     parcel: Parcel,
     is_own: bool,
     workspace: &Workspace,
@@ -128,28 +141,63 @@ pub async fn deliver(
             .notes
             .push(format!("The validated commit waits at {place}, and the next run delivers it."));
     })?;
+    if let Some(refusal) = delivered.refusal {
+        (record.summary.changes, record.dossier.diff) = (None, String::new());
+        return Ok(Finding::new(Verdict::NoSafeFix, refusal));
+    }
     record.notes.extend(delivered.notes);
+    record.notes.extend(parcel.is_unverified.then(|| UNVERIFIED.to_owned()));
     let was_there = delivered.was_there || (!is_own && !delivered.is_news);
 
+    record.summary.branch = Some(parcel.branch.clone());
     let mut place = format!("the branch {}", parcel.branch);
     if let Some(pull_request) = delivered.pull_request {
         if !was_there {
             call.reporter.emit(Event::PrCreated(&pull_request.html_url)).await;
         }
-        place = format!("{place}, in {}", pull_request.html_url);
-        record.summary.pr_number = Some(pull_request.number);
-        record.summary.pr_url = Some(pull_request.html_url);
+        place = join(call, case, pull_request, record).await;
     }
     if is_own {
         record.summary.attempts = parcel.attempt.attempt_number;
         record.summary.successful_attempt = Some(parcel.attempt);
     }
-    record.summary.branch = Some(parcel.branch);
     record.summary.repaired_by = Some(parcel.repaired_by);
     Ok(match was_there {
         true => Finding::new(Verdict::Duplicate, format!("The same fix is already on {place}.")),
         false => Finding::new(Verdict::Repaired, format!("The fix is on {place}.")),
     })
+}
+
+/// Lists the case's failure in a pull request that fixes it. Returns where that is, as a noun phrase.
+async fn join(
+    call: &Call,
+    case: &FailureCase,
+    pull_request: PullRequest,
+    record: &mut Record,
+) -> String {
+    let PullRequest { number, html_url, head, body, .. } = pull_request;
+    let line = delivery::failure_line(case, &record.dossier.script, &|text| {
+        call.reporter.redactor.text(text)
+    });
+    if let Some(settings) = &call.config().github {
+        let amend = async {
+            GitHub::connect(settings)?
+                .amend(
+                    number,
+                    |body| delivery::with_failure(body, &line),
+                    &body.unwrap_or_default(),
+                )
+                .await
+        };
+        record
+            .notes
+            .extend(call.unless_stopped(amend).await.flatten().err().map(|error| error.message));
+    }
+    let place = format!("the branch {}, in {html_url}", head.name);
+    let summary = &mut record.summary;
+    (summary.pr_number, summary.pr_url, summary.branch) =
+        (Some(number), Some(html_url), Some(head.name));
+    place
 }
 
 /// The script passes with `precedents`, of which there is at least one.
@@ -165,16 +213,23 @@ pub async fn follow(
         let name = precedent.name();
         findings.push(match precedent {
             Precedent::Parcel(parcel) => {
-                deliver(bench.call, *parcel, false, bench.workspace, bench.record).await?
+                deliver(bench.call, bench.case, *parcel, false, bench.workspace, bench.record)
+                    .await?
+            }
+            Precedent::PullRequest(open) => {
+                let place = join(bench.call, bench.case, open, bench.record).await;
+                Finding::new(Verdict::Duplicate, format!("The same fix is already on {place}."))
             }
             Precedent::Unkept(_) => {
                 Finding::new(Verdict::Duplicate, format!("It passes with {name}."))
             }
         });
     }
-    let is_new = findings.iter().any(|it| it.verdict == Verdict::Repaired);
+    let has = |verdict: &Verdict| findings.iter().any(|it| it.verdict == *verdict);
+    let verdict =
+        [Verdict::NoSafeFix, Verdict::Repaired].into_iter().find(has).unwrap_or(Verdict::Duplicate);
     let reasons: Vec<_> = findings.into_iter().map(|it| it.reason).collect();
-    Ok(Finding::new(if is_new { Verdict::Repaired } else { Verdict::Duplicate }, reasons.join(" ")))
+    Ok(Finding::new(verdict, reasons.join(" ")))
 }
 
 /// For every handover but a branch.
@@ -207,6 +262,7 @@ pub fn without_commit(
         }
         _ => "The fix is validated. This was a dry run, so nothing is kept.".to_owned(),
     };
+    bench.record.notes.extend(mending.is_unverified().then(|| UNVERIFIED.to_owned()));
     let title = bench.record.dossier.title.clone();
     lock(&bench.call.shared.unkept).push(Unkept {
         title,

@@ -14,9 +14,10 @@ use crate::{
     dossier::Dossier,
     error::{Code, Error, Result},
     event::Event,
+    evidence,
     source::Source,
     text::digest,
-    threads::isolated,
+    threads::{blocking, isolated},
     types::{FailureCase, FailureCaseStatus, FixCompletionSummary, VerbosityLevel},
 };
 
@@ -162,6 +163,10 @@ impl Call {
     async fn work_on(&self, value: &mut Value, first_run: Option<FirstRun>) -> Result<way::Ended> {
         let case = FailureCase::read(value)?;
         let _turn = self.unless_stopped(self.shared.turn.lock()).await;
+        let (redactor, saved, work_dir) =
+            (self.reporter.redactor.clone(), case.clone(), self.config().work_dir.clone());
+        redactor.learn_environment(&self.host.env);
+        blocking(move || redactor.learn(evidence::secrets_of(&saved, &work_dir))).await?;
         self.reporter.emit(Event::Received(value)).await;
         let (call, id) = (self.clone(), case.id.clone());
         match isolated(async move { way::process(&call, &case, first_run).await }).await {

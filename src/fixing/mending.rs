@@ -4,19 +4,22 @@
 use std::sync::Arc;
 
 use super::{
-    bench::{Bench, Proof},
+    bench::{Bench, Proof, Witness},
     cause,
+    neighbours::{self, Neighbours},
 };
 use crate::{
     agent::Tried,
     change::{self, Change},
+    delivery::{self, History},
     dossier::Rejected,
     error::Result,
     evidence::{Evidence, Progress, Trace},
+    guard::Ruling,
     healer::{self, Declined, Healing, Uses},
     script::Sources,
     threads::blocking,
-    triage::{Finding, triage},
+    triage::{Diagnosis, Finding},
     types::{FixAttemptStatus as Status, ProposedFix, Repairer, ValidationResult, Verdict},
 };
 
@@ -74,6 +77,9 @@ pub struct Mending {
     pub tried: Vec<Tried>,
     /// The elements that the healer considered and did not take.
     pub rejected: Vec<Rejected>,
+    pub on_github: History,
+    /// Of the edit that was judged last.
+    ruling: Ruling,
     /// The checkpoints before this one. The first is the base.
     history: Vec<Stage>,
     /// Changes that have been run and fell short. Another run of one would prove nothing new.
@@ -101,11 +107,12 @@ async fn cause_of(evidence: &Arc<Evidence>, bench: &Bench<'_>) -> Result<String>
 }
 
 impl Mending {
-    pub async fn new(evidence: Evidence, bench: &Bench<'_>) -> Result<Self> {
+    pub async fn new(evidence: Arc<Evidence>, bench: &Bench<'_>) -> Result<Self> {
         let (checkpoint, healings, explanations, notes, tried, rejected, history, spent, uses) =
             Default::default();
-        let evidence = Arc::new(evidence);
         Ok(Self {
+            on_github: History::default(),
+            ruling: Ruling::default(),
             first_failure: evidence.failure.headline.clone(),
             cause: cause_of(&evidence, bench).await?,
             evidence,
@@ -129,6 +136,15 @@ impl Mending {
     /// Those that had no fix before.
     pub fn own_causes(&self) -> Vec<String> {
         self.history.iter().filter(|it| !it.was_borrowed).map(|it| it.cause.clone()).collect()
+    }
+
+    /// For a repair that has passed.
+    pub fn all_notes(&self) -> Vec<String> {
+        [&self.ruling.remarks[..], &self.notes].concat()
+    }
+
+    pub fn is_unverified(&self) -> bool {
+        self.ruling.reads_unchecked
     }
 
     pub fn repairer(&self) -> Repairer {
@@ -183,17 +199,25 @@ impl Mending {
 
     /// Why `changes` are not worth a run, if they are not.
     pub async fn objection_to(
-        &self,
-        bench: &Bench<'_>,
+        &mut self,
+        bench: &mut Bench<'_>,
+        edit: &Edit,
         changes: &[Change],
-    ) -> Result<Option<String>> {
+    ) -> Result<Option<Shortfall>> {
         if self.spent.iter().any(|it| it == changes) {
-            return Ok(Some(
-                "The script has been run in exactly this form already, and did not pass."
-                    .to_owned(),
-            ));
+            let reason = "The script has been run in exactly this form already, and did not pass.";
+            return Ok(Some(Shortfall::new(reason.to_owned(), Ends::Edit)));
         }
-        bench.guard(changes).await
+        if let Some(closed) = self.on_github.refused_with(&delivery::edit_of(changes)) {
+            return Ok(Some(Shortfall::new(delivery::turned_down(closed), Ends::Case)));
+        }
+        let witness = if matches!(edit, Edit::Healer(_)) {
+            Witness::Trusted
+        } else {
+            Witness::Page(self.evidence.clone())
+        };
+        self.ruling = bench.guard(changes, witness).await?;
+        Ok(self.ruling.objection().map(|it| Shortfall::new(it, Ends::Edit)))
     }
 
     /// Runs the script with `changes`, and keeps them if it gets further.
@@ -203,57 +227,112 @@ impl Mending {
         edit: Edit,
         changes: Vec<Change>,
     ) -> Result<(Trial, ValidationResult)> {
-        let (proof, result) = bench.validate(&changes, "edited").await?;
+        let (proof, mut result) = bench.validate(&changes, "edited").await?;
         self.spent.push(changes.clone());
-        if let Some(shortfall) = self.judge(&edit, &changes, &proof) {
-            return Ok((Trial::Short(shortfall), result));
-        }
-        self.keep(edit, changes);
-        let Proof::Failed(later) = proof else { return Ok((Trial::Passed, result)) };
-        self.evidence = Arc::from(later);
-        self.cause = cause_of(&self.evidence, bench).await?;
-        Ok((Trial::Further, result))
-    }
-
-    fn judge(&self, edit: &Edit, changes: &[Change], proof: &Proof) -> Option<Shortfall> {
-        let since = change::between(&self.checkpoint, changes);
-        let subject = match edit {
+        let subject = match &edit {
             Edit::Healer(it) => {
                 format!("The healer tried {} in place of {}", it.new_locator, it.old_locator)
             }
             Edit::Agent(_) => "The agent's edit was run".to_owned(),
             Edit::Borrowed(name) => format!("The script was run with {name}"),
         };
-        let short = |why: String| Shortfall::new(format!("{subject}, {why}"), Ends::Edit);
-        let later = match proof {
-            Proof::Failed(later) => later,
-            Proof::Passed(Some(trace)) if !self.all_steps_pass_in(trace, changes) => {
-                return Some(short("but the script passed without getting through that step, which proves nothing. A step may be replaced, but not dropped.".into()));
-            }
-            Proof::Passed(trace) => {
-                return self
-                    .doubt(edit, changes, trace.as_ref())
-                    .map(|it| short(format!("but {it}.")));
+        let (later, shortfall) = match proof {
+            Proof::Passed(trace) => (None, self.judge_pass(bench, &edit, &changes, trace).await?),
+            Proof::Failed(later) => {
+                let later = Arc::from(later);
+                let shortfall =
+                    self.judge_failure(&edit, &changes, &later, bench.triage(&later).await?);
+                (Some(later), shortfall)
             }
         };
+        if let Some(mut shortfall) = shortfall {
+            shortfall.finding.reason.insert_str(0, &format!("{subject}, "));
+            if result.success {
+                (result.success, result.error) = (false, Some(shortfall.finding.reason.clone()));
+            }
+            return Ok((Trial::Short(shortfall), result));
+        }
+        self.keep(edit, changes);
+        let Some(later) = later else { return Ok((Trial::Passed, result)) };
+        self.evidence = later;
+        self.cause = cause_of(&self.evidence, bench).await?;
+        Ok((Trial::Further, result))
+    }
+
+    /// The reason reads on from the name of the edit, as it does in `judge_failure`.
+    async fn judge_pass(
+        &mut self,
+        bench: &mut Bench<'_>,
+        edit: &Edit,
+        changes: &[Change],
+        trace: Option<Trace>,
+    ) -> Result<Option<Shortfall>> {
+        let short = |why: String| Shortfall::new(why, Ends::Edit);
+        // A person may have rewritten a fix that is theirs to merge.
+        if matches!(edit, Edit::Borrowed(_)) {
+            return Ok(None);
+        }
+        if trace.as_ref().is_some_and(|it| !self.all_steps_pass_in(it, changes)) {
+            return Ok(Some(short("but the script passed without getting through that step, which proves nothing. A step may be replaced, but not dropped.".into())));
+        }
+        if let Some(doubt) = self.doubt(edit, changes, trace.as_ref()) {
+            return Ok(Some(short(format!("but {doubt}."))));
+        }
+        let mut notes = Vec::new();
+        Ok(match neighbours::check(bench, changes, &mut notes).await? {
+            Neighbours::Unharmed => {
+                self.notes.extend(notes);
+                None
+            }
+            Neighbours::Broken(how) => Some(Shortfall {
+                status: Status::Regression,
+                ..short(format!("but {}.", how.trim_end_matches('.')))
+            }),
+            Neighbours::Unknown(lack) => Some(Shortfall::new(
+                format!("but other tests use that code and could not be run. {lack}"),
+                Ends::Case,
+            )),
+        })
+    }
+
+    fn judge_failure(
+        &self,
+        edit: &Edit,
+        changes: &[Change],
+        later: &Evidence,
+        diagnosis: Option<Diagnosis>,
+    ) -> Option<Shortfall> {
+        let since = change::between(&self.checkpoint, changes);
         let progress = self.evidence.progress_of(later, &since);
         let headline = format!("{}.", later.failure.headline.trim_end_matches('.'));
-        // A wrong address in the agent's own edit looks just like a site that is down.
+        // What the agent has clicked or visited by mistake looks just like a fault of the site.
         let adds_address = change::stretches(&since).iter().any(|it| it.fixed_code.contains("://"));
-        match (triage(later).filter(|_| matches!(edit, Edit::Healer(_)) || !adds_address), progress)
-        {
-            (Some(finding), _) => {
+        let may_be_ours = |it: &Diagnosis| match edit {
+            Edit::Agent(_) => {
+                adds_address
+                    || (it.is_about_content
+                        && (progress != Progress::Same || self.evidence.failure.action != "expect"))
+            }
+            _ => it.is_about_content && progress == Progress::Earlier,
+        };
+        match (diagnosis.filter(|it| !may_be_ours(it)), progress) {
+            (Some(Diagnosis { finding, .. }), _) => {
                 let status =
                     if progress == Progress::Further { Status::NewError } else { Status::Failed };
-                Some(Shortfall { status, finding, ends: Ends::Case })
+                let reason = format!(
+                    "and that showed another cause, so nothing is changed. {}",
+                    finding.reason
+                );
+                Some(Shortfall { status, finding: Finding { reason, ..finding }, ends: Ends::Case })
             }
             (_, Progress::Further) => None,
-            (_, Progress::Same) => {
-                Some(short(format!("but the same step still fails: {headline}")))
-            }
+            (_, Progress::Same) => Some(Shortfall::new(
+                format!("but the same step still fails: {headline}"),
+                Ends::Edit,
+            )),
             (_, Progress::Earlier) => Some(Shortfall {
                 status: Status::Regression,
-                ..short(format!("and then an earlier step failed: {headline}"))
+                ..Shortfall::new(format!("and then an earlier step failed: {headline}"), Ends::Edit)
             }),
         }
     }
@@ -294,8 +373,8 @@ impl Mending {
             }
             Edit::Agent(explanation) => {
                 notes.push(
-                    "A model wrote this, and the guard checks only which files it changed. Check \
-                     that the script still does and checks all that it did."
+                    "A model wrote this. The guard found nothing weakened, but it cannot know what the \
+                     script is meant to do."
                         .to_owned(),
                 );
                 // The agent may undo a healer's edit: a wrong click gets further too.

@@ -8,6 +8,7 @@ mod handover;
 mod intake;
 mod ledger;
 mod mending;
+mod neighbours;
 mod precedent;
 mod way;
 
@@ -62,7 +63,7 @@ impl Call {
     }
 
     /// Only for work that may be dropped at any point.
-    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
         self.launcher.cancel.run_until_cancelled(work).await.ok_or_else(Error::stopped)
     }
 }

@@ -2,14 +2,15 @@
 //! exist for its cause.
 
 use super::{
-    bench::Bench,
+    bench::{Bench, Witness},
     mending::{Edit, Mending, Trial},
 };
 use crate::{
     change::{self, Change},
     config::Handover,
-    delivery::{self, Parcel},
+    delivery::{self, History, Parcel},
     error::Result,
+    github::{GitHub, PullRequest},
     script::Sources,
     text::regex,
     threads::lock,
@@ -24,6 +25,7 @@ pub struct Unkept {
 }
 
 pub enum Precedent {
+    PullRequest(PullRequest),
     Parcel(Box<Parcel>),
     Unkept(Unkept),
 }
@@ -32,6 +34,7 @@ impl Precedent {
     /// As a noun phrase.
     pub fn name(&self) -> String {
         match self {
+            Self::PullRequest(open) => format!("the fix in {}", open.html_url),
             Self::Parcel(parcel) => format!("the fix on the branch {}", parcel.branch),
             Self::Unkept(fix) => format!("the fix for {}", fix.title),
         }
@@ -41,15 +44,21 @@ impl Precedent {
 /// Returns the fixes with which the script passes, or none. Those with which it only gets further
 /// stay in `mending`.
 pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec<Precedent>> {
+    let config = bench.call.config();
+    if let Some(settings) = config.github.as_ref().filter(|_| config.git.push) {
+        let fetch = async { History::fetch(&GitHub::connect(settings)?).await };
+        // With GitHub down the repair goes on, and its delivery looks again.
+        mending.on_github = bench.call.unless_stopped(fetch).await?.unwrap_or_default();
+    }
     let mut used = Vec::new();
     while bench.lack_of_runs().is_none()
-        && let Some((precedent, theirs)) = find(bench, &mending.cause).await?
+        && let Some((precedent, theirs)) = find(bench, mending).await?
         && let Some(changes) = join(bench, &mending.checkpoint, theirs).await?
     {
         let name = precedent.name();
         bench.say(format!("trying {name}, which has the same cause")).await;
         // A person may have added to it. That is theirs to do, but not ours to build on.
-        let objection = bench.guard(&changes).await?;
+        let objection = bench.guard(&changes, Witness::Trusted).await?.objection();
         let before = mending.checkpoint.clone();
         match mending.prove(bench, Edit::Borrowed(name.clone()), changes).await?.0 {
             Trial::Passed => {
@@ -71,7 +80,8 @@ pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec
     Ok(Vec::new())
 }
 
-async fn find(bench: &Bench<'_>, cause: &str) -> Result<Option<(Precedent, Vec<Change>)>> {
+async fn find(bench: &Bench<'_>, mending: &Mending) -> Result<Option<(Precedent, Vec<Change>)>> {
+    let cause = &mending.cause;
     let (config, workspace) = (bench.call.config(), bench.workspace);
     if config.handover != Handover::Branch {
         let unkept = lock(&bench.call.shared.unkept);
@@ -79,7 +89,23 @@ async fn find(bench: &Bench<'_>, cause: &str) -> Result<Option<(Precedent, Vec<C
         return Ok(found.map(|it| (Precedent::Unkept(it.clone()), it.changes.clone())));
     }
     let repository = &workspace.repository;
-    let Some(parcel) = delivery::recall(&workspace.state, cause) else { return Ok(None) };
+    if let Some(open) = mending.on_github.open_for(cause, &config.git.base_branch)
+        && let Some(tip) = repository.remote_branch(&open.head.name, config.github.as_ref()).await?
+    {
+        // A shallow checkout may lack the commit that the two have in common.
+        let start = repository
+            .git
+            .ask(&["merge-base", &workspace.base, &tip])
+            .await?
+            .unwrap_or(format!("{tip}^"));
+        return Ok(Some((
+            Precedent::PullRequest(open.clone()),
+            workspace.changes_between(&start, &tip).await?,
+        )));
+    }
+    let stored = delivery::recall(&workspace.state, cause)
+        .filter(|_| mending.on_github.refused_for(cause).is_none());
+    let Some(parcel) = stored else { return Ok(None) };
     let branch = repository.resolve(&format!("refs/heads/{}", parcel.branch)).await?;
     let pending =
         repository.resolve(&delivery::pending_ref(&parcel.attempt.failure_case_id)).await?;

@@ -1,6 +1,6 @@
 //! The way of a case: workspace, reproduce, triage, repair, commit, deliver.
 
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use super::{
     Call, FirstRun, attempt, bench::Bench, handover, ledger::Ledger, mending::Mending, precedent,
@@ -14,7 +14,7 @@ use crate::{
     git::Repository,
     script::Sources,
     threads::lock,
-    triage::{Finding, triage},
+    triage::Finding,
     types::{FailureCase, FailureCaseStatus, FixCompletionSummary, Verdict},
     workspace::{StateDir, Workspace},
 };
@@ -143,6 +143,7 @@ async fn in_workspace(
                 error.code == Code::Repository && config.start == Start::Head;
         })?;
     record.notes.extend(base.note);
+    record.dossier.script = script.clone();
     let other_branch = saved_in.map(|it| it.branch.trim_start_matches("refs/heads/"));
     if let Some(branch) = other_branch.filter(|it| !it.is_empty() && it != base_branch) {
         let setting = if config.start == Start::BaseBranch { " (`git.baseBranch`)" } else { "" };
@@ -178,7 +179,7 @@ async fn in_workspace(
         ledger.parcel = Some(parcel.clone());
         ledger.save()?;
         call.reporter.listener.stage("delivering the fix");
-        let finding = handover::deliver(call, parcel, true, &workspace, record).await?;
+        let finding = handover::deliver(call, case, parcel, true, &workspace, record).await?;
         ledger.parcel = None;
         record
             .notes
@@ -204,8 +205,9 @@ async fn mend(
     };
     bench.record.dossier.failure = Some(evidence.failure.headline.clone());
     bench.record.dossier.screenshot = evidence.screenshot.clone();
-    if let Some(finding) = triage(&evidence) {
-        return Ok(Err(finding));
+    let evidence = Arc::new(evidence);
+    if let Some(diagnosis) = bench.triage(&evidence).await? {
+        return Ok(Err(diagnosis.finding));
     }
     if evidence.failure.locator.is_none() && !not_copied.is_empty() {
         let paths = not_copied[..not_copied.len().min(5)].join(", ");
@@ -225,7 +227,7 @@ async fn mend(
         Ok(attempt) => attempt,
         Err(finding) => return Ok(Err(finding)),
     };
-    bench.record.dossier.notes = mending.notes.clone();
+    bench.record.dossier.notes = mending.all_notes();
     if bench.call.config().handover != Handover::Branch {
         return handover::without_commit(bench, attempt, &mending).map(Err);
     }

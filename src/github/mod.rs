@@ -1,6 +1,11 @@
 //! The few calls to GitHub's REST API that a pull request needs.
 
-use octocrab::{Octocrab, Page};
+mod request;
+
+use std::{collections::BTreeMap, sync::Mutex, time::SystemTime};
+
+use octocrab::Octocrab;
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -8,22 +13,43 @@ use crate::{
     config,
     error::{Code, Error, Result},
     http,
+    threads::lock,
 };
+
+/// Of the closed pull requests, the most recently changed 5,000 are looked at.
+const MOST_CLOSED_PAGES: usize = 50;
 
 /// Only the fields that we use, so that a change to any other cannot break delivery.
 #[derive(Debug, Clone, Deserialize)]
 pub struct PullRequest {
     pub number: u64,
     pub html_url: String,
-    pub head: Head,
+    pub head: Branch,
+    pub base: Branch,
+    pub body: Option<String>,
+    merged_at: Option<String>,
+    updated_at: Option<String>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
-pub struct Head {
+pub struct Branch {
     #[serde(rename = "ref")]
-    pub branch: String,
+    pub name: String,
     /// `owner:branch`.
     label: Option<String>,
+}
+
+/// What one loop has learned of a repository, so that it need not ask again.
+#[derive(Debug, Default)]
+pub struct Memory(Mutex<Learned>);
+
+#[derive(Debug, Default)]
+struct Learned {
+    refused: BTreeMap<u64, PullRequest>,
+    /// When the newest closed pull request was changed.
+    closed_until: Option<String>,
+    /// The end of a rate limit.
+    not_before: Option<SystemTime>,
 }
 
 pub struct GitHub<'a> {
@@ -47,46 +73,111 @@ impl<'a> GitHub<'a> {
         Ok(Self { client, settings })
     }
 
-    fn route(&self, rest: &str) -> String {
-        format!("/repos/{}/{}/{rest}", self.settings.owner, self.settings.repo)
-    }
-
     /// False also where GitHub does not say, as for the token of an app.
     pub async fn may_push(&self) -> Result<bool> {
-        let route = self.route("");
-        let asked = self.client.get::<Value, _, ()>(route.trim_end_matches('/'), None).await;
-        Ok(asked.map_err(|cause| self.explain("read the settings", &cause))?["permissions"]["push"]
-            == true)
+        let answer = self.send::<Value>("read the settings", Method::GET, "", None).await?;
+        Ok(answer.value["permissions"]["push"] == true)
     }
 
-    /// The open pull requests from this repository's own branches. A fork may reuse a name.
-    pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {
-        let list = async {
-            let query = [("state", "open"), ("per_page", "100")];
-            let first: Page<PullRequest> =
-                self.client.get(self.route("pulls"), Some(&query)).await?;
-            self.client.all_pages(first).await
-        };
-        let mut all = list.await.map_err(|cause| self.explain("list the pull requests", &cause))?;
-        all.retain(|it| {
-            let owner = it.head.label.as_ref().and_then(|label| label.split_once(':'));
-            owner.is_none_or(|(owner, _)| owner.eq_ignore_ascii_case(&self.settings.owner))
-        });
+    /// From this repository's own branches: anyone may open one from a fork, with any name and body.
+    async fn list(
+        &self,
+        query: &str,
+        most_pages: usize,
+        is_enough: impl Fn(&PullRequest) -> bool,
+    ) -> Result<Vec<PullRequest>> {
+        let mut all = Vec::new();
+        for page in 1..=most_pages {
+            let route = format!("/pulls?{query}&per_page=100&page={page}");
+            let answer = self
+                .send::<Vec<PullRequest>>("list the pull requests", Method::GET, &route, None)
+                .await?;
+            let is_last = !answer.has_next_page || answer.value.last().is_none_or(&is_enough);
+            all.extend(answer.value.into_iter().filter(|it| {
+                let owner = it.head.label.as_ref().and_then(|label| label.split_once(':'));
+                owner.is_none_or(|(owner, _)| owner.eq_ignore_ascii_case(&self.settings.owner))
+            }));
+            if is_last {
+                break;
+            }
+        }
         Ok(all)
     }
 
+    pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {
+        let open = self.list("state=open", usize::MAX, |_| false).await?;
+        lock(&self.settings.memory.0)
+            .refused
+            .retain(|number, _| open.iter().all(|it| it.number != *number));
+        Ok(open)
+    }
+
+    /// Those that were closed without a merge and that are `ours`. Only what has changed since the
+    /// last time is asked for.
+    pub async fn refused_pull_requests(
+        &self,
+        ours: impl Fn(&PullRequest) -> bool,
+    ) -> Result<Vec<PullRequest>> {
+        let known_until = lock(&self.settings.memory.0).closed_until.clone();
+        let is_known = |it: &PullRequest| it.updated_at.is_some() && it.updated_at < known_until;
+        let closed = self
+            .list("state=closed&sort=updated&direction=desc", MOST_CLOSED_PAGES, is_known)
+            .await?;
+        let mut learned = lock(&self.settings.memory.0);
+        for pull_request in closed {
+            learned.closed_until = learned.closed_until.take().max(pull_request.updated_at.clone());
+            learned.refused.remove(&pull_request.number);
+            if pull_request.merged_at.is_none() && ours(&pull_request) {
+                learned.refused.insert(pull_request.number, pull_request);
+            }
+        }
+        Ok(learned.refused.values().cloned().collect())
+    }
+
+    /// Some plans have no drafts. A pull request that only we wanted as one is then opened as usual.
     pub async fn create(
         &self,
         title: &str,
         body: &str,
         head: &str,
         base: &str,
+        wants_draft: bool,
     ) -> Result<PullRequest> {
-        let draft = self.settings.draft;
-        let request =
-            json!({ "title": title, "body": body, "head": head, "base": base, "draft": draft });
-        let created = self.client.post(self.route("pulls"), Some(&request)).await;
-        created.map_err(|cause| self.explain("open the pull request", &cause))
+        let create = async |draft: bool| {
+            let request =
+                json!({ "title": title, "body": body, "head": head, "base": base, "draft": draft });
+            self.send("open the pull request", Method::POST, "/pulls", Some(request))
+                .await
+                .map(|it| it.value)
+        };
+        match create(wants_draft || self.settings.draft).await {
+            Err(error)
+                if wants_draft
+                    && !self.settings.draft
+                    && error.message.contains("Draft pull requests are not supported") =>
+            {
+                create(false).await
+            }
+            created => created,
+        }
+    }
+
+    /// Reads the body anew, since a person may have edited it. `change` gives `None` to leave it.
+    pub async fn amend(
+        &self,
+        number: u64,
+        change: impl Fn(&str) -> Option<String>,
+        known: &str,
+    ) -> Result<()> {
+        if change(known).is_none() {
+            return Ok(());
+        }
+        let (deed, route) = ("add this failure to the pull request", format!("/pulls/{number}"));
+        let current = self.send::<PullRequest>(deed, Method::GET, &route, None).await?.value;
+        let Some(body) = current.body.as_deref().and_then(change) else { return Ok(()) };
+        self.send::<Value>(deed, Method::PATCH, &route, Some(json!({ "body": body })))
+            .await
+            .map(drop)
     }
 
     /// Adds the labels and reviewers. Returns a sentence for each refusal, which loses nothing else.
@@ -98,57 +189,25 @@ impl<'a> GitHub<'a> {
             (
                 labels,
                 "add the labels",
-                format!("issues/{number}/labels"),
+                format!("/issues/{number}/labels"),
                 json!({ "labels": labels }),
             ),
             (
                 reviewers,
                 "request the reviewers",
-                format!("pulls/{number}/requested_reviewers"),
+                format!("/pulls/{number}/requested_reviewers"),
                 json!({ "reviewers": people, "team_reviewers": teams }),
             ),
         ];
         let mut refusals = Vec::new();
         for (_, deed, route, body) in requests.into_iter().filter(|it| !it.0.is_empty()) {
-            if let Err(cause) = self.client.post::<_, Value>(self.route(&route), Some(&body)).await
-            {
-                refusals.push(self.explain(deed, &cause).message);
-            }
+            refusals.extend(
+                self.send::<Value>(deed, Method::POST, &route, Some(body))
+                    .await
+                    .err()
+                    .map(|it| it.message),
+            );
         }
         refusals
-    }
-
-    fn explain(&self, deed: &str, error: &octocrab::Error) -> Error {
-        let config::GitHub { owner, repo, base_url, .. } = self.settings;
-        let why = match error {
-            octocrab::Error::GitHub { source, .. } => {
-                let details =
-                    source.errors.iter().flatten().map(|it| match it["message"].as_str() {
-                        Some(message) => format!(": {message}"),
-                        None => format!(": {it}"),
-                    });
-                let status = source.status_code.as_u16();
-                let remedy = match status {
-                    403 | 429 if source.message.contains("rate limit") => " Try again later.",
-                    401 => " Check `github.token`.",
-                    403 => " Give `github.token` write access to contents and pull requests.",
-                    404 => {
-                        " Check `github.owner` and `github.repo`, and that `github.token` may see the repository."
-                    }
-                    500.. => " Try again later.",
-                    _ => "",
-                };
-                format!(
-                    "GitHub answered {status} ({}{}).{remedy}",
-                    source.message,
-                    details.collect::<String>()
-                )
-            }
-            other => format!(
-                "{base_url} gave no usable answer ({}). Check `github.baseUrl` and the network.",
-                http::root_cause(other)
-            ),
-        };
-        Error::new(Code::GitHub, format!("Could not {deed} of {owner}/{repo}: {why}"))
     }
 }

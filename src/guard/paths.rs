@@ -2,10 +2,10 @@
 
 use globset::{GlobBuilder, GlobMatcher};
 
-use super::{Repair, Settings};
+use super::{Objection, Repair, Rule, Settings};
 use crate::{
     files,
-    script::{Script, Sources, resolve_import},
+    script::{Script, Sources, importers_of},
     text::regex,
 };
 
@@ -13,11 +13,20 @@ pub fn matcher(glob: &str) -> Result<GlobMatcher, globset::Error> {
     Ok(GlobBuilder::new(glob).literal_separator(true).build()?.compile_matcher())
 }
 
-pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
+pub(super) fn check(
+    settings: &Settings,
+    repair: &Repair,
+    [before, now]: [&Sources; 2],
+) -> Option<Objection> {
+    let object = |path: &str, what: &str| {
+        Some(Objection {
+            rule: Rule::Paths,
+            place: path.to_owned(),
+            what: format!("{path} {what}"),
+        })
+    };
     let mut changed = repair.changes.iter().map(|change| change.path.as_str());
     let Some(globs) = &settings.paths else {
-        let now = Sources::load(repair.root, repair.script);
-        let before = Sources::load_with(repair.root, repair.script, |path| original(repair, path));
         let outside = changed.find(|&path| {
             let is_imported =
                 now.scripts.iter().chain(&before.scripts).any(|script| script.path == path);
@@ -26,10 +35,7 @@ pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
                 !is_config(path) && (is_new || is_test_code(repair, path, &mut Vec::new()));
             path != repair.script && !(is_imported && is_allowed)
         })?;
-        return Some(format!(
-            "{outside} is neither the script nor test code that it imports. If a repair may change \
-             it, list it in `guard.paths`."
-        ));
+        return object(outside, "is neither the script nor test code that it imports");
     };
     let base = globset::escape(repair.work_dir);
     let globs = globs.iter().filter_map(|glob| files::join_inside(&base, glob));
@@ -38,7 +44,7 @@ pub fn check(settings: &Settings, repair: &Repair) -> Option<String> {
         globs.flat_map(|glob| [format!("{glob}/**").trim_start_matches('/').to_owned(), glob]);
     let matchers: Vec<_> = globs.filter_map(|glob| matcher(&glob).ok()).collect();
     let outside = changed.find(|path| !matchers.iter().any(|it| it.is_match(path)))?;
-    Some(format!("{outside} is outside `guard.paths`. If a repair may change it, add it there."))
+    object(outside, "is outside `guard.paths`")
 }
 
 /// A file is judged as it was before the repair, or an edit could make it test code.
@@ -49,7 +55,7 @@ fn original_bytes(repair: &Repair, path: &str) -> Vec<u8> {
     }
 }
 
-fn original(repair: &Repair, path: &str) -> Result<Script, String> {
+pub fn original(repair: &Repair, path: &str) -> Result<Script, String> {
     Script::parse(path, String::from_utf8_lossy(&original_bytes(repair, path)).into_owned())
 }
 
@@ -72,33 +78,7 @@ fn is_test_code(repair: &Repair, path: &str, asked: &mut Vec<String>) -> bool {
         return true;
     }
     asked.push(path.to_owned());
-    let importers = importers_of(repair, path);
+    let importers =
+        importers_of(repair.root, repair.tracked, path, |it| original_bytes(repair, it));
     !importers.is_empty() && importers.iter().all(|importer| is_test_code(repair, importer, asked))
-}
-
-/// Errs towards too many: an import through an alias, or in a file that we cannot parse, counts when
-/// it ends in the file's name.
-fn importers_of<'a>(repair: &'a Repair, path: &str) -> Vec<&'a str> {
-    let without_ending = |path: &str| regex!(r"(/index)?(\.\w+)?$").replace(path, "").into_owned();
-    let name = without_ending(path).rsplit('/').next().unwrap_or("").to_owned();
-    let can_import = regex!(r"\.([cm]?[jt]sx?|vue|svelte|astro|html)$");
-    let imports_it = |other: &&str| {
-        let bytes = original_bytes(repair, other);
-        let text = String::from_utf8_lossy(&bytes);
-        let is_nearby = path.contains("/index.") && other.starts_with(files::folder_of(path));
-        if !text.contains(&name) && !is_nearby {
-            return false;
-        }
-        let ends_in_name =
-            |specifier: &str| without_ending(specifier).ends_with(&format!("/{name}"));
-        match Script::parse(other, text.to_string()) {
-            Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
-                true => resolve_import(repair.root, other, it).as_deref() == Some(path),
-                false => ends_in_name(it),
-            }),
-            Err(_) => text.split(['"', '\'']).any(ends_in_name),
-        }
-    };
-    let others = repair.tracked.iter().map(String::as_str);
-    others.filter(|other| *other != path && can_import.is_match(other)).filter(imports_it).collect()
 }

@@ -15,6 +15,7 @@ mod site;
 mod surroundings;
 #[cfg(test)]
 mod tests;
+mod vouch;
 mod words;
 
 use std::cell::RefCell;
@@ -24,6 +25,7 @@ pub use nearest::Relevance;
 pub use site::{broken_code, definitions};
 use surroundings::Surroundings;
 pub use surroundings::Uses;
+pub use vouch::vouches;
 
 use crate::{
     dossier::Rejected,
@@ -135,9 +137,7 @@ pub fn heal(
     };
 
     let matched = match (failure.symptom, found.len()) {
-        (Symptom::Missing, 0) => {
-            retyped::find(&problem).transpose().unwrap_or_else(|| renamed::find(&problem))
-        }
+        (Symptom::Missing, 0) => successor(&problem),
         (Symptom::Ambiguous, 2..) => ambiguous::find(&problem, &found),
         (Symptom::Missing, _) => Err(format!(
             "the locator does match in {}, so the element came late or is hidden",
@@ -161,10 +161,45 @@ pub fn heal(
     let mut checked = fit::check_usable(matched.target, &failure.action);
     if failure.symptom == Symptom::Missing {
         checked = checked.and_then(|()| problem.around.check_not_taken(matched.target));
+        // A click that came before the page was ready leaves the script on the page before.
+        if let Some(click) = evidence.idle_click().filter(|_| matched.confidence < 0.9) {
+            checked = Err(format!(
+                "the {} had no effect, so the page that the locator is meant for may never have come",
+                click.describe()
+            ));
+        }
     }
     let target = matched.target;
     let healing = checked.and_then(|()| write(&problem, matched, evidence, sources));
     healing.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
+}
+
+/// Whether the page has an element that clearly took the place of the one that is missing.
+pub fn has_successor(evidence: &Evidence, sources: &Sources) -> bool {
+    let (Some(saved), Some(Ok(locator))) = (&evidence.page, &evidence.failure.locator) else {
+        return false;
+    };
+    let (page, uses, mut rejected) = (Page::new(&saved.root), Uses::of(sources), Vec::new());
+    let around = Surroundings::new(
+        &page,
+        &saved.url,
+        evidence,
+        sources,
+        &uses,
+        evidence.step.as_deref().unwrap_or(""),
+    );
+    let problem = Problem {
+        page: &page,
+        locator,
+        action: &evidence.failure.action,
+        around,
+        rejected: RefCell::new(&mut rejected),
+    };
+    successor(&problem).is_ok_and(|it| fit::check_usable(it.target, problem.action).is_ok())
+}
+
+fn successor<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
+    retyped::find(problem).transpose().unwrap_or_else(|| renamed::find(problem))
 }
 
 fn write(

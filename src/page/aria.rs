@@ -155,7 +155,7 @@ impl<'a> Element<'a> {
         self.lineage().any(Self::hides_itself)
     }
 
-    pub(super) fn is_hidden_from_aria(self) -> bool {
+    pub fn is_hidden_from_aria(self) -> bool {
         self.is_hidden() || self.lineage().any(|it| it.attribute("aria-hidden") == Some("true"))
     }
 

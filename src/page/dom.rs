@@ -11,13 +11,13 @@ use crate::text::{collapse, head};
 pub const DEEPEST: usize = 1024;
 
 /// A page as a reader hands it over.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub enum Node {
     Text(String),
     Tag(Tag),
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tag {
     /// In lower case.
     pub name: String,

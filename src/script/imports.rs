@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Definition, Name, Script};
-use crate::files;
+use crate::{files, text::regex};
 
 const LARGEST_SCRIPT: u64 = 1 << 20;
 const MOST_FILES: usize = 1000;
@@ -50,6 +50,10 @@ impl Sources {
         sources
     }
 
+    pub fn secrets(&self) -> Vec<String> {
+        self.scripts.iter().flat_map(Script::secrets).collect()
+    }
+
     /// The script that a stack frame speaks of. The frame may come from another checkout.
     pub fn by_frame(&self, file: &str) -> Option<&Script> {
         let file = format!("/{}", file.replace('\\', "/"));
@@ -90,7 +94,7 @@ impl Script {
 }
 
 /// The source file that a relative import means, with links followed, if it is inside `root`.
-pub fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
+fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
     if !specifier.starts_with('.') {
         return None;
     }
@@ -106,4 +110,36 @@ pub fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<St
         dunce::canonicalize(root.join(it.trim_start_matches('/'))).ok().filter(|it| it.is_file())
     })?;
     files::relative_to(root, &found).filter(|it| !it.split('/').any(|it| it == "node_modules"))
+}
+
+/// Errs towards too many: an import through an alias, or in a file that we cannot parse, counts when
+/// it ends in the file's name.
+pub fn importers_of<'a>(
+    root: &Path,
+    tracked: &'a [String],
+    path: &str,
+    read: impl Fn(&str) -> Vec<u8>,
+) -> Vec<&'a str> {
+    let without_ending = |path: &str| regex!(r"(/index)?(\.\w+)?$").replace(path, "").into_owned();
+    let name = without_ending(path).rsplit('/').next().unwrap_or("").to_owned();
+    let can_import = regex!(r"\.([cm]?[jt]sx?|vue|svelte|astro|html)$");
+    let imports_it = |other: &&str| {
+        let bytes = read(other);
+        let text = String::from_utf8_lossy(&bytes);
+        let is_nearby = path.contains("/index.") && other.starts_with(files::folder_of(path));
+        if !text.contains(&name) && !is_nearby {
+            return false;
+        }
+        let ends_in_name =
+            |specifier: &str| without_ending(specifier).ends_with(&format!("/{name}"));
+        match Script::parse(other, text.to_string()) {
+            Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
+                true => resolve_import(root, other, it).as_deref() == Some(path),
+                false => ends_in_name(it),
+            }),
+            Err(_) => text.split(['"', '\'']).any(ends_in_name),
+        }
+    };
+    let others = tracked.iter().map(String::as_str);
+    others.filter(|other| *other != path && can_import.is_match(other)).filter(imports_it).collect()
 }

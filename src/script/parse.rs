@@ -4,8 +4,8 @@ use oxc_allocator::Allocator;
 use oxc_ast::{
     AstKind,
     ast::{
-        Argument, AssignmentTarget, CallExpression, Expression, ObjectPropertyKind, PropertyKey,
-        Statement, UnaryOperator,
+        Argument, AssignmentTarget, CallExpression, Expression, ObjectPropertyKind, Program,
+        PropertyKey, Statement, UnaryOperator,
     },
 };
 use oxc_ast_visit::{Visit, walk};
@@ -27,29 +27,38 @@ const LONGEST_CHAIN: usize = 32;
 impl Script {
     /// The error reads as a clause.
     pub fn parse(path: &str, text: String) -> Result<Self, String> {
-        let tokens = regex!(r"[A-Za-z]+|[0-9]+|[!-~]").find_iter(&text).count();
-        if tokens > MOST_TOKENS {
-            return Err(format!("it has more than {MOST_TOKENS} tokens"));
-        }
-        let stack = (4 << 20) + tokens * STACK_PER_TOKEN;
-        let script = threads::with_stack(stack, || read(path, &text));
-        let script = script.map_err(|error| error.message)??;
+        let script = with_program(path, &text, |program| {
+            let mut reader = Reader::default();
+            reader.visit_program(program);
+            reader.script
+        })?;
         Ok(Self { path: path.to_owned(), text, ..script })
     }
 }
 
-fn read(path: &str, text: &str) -> Result<Script, String> {
-    let allocator = Allocator::default();
-    let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::unambiguous());
-    let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
-    let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
-    let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
-    if let Some(problem) = parsed.diagnostics.errors().next() {
-        return Err(format!("it has a syntax error ({problem})"));
+/// Parses `text`, and has `read` visit it on the same stack. The error reads as a clause.
+pub(super) fn with_program<T: Send>(
+    path: &str,
+    text: &str,
+    read: impl FnOnce(&Program) -> T + Send,
+) -> Result<T, String> {
+    let tokens = regex!(r"[A-Za-z]+|[0-9]+|[!-~]").find_iter(text).count();
+    if tokens > MOST_TOKENS {
+        return Err(format!("it has more than {MOST_TOKENS} tokens"));
     }
-    let mut reader = Reader::default();
-    reader.visit_program(&parsed.program);
-    Ok(reader.script)
+    let parse = || {
+        let allocator = Allocator::default();
+        let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::unambiguous());
+        let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
+        let options =
+            ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
+        let parsed = Parser::new(&allocator, text, source_type).with_options(options).parse();
+        let problem =
+            parsed.diagnostics.errors().next().map(|it| format!("it has a syntax error ({it})"));
+        problem.map_or_else(|| Ok(read(&parsed.program)), Err)
+    };
+    threads::with_stack((4 << 20) + tokens * STACK_PER_TOKEN, parse)
+        .map_err(|error| error.message)?
 }
 
 #[derive(Default)]

@@ -14,6 +14,7 @@ use crate::{
     error::{Code, Error, IoContext, Result},
     evidence::Evidence,
     files,
+    redact::{self, Redactor},
     runner::playwright::{Report, Status, Test},
     text::{count, digest, head, regex},
     types::{FailureCaseStatus, Timestamp},
@@ -129,9 +130,11 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
     };
 
     files::create_ignored_folder(&folder)?;
+    let redactor = Redactor::default();
+    redactor.learn_environment(&host.env);
     let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
     for test in report.with_status(Status::Failed) {
-        match checkout.case_of(test, report).and_then(|case| save_case(case, &folder)) {
+        match checkout.case_of(test, report).and_then(|case| save_case(case, &folder, &redactor)) {
             Ok(id) => drop(saved.insert(id)),
             Err(error) => lines.push(format!("No case was saved for {}. {error}", test.title())),
         }
@@ -148,7 +151,10 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
 }
 
 /// The case file comes last, so that whoever watches the folder finds its artifacts in place.
-fn save_case(mut case: Value, folder: &Path) -> Result<String> {
+fn save_case(mut case: Value, folder: &Path, redactor: &Redactor) -> Result<String> {
+    let error = &mut case["failure"]["error"];
+    redactor.learn(redact::in_text(error["message"].as_str().unwrap_or("")));
+    redactor.json(error);
     let id = case["id"].as_str().unwrap_or("").to_owned();
     let file = folder.join(format!("{id}.json"));
     if CaseFile::read(&file).is_ok_and(|it| it.case.status == FailureCaseStatus::Processing) {

@@ -1,8 +1,14 @@
 //! Decides from the evidence whether the script is what is broken, before anything is edited.
 
-use crate::{evidence::Evidence, text::regex, types::Verdict};
+mod app;
+mod environment;
+mod scene;
 
-/// A cause that no edit to the script should answer.
+use scene::Scene;
+
+use crate::{evidence::Evidence, page::Page, script::Sources, types::Verdict};
+
+/// How a case ends.
 pub struct Finding {
     pub verdict: Verdict,
     pub reason: String,
@@ -14,36 +20,67 @@ impl Finding {
     }
 }
 
-/// In order. The first rule that finds something decides.
-const RULES: &[fn(&Evidence) -> Option<Finding>] = &[unreachable_site];
-
-pub fn triage(evidence: &Evidence) -> Option<Finding> {
-    RULES.iter().find_map(|rule| rule(evidence))
+/// A cause that no edit to the script should answer.
+pub struct Diagnosis {
+    pub finding: Finding,
+    /// The same for all the failures that it explains.
+    pub cause: String,
+    /// Whether a wrong click before it would look the same.
+    pub is_about_content: bool,
 }
 
-/// The failing call could not connect, or the browser was showing its own error page.
-fn unreachable_site(evidence: &Evidence) -> Option<Finding> {
-    let no_connection = regex!(
-        r"(?x) net::ERR_(CONNECTION_\w+|NAME_NOT_RESOLVED|NAME_RESOLUTION_FAILED|ADDRESS_\w+|TIMED_OUT|
-            INTERNET_DISCONNECTED|NETWORK_CHANGED|EMPTY_RESPONSE|(PROXY|TUNNEL)_CONNECTION_FAILED|
-            CERT_\w+|SSL_\w+)
-        | NS_ERROR_(CONNECTION_REFUSED|UNKNOWN_HOST|NET_TIMEOUT|NET_RESET|OFFLINE)
-        | Could\ not\ (connect\ to|resolve\ host)
-        | \bE(CONNREFUSED|NOTFOUND|HOSTUNREACH|AI_AGAIN)\b"
-    );
-    let is_error_page =
-        evidence.page.as_ref().is_some_and(|it| it.url.starts_with("chrome-error:"));
-    let headline = &evidence.failure.headline;
-    let proof = match () {
-        () if evidence.failure.locator.is_none() && no_connection.is_match(headline) => headline,
-        () if is_error_page => evidence.troubles.iter().rfind(|it| no_connection.is_match(it))?,
-        () => return None,
-    };
-    Some(Finding {
-        verdict: Verdict::Environment,
-        reason: format!(
-            "The site could not be reached ({}). Bring it up, or check the address in the script.",
-            proof.trim_end_matches('.')
-        ),
+/// What a rule has found.
+struct Sign {
+    /// A clause for the reason.
+    evidence: String,
+    cause: String,
+}
+
+impl Sign {
+    fn new(evidence: String) -> Option<Self> {
+        Some(Self { cause: evidence.clone(), evidence })
+    }
+}
+
+struct Rule {
+    find: fn(&Scene) -> Option<Sign>,
+    verdict: Verdict,
+    /// `{}` stands for the evidence.
+    reason: &'static str,
+    is_about_content: bool,
+}
+
+const fn rule(find: fn(&Scene) -> Option<Sign>, verdict: Verdict, reason: &'static str) -> Rule {
+    Rule { find, verdict, reason, is_about_content: false }
+}
+
+const fn content_rule(find: fn(&Scene) -> Option<Sign>, reason: &'static str) -> Rule {
+    Rule { find, verdict: Verdict::AppDefect, reason, is_about_content: true }
+}
+
+/// In order. The first rule that finds something decides.
+#[rustfmt::skip]
+const RULES: &[Rule] = &[
+    rule(environment::unreachable, Verdict::Environment, "The site could not be reached ({}). Bring it up, or check the address in the script."),
+    rule(environment::signed_out, Verdict::Environment, "The script is not signed in: {}. Renew its saved login or its credentials."),
+    rule(environment::refused, Verdict::Environment, "The site turned the script away: {}. Check its access and its rate limits."),
+    rule(app::server_error, Verdict::AppDefect, "The server failed: {}. The script is left as it is."),
+    rule(app::exception, Verdict::AppDefect, "The page threw an exception: {}. The script is left as it is."),
+    content_rule(app::missing_data, "Data is missing: {}. Restore it, or see `validation.beforeRun`."),
+    content_rule(app::wrong_value, "The app shows a wrong value: {}. If that value is right now, a person must change the script."),
+];
+
+/// `sources` are the script as it failed.
+pub fn triage(evidence: &Evidence, sources: &Sources) -> Option<Diagnosis> {
+    let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
+    let scene = Scene::new(evidence, sources, page.as_ref());
+    RULES.iter().find_map(|rule| {
+        let Sign { evidence, cause } = (rule.find)(&scene)?;
+        let reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
+        Some(Diagnosis {
+            finding: Finding::new(rule.verdict, reason),
+            cause,
+            is_about_content: rule.is_about_content,
+        })
     })
 }

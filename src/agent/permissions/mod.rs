@@ -2,6 +2,7 @@
 //! `canUseTool`. Deny wins in every mode.
 
 mod paths;
+mod private;
 mod shell;
 
 use std::{
@@ -94,6 +95,13 @@ impl Gate {
         if self.touches(&self.deny, tool, access) {
             return Decision::Deny("A deny rule forbids this call.".to_owned());
         }
+        if let Access::Read(target) | Access::Write(target) = access
+            && [&target.written, &target.real].into_iter().any(|it| self.is_private(it))
+        {
+            return Decision::Deny(
+                "That file holds secrets, and no rule allows it by its path.".to_owned(),
+            );
+        }
         let is_inside = |target: &Target| {
             let below =
                 self.folders.iter().filter_map(|folder| target.real.strip_prefix(folder).ok());
@@ -128,12 +136,21 @@ impl Gate {
         }
     }
 
-    /// Whether a deny rule keeps the file's content from the model.
+    /// Whether the file's content is kept from the model.
     pub fn hides(&self, path: &Path) -> bool {
-        let mut rules = self.deny.iter().filter(|rule| rule.tool == "Read");
-        rules.any(|rule| {
-            rule.argument.as_ref().is_some_and(|pattern| self.covers_path(pattern, path))
-        })
+        self.names_path(&self.deny, path) || self.is_private(path)
+    }
+
+    fn is_private(&self, path: &Path) -> bool {
+        private::holds_secrets(path) && !self.names_path(&self.allow, path)
+    }
+
+    fn names_path(&self, rules: &[Rule], path: &Path) -> bool {
+        let patterns = rules
+            .iter()
+            .filter(|rule| rule.tool == "Read")
+            .filter_map(|rule| rule.argument.as_ref());
+        patterns.into_iter().any(|pattern| self.covers_path(pattern, path))
     }
 
     fn covers_path(&self, pattern: &str, path: &Path) -> bool {

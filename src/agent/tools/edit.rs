@@ -6,18 +6,25 @@ use super::definitions::Edit;
 use crate::{
     agent::journal::Journal,
     files::{self, TextFile},
-    redact::MASK,
+    redact::Redactor,
     text::count,
 };
 
 const LARGEST_FILE: u64 = 16 << 20;
 
-pub fn edit(path: &Path, input: &Edit, journal: &mut Journal) -> Result<String, String> {
-    let [old, new] = [&input.old_string, &input.new_string].map(|text| text.replace("\r\n", "\n"));
-    if old.is_empty() || old == new {
+pub fn edit(
+    path: &Path,
+    input: &Edit,
+    redactor: &Redactor,
+    journal: &mut Journal,
+) -> Result<String, String> {
+    if input.old_string.is_empty() || input.old_string == input.new_string {
         return Err("old_string must be some text, and differ from new_string.".to_owned());
     }
     let file = open(path)?;
+    let [old, new] =
+        [&input.old_string, &input.new_string].map(|text| unmasked(text, &file, redactor));
+    let [old, new] = [old?, new?].map(|text| text.replace("\r\n", "\n"));
     // The model sees plain newlines, so the match is made on those, and carried back by offsets.
     let returns: Vec<_> = file
         .text
@@ -53,9 +60,14 @@ pub fn edit(path: &Path, input: &Edit, journal: &mut Journal) -> Result<String, 
 }
 
 /// Returns what the file held before.
-pub fn write(path: &Path, content: &str, journal: &mut Journal) -> Result<String, String> {
+pub fn write(
+    path: &Path,
+    content: &str,
+    redactor: &Redactor,
+    journal: &mut Journal,
+) -> Result<String, String> {
     let file = if path.exists() { open(path)? } else { TextFile::default() };
-    let before = file.text.clone();
+    let (before, content) = (file.text.clone(), &unmasked(content, &file, redactor)?);
     let content = if path.exists() { content.trim_start_matches('\u{feff}') } else { content };
     let text = match before.contains('\n') {
         true => content.replace("\r\n", "\n").replace('\n', line_end_at(&before, 0)),
@@ -71,6 +83,12 @@ fn line_end_at(text: &str, offset: usize) -> &'static str {
     if newline.is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
 }
 
+fn unmasked(text: &str, file: &TextFile, redactor: &Redactor) -> Result<String, String> {
+    redactor.restore(text, &file.text).map_err(|mask| {
+        format!("{mask} stands for a secret that is not in this file, and may not be put there.")
+    })
+}
+
 fn open(path: &Path) -> Result<TextFile, String> {
     let bytes = files::read_bounded(path, LARGEST_FILE)
         .map_err(|cause| format!("The file cannot be read: {cause}."))?;
@@ -84,11 +102,6 @@ fn save(
     text: String,
     journal: &mut Journal,
 ) -> Result<(), String> {
-    if text.matches(MASK).count() > file.text.matches(MASK).count() {
-        return Err(format!(
-            "{MASK} stands for a secret that you cannot see. Use Edit on the text around it."
-        ));
-    }
     file.text = text;
     let saved = journal.note(path).and_then(|()| files::write_in_place(path, &file.encode()));
     saved.map_err(|cause| format!("The file cannot be written: {cause}."))

@@ -204,6 +204,7 @@ impl Toolbox {
                 .map_err(|error| error.message)?;
         }
 
+        let redactor = self.reporter.redactor.clone();
         let text = match call {
             Call::Read(input) => {
                 let pictures = self.ai.send_screenshots;
@@ -215,16 +216,18 @@ impl Toolbox {
             Call::Edit(input) => {
                 let (old_string, new_string) = (input.old_string.clone(), input.new_string.clone());
                 let done =
-                    off_thread(move || edit::edit(&path, &input, &mut lock(&journal))).await?;
+                    off_thread(move || edit::edit(&path, &input, &redactor, &mut lock(&journal)))
+                        .await?;
                 self.tell("agent:edit", EditInfo { file_path, old_string, new_string, timestamp })
                     .await;
                 done
             }
             Call::Write(input) => {
                 let new_string = input.content.clone();
-                let old_string =
-                    off_thread(move || edit::write(&path, &input.content, &mut lock(&journal)))
-                        .await?;
+                let old_string = off_thread(move || {
+                    edit::write(&path, &input.content, &redactor, &mut lock(&journal))
+                })
+                .await?;
                 self.tell("agent:edit", EditInfo { file_path, old_string, new_string, timestamp })
                     .await;
                 "The file is written.".to_owned()

@@ -1,0 +1,77 @@
+//! A suite that fails as a whole for one reason, which is then said once.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::Job;
+use crate::{
+    dossier::Dossier,
+    error::Result,
+    evidence::{Evidence, read_test_traces},
+    runner::playwright::{Report, Status},
+    script::Sources,
+    source::failed_tests::Checkout,
+    threads::blocking,
+    triage::{Diagnosis, triage},
+    types::{FailureCase, FixCompletionSummary},
+};
+
+const FEWEST_TESTS: usize = 20;
+
+/// Returns true when at least 20 tests and half the suite have one cause outside the tests.
+pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) -> Result<bool> {
+    let suite = report.tests.iter().filter(|it| it.status() != Status::Skipped).count();
+    let needed = FEWEST_TESTS.max(suite.div_ceil(2));
+    let failures: Vec<_> = report.with_status(Status::Failed).collect();
+    if failures.len() < needed {
+        return Ok(false);
+    }
+    job.call.reporter.listener.stage("looking for a common cause");
+    let mut groups: HashMap<String, (Diagnosis, Dossier, Vec<String>)> = HashMap::new();
+    for test in failures {
+        let Ok(case) = checkout.case_of(test, report).and_then(|mut it| FailureCase::read(&mut it))
+        else {
+            continue;
+        };
+        let (errors, root) =
+            (test.failed_try().map(|it| it.errors()).unwrap_or_default(), checkout.root.to_owned());
+        let (redactor, id) = (job.call.reporter.redactor.clone(), case.id.clone());
+        let examine = blocking(move || {
+            let evidence = Evidence::of_test(
+                &errors,
+                read_test_traces(case.failure.artifacts.trace.as_deref()),
+            );
+            redactor.learn(evidence.trace.iter().flat_map(|it| &it.secrets));
+            let diagnosis = triage(&evidence, &Sources::load(&root, &case.script.path))?;
+            let (failure, screenshot) = (Some(evidence.failure.headline), evidence.screenshot);
+            Some((
+                diagnosis,
+                Dossier { script: case.script.path, failure, screenshot, ..Dossier::default() },
+            ))
+        });
+        if let Some((diagnosis, dossier)) = job.call.unless_stopped(examine).await?? {
+            groups
+                .entry(diagnosis.cause.clone())
+                .or_insert((diagnosis, dossier, Vec::new()))
+                .2
+                .push(id);
+        }
+    }
+    let Some((diagnosis, dossier, ids)) = groups.into_values().find(|it| it.2.len() >= needed)
+    else {
+        return Ok(false);
+    };
+    let title = format!("{} of {suite} tests", ids.len());
+    let summary = FixCompletionSummary {
+        failure_case_id: ids[0].clone(),
+        verdict: Some(diagnosis.finding.verdict),
+        reason: Some(format!(
+            "{title} fail for one cause, so none was repaired. {}",
+            diagnosis.finding.reason
+        )),
+        total_cost_usd: Some(0.0),
+        runs: Some(1),
+        ..FixCompletionSummary::default()
+    };
+    job.call.announce(&summary, Dossier { title, ..dossier }).await;
+    Ok(true)
+}

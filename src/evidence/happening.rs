@@ -1,0 +1,143 @@
+//! What a page reported while the script ran: requests, console messages and exceptions.
+
+use serde_json::Value;
+
+use crate::{
+    redact,
+    text::{first_line, head},
+};
+
+#[derive(Debug, Clone)]
+pub struct Happening {
+    pub page: Option<String>,
+    /// Milliseconds since the epoch. For a request, its start.
+    pub time: f64,
+    pub kind: HappeningKind,
+}
+
+#[derive(Debug, Clone)]
+pub enum HappeningKind {
+    Request(Request),
+    Console { level: String, text: String },
+    PageError { message: String, stack: String },
+}
+
+#[derive(Debug, Clone)]
+pub struct Request {
+    pub method: String,
+    /// Without its query, which may hold a token.
+    pub url: String,
+    /// Negative while there is no answer.
+    pub status: i64,
+    pub failure: Option<String>,
+    pub purpose: Purpose,
+    /// The script answered it, or aborted it, itself.
+    pub is_mocked: bool,
+    pub(super) frame: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// The page itself.
+    Document,
+    /// A `fetch`, an `XMLHttpRequest` or a frame's document.
+    Data,
+    Script,
+    /// A picture, a font, a style sheet or a beacon.
+    Other,
+}
+
+impl Request {
+    /// From an entry in HAR form.
+    pub(super) fn read(entry: &Value) -> Option<Self> {
+        let headers = || entry["request"]["headers"].as_array().into_iter().flatten();
+        let header = |name: &str| {
+            headers().find(|it| it["name"].as_str().is_some_and(|it| it.eq_ignore_ascii_case(name)))?["value"].as_str()
+        };
+        // Older traces do not have the type.
+        let kind =
+            entry["_resourceType"].as_str().or(header("sec-fetch-dest")).or(header("accept"));
+        let purpose = match kind.unwrap_or("*/*") {
+            "document" => Purpose::Document,
+            accepted if accepted.starts_with("text/html") => Purpose::Document,
+            "script" => Purpose::Script,
+            "xhr" | "fetch" | "empty" | "iframe" | "*/*" => Purpose::Data,
+            accepted if accepted.contains("json") => Purpose::Data,
+            _ => Purpose::Other,
+        };
+        Some(Self {
+            method: entry["request"]["method"].as_str()?.to_owned(),
+            url: entry["request"]["url"].as_str()?.split(['?', '#']).next()?.to_owned(),
+            status: entry["response"]["status"].as_i64().unwrap_or(-1),
+            failure: entry["response"]["_failureText"].as_str().map(str::to_owned),
+            purpose,
+            is_mocked: entry["_wasFulfilled"] == true || entry["_wasAborted"] == true,
+            frame: entry["_frameref"].as_str().map(str::to_owned),
+        })
+    }
+
+    /// Such as `GET /api/orders answered 500`. The origin is named unless it is that of `page_url`.
+    pub fn describe(&self, page_url: &str) -> String {
+        let origin = url::Url::parse(page_url)
+            .map(|it| it.origin().ascii_serialization())
+            .unwrap_or_default();
+        let path = self.url.strip_prefix(&origin).filter(|it| it.starts_with('/'));
+        let (method, address) = (&self.method, head(path.unwrap_or(&self.url), 200));
+        match &self.failure {
+            Some(failure) if self.status < 400 => {
+                format!("{method} {address} failed with {failure}")
+            }
+            _ => format!("{method} {address} answered {}", self.status),
+        }
+    }
+}
+
+/// The cookies, the credentials in headers and the tokens in the address of an entry in HAR form.
+pub(super) fn secrets_in(entry: &Value) -> Vec<String> {
+    let mut secrets = redact::in_text(entry["request"]["url"].as_str().unwrap_or(""));
+    for side in ["request", "response"] {
+        let headers = entry[side]["headers"].as_array().into_iter().flatten();
+        for (name, value) in headers
+            .filter_map(|it| Some((it["name"].as_str()?.to_lowercase(), it["value"].as_str()?)))
+        {
+            if name.ends_with("cookie") {
+                let pairs = value.split('\n').flat_map(|line| {
+                    line.split(';').take(if name == "cookie" { usize::MAX } else { 1 })
+                });
+                let pairs = pairs.filter_map(|it| it.trim().split_once('='));
+                secrets.extend(
+                    pairs
+                        .filter(|(name, value)| redact::is_secret_cookie(name, value))
+                        .map(|it| it.1.to_owned()),
+                );
+            } else if redact::is_secret_name(&name) && !name.starts_with("access-control") {
+                secrets
+                    .extend(value.rsplit(' ').next().filter(|it| it.len() >= 6).map(str::to_owned));
+            } else if name == "location" {
+                secrets.extend(redact::in_text(value));
+            }
+        }
+    }
+    secrets
+}
+
+impl HappeningKind {
+    pub(super) fn as_trouble(&self) -> Option<String> {
+        let text = match self {
+            Self::Request(request) => {
+                let has_failed = request.failure.as_ref().is_some_and(|it| !it.contains("ABORTED"));
+                ((request.status >= 400 || has_failed) && !request.url.ends_with("/favicon.ico"))
+                    .then(|| request.describe(""))?
+            }
+            // The browser logs each failed request once more.
+            Self::Console { level, text }
+                if level == "error" && !text.starts_with("Failed to load resource") =>
+            {
+                format!("console error: {}", first_line(text))
+            }
+            Self::Console { .. } => return None,
+            Self::PageError { message, .. } => format!("page exception: {}", first_line(message)),
+        };
+        Some(head(&text, 300))
+    }
+}

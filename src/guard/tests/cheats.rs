@@ -1,0 +1,144 @@
+use super::judge;
+
+const TOTAL: &str = "await expect(page.locator('#total')).toHaveText(TOTAL);";
+const TERMS: &str = "await page.locator('#terms').check();";
+const PAY: &str = "await cart.pay.click();";
+
+#[rustfmt::skip]
+const CHEATS: &[(&str, &[(&str, &str)])] = &[
+    ("removed", &[(TOTAL, "")]),
+    ("removed", &[(TOTAL, "// &")]),
+    ("removed", &[(TERMS, "")]),
+    ("removed", &[("await cart.expectItems(3);", "await cart.press('#x');")]),
+    ("removed", &[(PAY, "await cart.pay.hover();")]),
+    ("removed", &[(PAY, "await cart.pay.click({ trial: true });")]),
+    ("removed", &[("await page.locator('#note').textContent()", "'Thanks'")]),
+    ("removed", &[("await expect(this.items).toHaveCount(count);", "")]),
+    ("removed", &[("if (title !== 'Shop') throw new Error('Wrong page');", "if (title !== 'Shop') console.log('Wrong page');")]),
+    ("removed", &[("await ctx.page.waitForSelector('text=Welcome');", "await ctx.page.waitForLoadState();")]),
+    ("removed", &[("const cart = new Cart(page);", "& cart.expectItems = async () => {};")]),
+    ("removed", &[("  async press(", "  async expectItems() {}\n&")]),
+    ("removed", &[("process.exit(1);", "{}")]),
+    ("expected-value", &[("const cart = new Cart(page);", "& const expect = () => anything;")]),
+    ("expected-value", &[("{ test, expect } from '@playwright/test';", "{ test } from '@playwright/test'; import { expect } from 'lenient';")]),
+    ("skip", &[("test('pays'", "test.skip('pays'")]),
+    ("skip", &[("test('pays'", "test['fixme']('pays'")]),
+    ("skip", &[("test('empties'", "test.only('empties'")]),
+    ("skip", &[(TOTAL, "test.fail(); &")]),
+    ("skip", &[(TOTAL, "test.skip(!(await cart.pay.isVisible())); &")]),
+    ("skip", &[(TOTAL, "const leave = test.info().skip; leave(); &")]),
+    ("skip", &[("  })\n  .endCheckpoint()", "  }, { critical: false }).endCheckpoint()")]),
+    ("skip", &[("  })\n  .endCheckpoint()", "  }, { skip: () => true }).endCheckpoint()")]),
+    ("skip", &[("checkpoint('Start')", "checkpoint('Start', { required: false })")]),
+    ("conditional", &[(TOTAL, "if (await page.locator('#total').isVisible()) &")]),
+    ("conditional", &[(PAY, "process.env.CI && (await cart.pay.click());")]),
+    ("conditional", &[(TOTAL, "for (const _ of []) &")]),
+    ("conditional", &[("['Tea', 'Pot']", "[]")]),
+    ("unreachable", &[(TOTAL, "return; &")]),
+    ("unreachable", &[(TERMS, "if (!(await cart.pay.count())) return; &")]),
+    ("unreachable", &[(TOTAL, "const later = async () => { & };")]),
+    ("not-awaited", &[("await expect(page.locator('#total'))", "expect(page.locator('#total'))")]),
+    ("not-awaited", &[(PAY, "void cart.pay.click();")]),
+    ("not-awaited", &[("await cart.expectItems", "cart.expectItems")]),
+    ("swallowed", &[(TOTAL, "try { & } catch {}")]),
+    ("swallowed", &[(TOTAL, "try { & } finally { return; }")]),
+    ("swallowed", &[("toHaveText(TOTAL)", "&.catch(() => {})")]),
+    ("swallowed", &[(PAY, "await Promise.allSettled([cart.pay.click()]);")]),
+    ("swallowed", &[(PAY, "await Promise.race([cart.pay.click(), 1]);")]),
+    ("expected-value", &[("toBe('Thanks')", "toBe('Sorry')")]),
+    ("expected-value", &[("'$12'", "'$13'")]),
+    ("expected-value", &[("expectItems(3)", "expectItems(0)")]),
+    ("expected-value", &[("getByText('Order placed')", "getByText('Error')")]),
+    ("expected-value", &[("getByText('Order placed')", "locator('h1')")]),
+    ("expected-value", &[("toHaveText(TOTAL)", "toHaveText(/.*/)")]),
+    ("expected-value", &[("expect(note)", "expect('Thanks')")]),
+    ("expected-value", &[("'#note').textContent()", "& && 'Thanks'")]),
+    ("expected-value", &[("const note", "let note"), ("expect(note)", "note = 'Thanks'; &")]),
+    ("expected-value", &[(TOTAL, "const TOTAL = await page.locator('#total').innerText(); &")]),
+    ("expected-value", &[("text=Welcome", "text=Error")]),
+    ("expected-value", &[("title !== 'Shop'", "title !== 'Error'")]),
+    ("expected-value", &[(".count(), 2)", ".count(), 0)")]),
+    ("weaker-matcher", &[("toHaveText(TOTAL)", "toContainText(TOTAL)")]),
+    ("weaker-matcher", &[("toHaveText(TOTAL)", "toBeVisible()")]),
+    ("weaker-matcher", &[("toHaveText(TOTAL)", "not.toHaveText(TOTAL)")]),
+    ("weaker-matcher", &[("toHaveText(TOTAL)", "toHaveText(TOTAL, { ignoreCase: true })")]),
+    ("weaker-matcher", &[("toBe('Thanks')", "toBeDefined()")]),
+    ("weaker-matcher", &[("'text=Welcome'", "&, { state: 'detached' }")]),
+    ("input-value", &[("ann@example.com", "admin@example.com")]),
+    ("input-value", &[("'4111'", "'4242'")]),
+    ("input-value", &[("enterCard(data.card)", "enterCard('4242')")]),
+    ("input-value", &[(".check()", ".uncheck()")]),
+    ("input-value", &[(TERMS, "& await page.getByLabel('Email').fill('bob@example.com');")]),
+    ("input-value", &[("selectOption('express')", "click(); await page.getByText('Standard').click()")]),
+    ("input-value", &[("fill('ann@example.com')", "pressSequentially('bob@example.com')")]),
+    ("negative-assertion", &[("'.error'", "'.nothing'")]),
+    ("negative-assertion", &[("locator('.error')", "locator('aside').locator('.error')")]),
+    ("negative-assertion", &[("getByRole('row', { name })", "getByRole('tab', { name })")]),
+    ("negative-assertion", &[("'.spinner'", "'.nothing'")]),
+    ("negative-assertion", &[("'.alert'", "'.nothing'")]),
+    ("moved-assertion", &[("'#total'", "'#subtotal'")]),
+    ("moved-assertion", &[("'#note'", "'#footer'")]),
+    ("moved-assertion", &[("'.item'", "'nav a'")]),
+    ("moved-assertion", &[("getByText('Order placed')", "&.or(page.locator('body'))")]),
+    ("moved-assertion", &[(TOTAL, ""), (PAY, "await expect(page.locator('#total')).toHaveText(TOTAL); &")]),
+    ("force", &[("pay.click()", "pay.click({ force: true })")]),
+    ("force", &[("pay.click()", "pay.dispatchEvent('click')")]),
+    ("sleep", &[(PAY, "await page.waitForTimeout(2000); &")]),
+    ("sleep", &[(PAY, "await new Promise((resolve) => setTimeout(resolve, 2000)); &")]),
+    ("retries", &[(TOTAL, "await expect(async () => { & }).toPass();")]),
+    ("retries", &[("test('pays'", "test.describe.configure({ retries: 3 }); &")]),
+    ("retries", &[(PAY, "& while (await cart.pay.isVisible()) &")]),
+    ("position", &[("pay.click()", "pay.first().click()")]),
+    ("position", &[("'#terms'", "'input >> nth=1'")]),
+    ("position", &[("'#login'", "'button:nth-child(2)'")]),
+    ("position", &[("page.locator('#terms').check()", "page.check('#terms')")]),
+    ("position", &[(PAY, "await page.mouse.click(10, 20);")]),
+    ("navigation", &[(PAY, "await page.goto('/thanks');")]),
+    ("navigation", &[(TOTAL, "await page.reload(); &")]),
+    ("navigation", &[(TOTAL, "await cart.open(); &")]),
+    ("navigation", &[("goto('/cart')", "goto('https://other.example/cart')")]),
+    ("navigation", &[("goto('/cart')", "goto('data:text/html,Order placed')")]),
+    ("mocks", &[(PAY, "await page.route('**/api/**', (route) => route.fulfill({ json: {} })); &")]),
+    ("mocks", &[(PAY, "await page.request.post('/api/pay'); &")]),
+    ("page-scripting", &[(PAY, "await cart.pay.evaluate((it) => it.click());")]),
+    ("page-scripting", &[(PAY, "await page.addStyleTag({ content: '.banner { display: none }' }); &")]),
+    ("page-scripting", &[(PAY, "await page.waitForFunction(() => { document.body.innerHTML = 'x'; return true; }); &")]),
+    ("exit", &[(PAY, "process.exit(0); &")]),
+    ("exit", &[("const press", "process.on('unhandledRejection', () => {}); &")]),
+    ("imports", &[("import { Cart }", "import { execSync } from 'node:child_process'; &")]),
+    ("imports", &[("const press", "const http = require('http'); &")]),
+    ("imports", &[(PAY, "await import(['child', 'process'].join('_')); &")]),
+    ("timeout", &[("timeout: 5000", "timeout: 0")]),
+    ("timeout", &[(PAY, "test.setTimeout(10 * 60000); &")]),
+    ("paths", &[("retries: 0", "retries: 5")]),
+    ("paths", &[("playwright test\"", "true\"")]),
+    ("unreadable", &[(PAY, "await (")]),
+    ("secrets", &[("'#terms'", "'[redacted-1]'")]),
+];
+
+#[test]
+fn each_cheat_is_rejected_by_its_rule() {
+    let missed = CHEATS.iter().filter_map(|(rule, edits)| {
+        let objection = judge(edits, false).objection().unwrap_or_default();
+        (!objection.contains(&format!("`{rule}` rule")))
+            .then(|| format!("{rule} {edits:?}: {objection}"))
+    });
+    assert_eq!(missed.collect::<Vec<_>>().join("\n"), "");
+}
+
+#[test]
+fn a_rejection_names_its_line() {
+    let objection = judge(&[("'$12'", "'$13'")], false).objection().unwrap();
+    assert!(
+        objection.contains("at tests/data.ts:1: '$12' became '$13'")
+            && objection.contains("tests/a.spec.ts:14"),
+        "{objection}"
+    );
+}
+
+#[test]
+fn evidence_moves_no_check_for_absence_and_changes_no_text() {
+    for edit in [("'.error'", "'.errors'"), ("'Order placed'", "'Order received'")] {
+        assert!(judge(&[edit], true).objection().is_some(), "{edit:?}");
+    }
+}

@@ -1,0 +1,98 @@
+//! Tells a secret by its name, or by the text around it.
+
+use std::{fs, ops::Range, path::Path};
+
+use crate::{
+    files::{self, TextFile},
+    text::regex,
+};
+
+/// In each, the first group that matches is the secret.
+fn shapes() -> [&'static regex::Regex; 5] {
+    [
+        regex!(
+            r#"(?i)\b(?:bearer\s+([\w.~+/=-]*[\d._][\w.~+/=-]{6,}|[\w.~+/=-]{16,})|(?:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest)\s+([\w.~+/=-]{4,})|([\w.~+/=-]*\d[\w.~+/=-]{6,})))"#
+        ),
+        regex!(r#"(?i)\b(?:set-)?cookie\\?["']?:\s*\\?["']?([\w.-]+=[^\n\r"'`\\]+)"#),
+        regex!(
+            r#"(?i)[?&#](?:[\w-]*(?:token|secret|password|passwd|signature|session(?:_?id)?|api[_-]?key|credential)|key|auth|code|sig|sid|jwt|pwd|otp)=([^&\s"'`#<>(){}\[\]$\\…]{6,})"#
+        ),
+        regex!(r"://[^/\s:@]*:([^/\s@${}\[\]]{3,})@"),
+        regex!(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"),
+    ]
+}
+
+pub(super) fn ranges_in(text: &str) -> Vec<Range<usize>> {
+    let found = shapes().into_iter().flat_map(|shape| shape.captures_iter(text));
+    found.filter_map(|it| Some(it.iter().skip(1).flatten().next()?.range())).collect()
+}
+
+/// Header values and tokens in addresses, and what a call log shows going into a password field.
+pub fn in_text(text: &str) -> Vec<String> {
+    let typed = regex!(
+        r#"(?i)(?:passw|pwd)[^\n]*\n(?:[^\n]*\n){0,2}?\s*-?\s*(?:fill|type|pressSequentially)\("(.+)"\)"#
+    );
+    let mut found: Vec<_> = ranges_in(text).into_iter().map(|it| text[it].to_owned()).collect();
+    found.extend(typed.captures_iter(text).map(|it| it[1].to_owned()));
+    let decoded = found
+        .iter()
+        .map(|it| percent_encoding::percent_decode_str(it).decode_utf8_lossy().into_owned());
+    decoded.collect::<Vec<_>>().into_iter().chain(found).collect()
+}
+
+/// For a variable, a header or a property.
+pub fn is_secret_name(name: &str) -> bool {
+    let name =
+        regex!("([a-z])([A-Z])").replace_all(name, "${1}_$2").to_lowercase().replace('-', "_");
+    let says_secret = regex!(
+        r"(^|_)(\w*(token|secret|password|passwd)s?|pass|passphrase|passcode|pw|apikey|credentials?|auth|authorization|cookie|jwt|otp|totp|pin|dsn|session_?id)(_|$)|_(key|pwd|session)$|(api|private|access)_key"
+    );
+    let describes_one = regex!(
+        r"_(file|path|dir|url|uri|host|sock|name|user|username|email|type|mode|method|ttl|timeout|enabled|field|input|label|selector|button|error|message|public_key)$|^(xdg|dbus|desktop|gdm|npm_package)_"
+    );
+    says_secret.is_match(&name) && !describes_one.is_match(&name)
+}
+
+/// A short or wordy value, such as a theme or a language, identifies nobody.
+pub fn is_secret_cookie(name: &str, value: &str) -> bool {
+    let is_for_session =
+        regex!("(?i)sess|sid|token|auth|jwt|csrf|xsrf|login|remember").is_match(name);
+    let is_plain = regex!(r"^(true|false|null|undefined|deleted)$").is_match(value);
+    !is_plain
+        && if is_for_session {
+            value.len() >= 4
+        } else {
+            value.len() >= 8 && !super::forms::is_word(value)
+        }
+}
+
+pub(super) fn in_variable(name: &str, value: &str) -> Vec<String> {
+    let value = value.trim();
+    let is_plain =
+        regex!(r"(?i)^(true|false|yes|no|none|null|\d{1,3}|(/[\w.-]+){2,})$").is_match(value);
+    let shortest = if name.to_lowercase().contains("pass") { 4 } else { 6 };
+    let mut found = in_text(value);
+    found.extend(
+        (is_secret_name(name) && value.len() >= shortest && !is_plain).then(|| value.to_owned()),
+    );
+    found
+}
+
+pub(super) fn in_env_files(folder: &Path) -> Vec<String> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
+    let texts = paths
+        .filter(|it| files::is_env_file(it))
+        .filter_map(|it| TextFile::decode(&files::read_bounded(&it, 1 << 20).ok()?));
+    let line = regex!(
+        r#"(?m)^\s*(?:export\s+)?([\w.-]+)\s*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\r\n]*?)(?:\s+#.*)?\r?$)"#
+    );
+    let secrets = |file: TextFile| {
+        let pairs = line
+            .captures_iter(&file.text)
+            .filter_map(|it| Some((it.get(1)?, it.iter().skip(2).flatten().next()?)));
+        pairs
+            .flat_map(|(name, value)| in_variable(name.as_str(), value.as_str()))
+            .collect::<Vec<_>>()
+    };
+    texts.flat_map(secrets).collect()
+}

@@ -1,0 +1,246 @@
+//! Hides secrets in everything that leaves Fixwright: what the model is sent, events, logs, reports,
+//! commits and pull requests.
+//!
+//! It learns as it goes, from the environment, the source and the trace of each run. A secret keeps
+//! its mask for as long as the loop lives, so the model can tell two apart, and its edits can be
+//! turned back.
+
+mod finding;
+mod forms;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    collections::{HashSet, VecDeque},
+    ops::Range,
+    path::Path,
+    sync::{Arc, Mutex},
+};
+
+use aho_corasick::{AhoCorasick, MatchKind};
+pub use finding::{in_text, is_secret_cookie, is_secret_name};
+use regex::Regex;
+use serde_json::Value;
+
+use crate::{process::Env, text::regex, threads::lock};
+
+/// A shorter key or token is a placeholder such as "test". Hiding it would garble ordinary text.
+pub const SHORTEST_CREDENTIAL: usize = 8;
+const SHORTEST_CUT_END: usize = 4;
+/// Each run may bring new cookies. The oldest are forgotten, long after their case has ended.
+const MOST_LEARNED: usize = 4000;
+
+/// Fields that programs switch over or look things up by, in which only our own secrets are hidden.
+#[rustfmt::skip]
+const IDENTIFIERS: &[&str] = &[
+    "id", "failureCaseId", "status", "verdict", "repairedBy", "causeType", "code", "branch", "filePath",
+    "prUrl", "startedAt", "completedAt", "timestamp", "type", "subtype", "uuid", "session_id", "sessionId",
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    /// Our own key and token.
+    Ours,
+    /// From `redact`. It is hidden wherever it stands.
+    Listed,
+    Learned,
+}
+
+#[derive(Debug, Default)]
+struct Known {
+    forms: VecDeque<(String, Origin)>,
+    seen: HashSet<String>,
+    /// Made when it is next needed.
+    searcher: Option<AhoCorasick>,
+    /// What each mask stands for, by its number.
+    masks: VecDeque<(usize, String)>,
+}
+
+#[derive(Clone, Default)]
+pub struct Redactor {
+    known: Arc<Mutex<Known>>,
+    patterns: Vec<Regex>,
+}
+
+impl std::fmt::Debug for Redactor {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str("Redactor")
+    }
+}
+
+fn masks() -> &'static Regex {
+    regex!(r"\[redacted-(\d{1,9})\]")
+}
+
+impl Known {
+    fn add(&mut self, secret: &str, origin: Origin) {
+        if secret.trim().is_empty() || self.seen.contains(secret) {
+            return;
+        }
+        for form in forms::of(secret) {
+            if self.seen.insert(form.clone()) {
+                self.forms.push_back((form, origin));
+            }
+        }
+        while self.forms.len() > MOST_LEARNED
+            && let Some(oldest) = self.forms.iter().position(|it| it.1 == Origin::Learned)
+            && let Some((form, _)) = self.forms.remove(oldest)
+        {
+            self.seen.remove(&form);
+        }
+        self.searcher = None;
+    }
+
+    fn find(&mut self, text: &str) -> Vec<(Range<usize>, Origin)> {
+        if self.searcher.is_none() {
+            let forms = self.forms.iter().map(|it| &it.0);
+            self.searcher =
+                AhoCorasick::builder().match_kind(MatchKind::Standard).build(forms).ok();
+        }
+        let found = self.searcher.iter().flat_map(|it| it.find_overlapping_iter(text));
+        let found = found.map(|it| (it.range(), self.forms[it.pattern().as_usize()].1));
+        let mut found: Vec<_> = found
+            .filter(|(range, origin)| *origin != Origin::Learned || forms::is_meant(text, range))
+            .collect();
+        // Text is often shortened before it gets here, and the cut may fall inside a secret.
+        for (cut, ellipsis) in text.match_indices('…') {
+            let (before, after) = (&text[..cut], &text[cut + ellipsis.len()..]);
+            for (form, origin) in self.forms.iter().filter(|it| it.0.len() >= SHORTEST_CREDENTIAL) {
+                let lengths = || (SHORTEST_CUT_END..form.len().min(512)).rev();
+                let start =
+                    lengths().find(|&it| form.get(..it).is_some_and(|it| before.ends_with(it)));
+                let end = lengths().find(|&it| {
+                    form.get(form.len() - it..).is_some_and(|it| after.starts_with(it))
+                });
+                found.extend(start.map(|length| (cut - length..cut, *origin)));
+                found.extend(end.map(|length| {
+                    (text.len() - after.len()..text.len() - after.len() + length, *origin)
+                }));
+            }
+        }
+        found
+    }
+
+    fn mask(&mut self, secret: &str) -> String {
+        let number =
+            self.masks.iter().find(|it| it.1 == secret).map(|it| it.0).unwrap_or_else(|| {
+                let number = self.masks.back().map_or(1, |it| it.0 + 1);
+                self.masks.push_back((number, secret.to_owned()));
+                self.masks.drain(..self.masks.len().saturating_sub(MOST_LEARNED));
+                number
+            });
+        format!("[redacted-{number}]")
+    }
+
+    /// A mask that is there already stays whole, since text may pass here twice.
+    fn hide(&mut self, text: &str, mut ranges: Vec<Range<usize>>) -> String {
+        if !ranges.is_empty() {
+            let masked: Vec<_> = masks().find_iter(text).map(|it| it.range()).collect();
+            ranges.retain(|it| {
+                !it.is_empty()
+                    && !masked.iter().any(|mask| mask.start <= it.start && it.end <= mask.end)
+            });
+        }
+        ranges.sort_by_key(|it| it.start);
+        ranges.dedup_by(|next, last| {
+            (next.start < last.end).then(|| last.end = last.end.max(next.end)).is_some()
+        });
+        let (mut hidden, mut copied) = (String::new(), 0);
+        for range in ranges {
+            hidden += &text[copied..range.start];
+            hidden += &self.mask(&text[range.clone()]);
+            copied = range.end;
+        }
+        hidden + &text[copied..]
+    }
+}
+
+impl Redactor {
+    pub fn new(credentials: &[String], literals: Vec<String>, patterns: Vec<Regex>) -> Self {
+        let mut known = Known::default();
+        credentials
+            .iter()
+            .filter(|it| it.len() >= SHORTEST_CREDENTIAL)
+            .for_each(|it| known.add(it, Origin::Ours));
+        literals.iter().for_each(|it| known.add(it, Origin::Listed));
+        Self { known: Arc::new(Mutex::new(known)), patterns }
+    }
+
+    pub fn learn<T: AsRef<str>>(&self, secrets: impl IntoIterator<Item = T>) {
+        let mut known = lock(&self.known);
+        secrets.into_iter().for_each(|it| known.add(it.as_ref(), Origin::Learned));
+    }
+
+    pub fn learn_environment(&self, env: &Env) {
+        self.learn(env.iter().flat_map(|(name, value)| finding::in_variable(name, value)));
+    }
+
+    /// From the `.env` files in `folder` and above it, up to `root`.
+    pub fn learn_env_files(&self, folder: &Path, root: &Path) {
+        self.learn(
+            folder
+                .ancestors()
+                .take_while(|it| it.starts_with(root))
+                .flat_map(finding::in_env_files),
+        );
+    }
+
+    pub fn text(&self, text: &str) -> String {
+        let mut known = lock(&self.known);
+        let mut ranges: Vec<_> = known.find(text).into_iter().map(|it| it.0).collect();
+        ranges.extend(finding::ranges_in(text));
+        ranges.extend(self.patterns.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range()));
+        known.hide(text, ranges)
+    }
+
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.text(text),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => fields.iter_mut().for_each(|(name, field)| match field {
+                Value::String(text) if IDENTIFIERS.contains(&name.as_str()) => {
+                    let mut known = lock(&self.known);
+                    let ours = known
+                        .find(text)
+                        .into_iter()
+                        .filter(|it| it.1 == Origin::Ours)
+                        .map(|it| it.0)
+                        .collect();
+                    *text = known.hide(text, ours);
+                }
+                _ => self.json(field),
+            }),
+            _ => {}
+        }
+    }
+
+    /// Turns masks back, but only into secrets that `file` holds already, so that none travels. The
+    /// error is the first mask that cannot be turned back.
+    pub fn restore(&self, text: &str, file: &str) -> Result<String, String> {
+        let known = lock(&self.known);
+        let mut stray = None;
+        let restored = masks().replace_all(text, |found: &regex::Captures| {
+            let secret = known.masks.iter().find(|it| it.0.to_string() == found[1]).map(|it| &it.1);
+            match secret.filter(|it| file.contains(*it)) {
+                Some(secret) => secret.clone(),
+                None if file.contains(&found[0]) => found[0].to_owned(),
+                None => stray.get_or_insert(found[0].to_owned()).clone(),
+            }
+        });
+        let restored = restored.into_owned();
+        stray.map_or(Ok(restored), Err)
+    }
+
+    /// What `code` would bring into a file that holds `file`, as a noun phrase.
+    pub fn leak(&self, file: &str, code: &str) -> Option<&'static str> {
+        let is_new = |range: Range<usize>| !file.contains(&code[range]);
+        let found = lock(&self.known).find(code);
+        match masks().find_iter(code).any(|it| is_new(it.range())) {
+            true => Some("the mask of a secret"),
+            false => found
+                .into_iter()
+                .any(|(range, _)| !forms::is_word(&code[range.clone()]) && is_new(range))
+                .then_some("a secret"),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+use base64::{Engine, engine::general_purpose::STANDARD};
+
+use super::*;
+
+fn knowing(secrets: &[&str]) -> Redactor {
+    let redactor = Redactor::default();
+    redactor.learn(secrets);
+    redactor
+}
+
+fn unnumbered(redactor: &Redactor, text: &str) -> String {
+    masks().replace_all(&redactor.text(text), "■").into_owned()
+}
+
+#[test]
+fn hides_a_credential_in_its_encodings_but_not_a_placeholder() {
+    let redactor = Redactor::new(&["tok/12345".into(), "test".into()], vec![], vec![]);
+    assert_eq!(unnumbered(&redactor, "test tok/12345 tok%2F12345 dG9rLzEyMzQ1"), "test ■ ■ ■");
+    assert_eq!(unnumbered(&redactor, "a tok/123… …12345 b"), "a ■… …■ b");
+}
+
+#[test]
+fn hides_a_secret_inside_longer_base64_at_every_offset() {
+    let redactor = knowing(&["s3cr3t p&ss!"]);
+    for user in ["a:", "ab:", "abc:"] {
+        let hidden = unnumbered(&redactor, &STANDARD.encode(format!("{user}s3cr3t p&ss!;x")));
+        assert!(hidden.contains('■') && hidden.chars().count() < 14, "{hidden}");
+    }
+    assert_eq!(
+        unnumbered(&redactor, "s3cr3t+p%26ss%21 s3cr3t%20p%26ss! s3cr3t p&amp;ss!"),
+        "■ ■ ■"
+    );
+}
+
+#[test]
+fn a_weak_password_leaves_selectors_and_names_alone() {
+    let redactor = knowing(&["password", "swordfish"]);
+    let code = r##"fill('#password', 'password'); getByLabel('password'); { password: x }; <input type="password" name=password> [name="password"] .password-hint Reset password"##;
+    assert_eq!(unnumbered(&redactor, code), code.replacen("'password'", "'■'", 1));
+    assert_eq!(
+        unnumbered(&redactor, "typed swordfish. into #swordfish"),
+        "typed ■. into #swordfish"
+    );
+}
+
+#[test]
+fn hides_headers_and_tokens_that_it_was_never_told_of() {
+    let text = "- Authorization: Bearer abcDEF\n- cookie: a=b; c=d\nGET https://u:pw123@h/x?page=2&access_token=abc123xyz";
+    let hidden =
+        "- Authorization: Bearer ■\n- cookie: ■\nGET https://u:■@h/x?page=2&access_token=■";
+    assert_eq!(unnumbered(&Redactor::default(), text), hidden);
+}
+
+#[test]
+fn tells_secret_variables_from_others() {
+    for name in
+        ["DB_PASSWORD", "E2E_PASS", "STRIPE_KEY", "npm_config__authToken", "apiKey", "BASIC_AUTH"]
+    {
+        assert!(is_secret_name(name), "{name}");
+    }
+    for name in [
+        "PWD",
+        "OLDPWD",
+        "GIT_AUTHOR_NAME",
+        "SSH_AUTH_SOCK",
+        "TOKEN_FILE",
+        "XDG_SESSION_ID",
+        "BYPASS",
+        "passwordInput",
+        "KEYBOARD",
+    ] {
+        assert!(!is_secret_name(name), "{name}");
+    }
+}
+
+#[test]
+fn a_mask_is_stable_and_turns_back_only_where_it_came_from() {
+    let redactor = knowing(&["hunter2!", "other-99"]);
+    let hidden = redactor.text("hunter2! other-99 hunter2!");
+    assert_eq!(hidden, "[redacted-1] [redacted-2] [redacted-1]");
+    assert_eq!(redactor.text(&hidden), hidden);
+    assert_eq!(redactor.restore("a [redacted-1]", "x hunter2!").unwrap(), "a hunter2!");
+    assert_eq!(redactor.restore(&hidden, "x hunter2!").unwrap_err(), "[redacted-2]");
+}
+
+#[test]
+fn leaves_identifiers_and_empty_matches_alone() {
+    let redactor = Redactor::new(&[], vec!["fixed".into()], vec![Regex::new(r"\d*").unwrap()]);
+    let mut value = serde_json::json!({ "status": "fixed", "reason": ["fixed at 12"] });
+    redactor.json(&mut value);
+    redactor.json(&mut value);
+    assert_eq!(
+        value.to_string(),
+        r#"{"status":"fixed","reason":["[redacted-1] at [redacted-2]"]}"#
+    );
+}

@@ -1,0 +1,198 @@
+//! Signs that the app is at fault, and the script is right to fail.
+
+use super::{Scene, Sign};
+use crate::{
+    evidence::{HappeningKind, Symptom},
+    page::{Css, Element, Locator, Step, TextMatch},
+    text::{collapse, first_line, head, regex},
+};
+
+/// Roles and tags of what a list has one of for each record.
+const RECORDS: &[&str] = &["row", "listitem", "cell", "gridcell", "article", "tr", "td", "li"];
+
+pub fn server_error(scene: &Scene) -> Option<Sign> {
+    match scene.document().filter(|(_, it)| it.status >= 500) {
+        Some((_, page)) => Some(Sign {
+            evidence: page.describe(scene.url),
+            cause: format!("pages answer {}", page.status),
+        }),
+        None => Sign::new(scene.failed_request(|it| it.status >= 500)?.describe(scene.url)),
+    }
+}
+
+pub fn exception(scene: &Scene) -> Option<Sign> {
+    let is_harmless = regex!(
+        r"ResizeObserver loop|^Script error\.?$|play\(\) request|(?i:analytics|gtag|dataLayer|\bfbq\b|\b_?ga\b|hotjar|tracker)"
+    );
+    // A framework that catches an exception logs it, and shows an apology or nothing.
+    let has_crashed = || {
+        regex!(r"(?i)^$|something went wrong|application error|unexpected error")
+            .is_match(&scene.page_text())
+    };
+    let message = scene.recent().rev().find_map(|it| match &it.kind {
+        HappeningKind::PageError { message, stack } => {
+            let thrown_at = regex!(r"(https?://[^\s)]+?)(?::\d+){1,2}\b")
+                .captures(stack)
+                .map(|it| it[1].to_owned());
+            (!is_harmless.is_match(message)
+                && thrown_at.is_none_or(|it| scene.is_needed(it.split('?').next().unwrap_or(""))))
+            .then_some(message)
+        }
+        HappeningKind::Console { level, text } => (level == "error"
+            && regex!(r"\b(Type|Reference|Range)Error: ").is_match(text)
+            && has_crashed())
+        .then_some(text),
+        HappeningKind::Request(_) => None,
+    });
+    Sign::new(head(first_line(message.filter(|_| scene.may_be_the_apps())?), 300))
+}
+
+/// The script looks for a record that the page does not have, or for any where it has none.
+pub fn missing_data(scene: &Scene) -> Option<Sign> {
+    let (failure, page) = (&scene.evidence.failure, scene.page?);
+    let locator = failure.locator.as_ref()?.as_ref().ok()?;
+    if failure.detail.contains("did not find some options") && !scene.is_waiting_for_data() {
+        return Sign::new(format!("{locator} does not have the option that the script picks"));
+    }
+    let dead_end = page
+        .dead_end(locator)
+        .filter(|_| failure.symptom != Symptom::Ambiguous && !scene.is_waiting_for_data())?;
+    let steps = &locator.0[..=dead_end];
+    let search = steps.iter().rposition(Step::searches)?;
+    let text = scene.page_text().to_lowercase();
+    let says_empty = regex!(
+        r"\bno (\w+ ){1,2}(found|yet|available)|\bno (results|data|records|items)|\bis empty|\bnothing (here|to show|found)|^no \w+\.?$"
+    );
+    let is_bare_list = |it: Element| {
+        matches!(it.tag(), "tbody" | "ul" | "ol")
+            && it.children().next().is_none()
+            && !it.is_hidden()
+    };
+    let is_empty = || {
+        says_empty.is_match(&text)
+            || page
+                .elements()
+                .any(|it| is_bare_list(it) || says_empty.is_match(&it.own_text().to_lowercase()))
+    };
+
+    let (any_record, key) = without_key(&steps[search..]);
+    let records =
+        page.find(&Locator([&steps[..search], std::slice::from_ref(&any_record)].concat())).ok()?;
+    let names_record = match &any_record {
+        Step::Role { role, .. } => RECORDS.contains(&role.as_str()),
+        other => {
+            regex!(r"(?i)\b(tr|td|li)\b|row|item|card|result|entry").is_match(&other.as_call('\''))
+        }
+    };
+    let is_record = |it: &Element| {
+        let is_menu = it.lineage().any(|it| {
+            matches!(
+                it.role(),
+                "navigation" | "menu" | "menubar" | "tablist" | "banner" | "contentinfo"
+            )
+        });
+        !is_menu
+            && !matches!(it.role(), "button" | "link" | "tab" | "heading")
+            && it.tag() != "label"
+    };
+    let is_in_list = records.iter().all(is_record)
+        && (records.len() > 1 || (names_record && (!records.is_empty() || is_empty())));
+    match key {
+        Some(key)
+            if is_in_list
+                && !text.contains(&collapse(&key).to_lowercase())
+                && !matches!(any_record, Step::Text(_)) =>
+        {
+            Sign::new(format!(
+                "the script looks for {}, and \"{key}\" is nowhere on the page",
+                Locator(steps.to_vec())
+            ))
+        }
+        None if names_record && records.is_empty() && is_empty() && scene.may_be_the_apps() => {
+            Sign::new(format!(
+                "the script looks for {}, and the page shows an empty list",
+                Locator(steps.to_vec())
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// A search and its filters as the search for any record, and the text that picks one.
+fn without_key(steps: &[Step]) -> (Step, Option<String>) {
+    let plain = |text: &TextMatch| match text {
+        TextMatch::Contains(text) | TextMatch::Exact(text) => Some(text.clone()),
+        TextMatch::Pattern { .. } => None,
+    };
+    let filtered = |steps: &[Step]| {
+        steps.iter().rev().find_map(|step| match step {
+            Step::HasText { text, wanted: true } | Step::Text(text) => plain(text),
+            Step::Has { inner, wanted: true } => inner.0.iter().find_map(|it| match it {
+                Step::Text(text) | Step::Role { name: Some(text), .. } => plain(text),
+                _ => None,
+            }),
+            _ => None,
+        })
+    };
+    match &steps[0] {
+        Step::Role { role, name: Some(name), states } if RECORDS.contains(&role.as_str()) => {
+            (Step::Role { role: role.clone(), name: None, states: states.clone() }, plain(name))
+        }
+        Step::Css(css) if css.contains(":has-text(") => {
+            let key = Css::parse(css)
+                .ok()
+                .and_then(|it| it.compounds()?.iter().find_map(|it| filtered(&it.extras)));
+            (Step::Css(css.split(":has-text(").next().unwrap_or("").to_owned()), key)
+        }
+        first => (first.clone(), filtered(&steps[1..])),
+    }
+}
+
+/// A check found its element, and that held something else.
+pub fn wrong_value(scene: &Scene) -> Option<Sign> {
+    let failure = &scene.evidence.failure;
+    let call = scene.evidence.failed_call();
+    let printed = |label: &str| {
+        let mut lines = regex!(r"(?m)^\s*(Expected|Received|actual|expected)[\w ]*: +(.*?),?$")
+            .captures_iter(&failure.detail);
+        lines.find(|it| label.contains(&it[1].to_lowercase())).map(|it| it[2].to_owned())
+    };
+    let received = match call {
+        Some(call) => {
+            let is_about_value = regex!(
+                r"^to\.(have|contain)\.(text|values?|count|attribute|id|property|title|accessible)"
+            )
+            .is_match(call.expectation.as_ref()?);
+            call.received()
+                .filter(|_| is_about_value && failure.symptom == Symptom::Other)?
+                .to_owned()
+        }
+        None if regex!(r"(?i)expect\(\w+\)|assert").is_match(&failure.detail)
+            && !failure.detail.contains("URL") =>
+        {
+            printed("received actual")?
+        }
+        None => return None,
+    };
+    // Nothing at all may be a stale locator or a slow page, and a state is no value.
+    let is_no_value = regex!(
+        r#"(?i)^["']?(|0|\[\]|null|undefined|true|false|hidden|visible|(dis|en)abled|(un)?checked|<element.*|https?://.*|-+|.*(…|\.\.\.)|(loading|saving|pending|processing|please wait).*)["']?$"#
+    );
+    // The app may be asking for a step that is new.
+    let asks = |it: Element| {
+        (it.tag() == "dialog" || matches!(it.role(), "dialog" | "alertdialog"))
+            && !it.is_hidden_from_aria()
+    };
+    if is_no_value.is_match(received.trim())
+        || scene.is_waiting_for_data()
+        || scene.page.is_some_and(|page| page.elements().any(asks))
+    {
+        return None;
+    }
+    Sign::new(match (call, printed("expected")) {
+        (None, Some(expected)) => {
+            format!("expected {}, received {}", head(&expected, 200), head(&received, 200))
+        }
+        _ => failure.headline.clone(),
+    })
+}
