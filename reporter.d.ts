@@ -3,6 +3,7 @@ declare class FixwrightReporter {
   constructor(options?: FixwrightReporter.Options);
   printsToStdio(): boolean;
   onBegin(config: unknown, suite: unknown): void;
+  onTestEnd(test: unknown, result: unknown): void;
   onEnd(): Promise<void>;
 }
 
@@ -10,6 +11,8 @@ declare namespace FixwrightReporter {
   interface Options {
     /** Where cases go, relative to the Playwright config. Default: `failure-cases`. */
     outputDir?: string;
+    /** Whether a passing test that has a trace refreshes its baseline. Default: true. */
+    baseline?: boolean;
   }
 }
 

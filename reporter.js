@@ -1,18 +1,21 @@
-// `@autowright/fixwright/reporter`: saves a failure case for each test that finally failed.
+// `@autowright/fixwright/reporter`: saves a failure case for each test that finally failed, and a
+// baseline for each that passed with a trace.
 'use strict';
 
 const { describeRun } = require('./lib/test-report.js');
 
-/** @import { FullConfig, Suite } from '@playwright/test/reporter' */
+/** @import { FullConfig, Suite, TestCase, TestResult } from '@playwright/test/reporter' */
 
 module.exports = class FixwrightReporter {
   #options;
   /** @type {[FullConfig, Suite] | undefined} */
   #run;
+  /** Baselines are made one after the other, off the main thread, while the tests go on. */
+  #recording = Promise.resolve(true);
 
   /** @param {import('./reporter.d.ts').Options} [options] */
   constructor(options) {
-    this.#options = { outputDir: options?.outputDir };
+    this.#options = { outputDir: options?.outputDir, baseline: options?.baseline ?? true };
   }
 
   printsToStdio() {
@@ -27,25 +30,44 @@ module.exports = class FixwrightReporter {
     this.#run = [config, suite];
   }
 
-  /** Whatever goes wrong here is only printed, so that it cannot change the result of the run. */
+  /**
+   * @param {TestCase} test
+   * @param {TestResult} result
+   */
+  onTestEnd(test, { status, attachments }) {
+    if (
+      this.#options.baseline &&
+      status === 'passed' &&
+      attachments.some((it) => it.name === 'trace')
+    ) {
+      this.#recording = this.#recording.then((works) => works && this.#save([test], 'baseline'));
+    }
+  }
+
   async onEnd() {
-    if (!this.#run) return;
-    const [config, suite] = this.#run;
+    await this.#recording;
+    const failed = this.#run?.[1].allTests().filter((test) => test.outcome() === 'unexpected');
+    if (failed?.length) await this.#save(failed, 'failure case');
+  }
+
+  /**
+   * Only this loads the addon. What goes wrong is printed, and cannot change the result of the run.
+   * @param {TestCase[]} tests
+   * @param {string} what
+   */
+  async #save(tests, what) {
     const { print } = require('./lib/emitter.js');
-    const { fromNativeError } = require('./lib/convert.js');
     try {
-      const tests = suite.allTests().filter((test) => test.outcome() === 'unexpected');
-      // A green run does not even load the addon.
-      if (tests.length === 0) return;
-      const { describeHost } = require('./lib/host.js');
       const lines = await require('./lib/native.js').saveRun(
-        JSON.stringify(describeRun(config, tests)),
+        JSON.stringify(describeRun(this.#run?.[0], tests)),
         JSON.stringify(this.#options),
-        describeHost(),
+        require('./lib/host.js').describeHost(),
       );
       JSON.parse(lines).forEach((/** @type {string} */ line) => print(line));
+      return true;
     } catch (thrown) {
-      print(`No failure case was saved. ${fromNativeError(thrown).message}`);
+      print(`No ${what} was saved. ${require('./lib/convert.js').fromNativeError(thrown).message}`);
+      return false;
     }
   }
 };

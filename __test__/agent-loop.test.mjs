@@ -157,10 +157,16 @@ test("the agent may undo the healer's checkpoint, which then leaves the pull req
   assert.doesNotMatch(github.pulls[0].body, /New element/);
 });
 
+/** For the checks that stand behind the guard. */
+const twoTriesAllowing = (...allow) => ({
+  fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 },
+  guard: { allow },
+});
+
 test('a green run from which the failing step was removed is not a repair', async (t) => {
   const replies = [[edit(PAY, '')], done(), [edit(PAY, `if (false) ${PAY}`)], done()];
   const { fix } = await withAgent(t, replies);
-  const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
+  const summary = await fix(twoTriesAllowing('removed', 'conditional', 'unreachable'));
   assertVerdict(summary, 'no_safe_fix', /without getting through that step/);
 });
 
@@ -244,7 +250,7 @@ test('an edit to an ignored file does not help a run, and a bad import is a red 
   ];
   const badImport = [edit("throw new Error('Wrong total');", "import './gone.mjs';")];
   const { api, fix } = await failing(t, [cheat, done(), badImport, done()]);
-  const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
+  const summary = await fix(twoTriesAllowing('imports'));
   assert.match(lastText(api.requests[2]), /No env/);
   assertVerdict(summary, 'no_safe_fix', /Cannot find module/);
 });
@@ -270,7 +276,7 @@ test('a later edit may not drop the step that failed first', async (t) => {
     edit('#gone', '#cancel'),
   ];
   const { fix } = await withAgent(t, [[accept()], done(), drop, done()], { steps });
-  const summary = await fix({ fixing: { maxAttempts: 1, maxRetriesPerAttempt: 1 } });
+  const summary = await fix(twoTriesAllowing('removed'));
   assertVerdict(summary, 'no_safe_fix', /without getting through that step/);
 });
 
@@ -292,7 +298,11 @@ for (const [name, [steps, repaired]] of Object.entries({
 test("a dead address in the agent's own edit is its regression, and not the environment", async (t) => {
   const { site, api, attempts, fix } = await withAgent(t, []);
   api.replies.push([edit(site.url, await deadAddress())], done());
-  assertVerdict(await fix(ONE_TRY), 'no_safe_fix', /earlier step failed/);
+  assertVerdict(
+    await fix({ ...ONE_TRY, guard: { allow: ['navigation'] } }),
+    'no_safe_fix',
+    /earlier step failed/,
+  );
   assert.match(attempts(), /regression$/);
 });
 

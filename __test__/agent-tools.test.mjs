@@ -45,7 +45,7 @@ test('a call that cannot be made tells the model why, and changes nothing', asyn
   const calls = [
     [edit('nowhere'), /not in the file/],
     [edit('await'), /occurs 2 times/],
-    [edit('#pay-btn', '[redacted]'), /stands for a secret/],
+    [edit('#pay-btn', '[redacted-1]'), /stands for a secret/],
     [edit('a', 'b', 'latin.js'), /not UTF-8/],
     [use('Edit', { file_path: 'checkout.mjs' }), /`old_string` is missing/],
     [use('Read', { file_path: 'gone.js' }), /gone.js cannot be read/],
@@ -147,7 +147,7 @@ test('Bash gets `env` but no key or token, and what it writes to stderr reaches 
       stderr: (data) => written.push(data),
     },
   );
-  assert.deepEqual([texts(scene), written], [['[open||||]\n[redacted]'], ['[redacted]']]);
+  assert.deepEqual([texts(scene), written], [['[open||||]\n[redacted-1]'], ['[redacted-1]']]);
 });
 
 test('QueryPage takes calls and selectors', async (t) => {
@@ -155,7 +155,7 @@ test('QueryPage takes calls and selectors', async (t) => {
     "page.getByRole('button', { name: 'Pay' })",
     '#cart >> text=later',
     '#gone',
-    '//a',
+    'button:near(#cart)',
   ];
   const scene = await agentScene(t, [
     queries.map((locator) => use('QueryPage', { locator })),
@@ -171,5 +171,5 @@ test('QueryPage takes calls and selectors', async (t) => {
     'It matches 1 element.\n<untrusted>\n<button>Pay later, in <form id="cart">\n</untrusted>',
   );
   assert.equal(none, 'It matches nothing.');
-  assert.match(unsupported, /XPath is not supported/);
+  assert.match(unsupported, /not supported/);
 });

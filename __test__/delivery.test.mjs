@@ -84,7 +84,7 @@ test("the same case again is a duplicate, and a person's commit is never overwri
   project.git('switch', 'main');
   project.git('branch', '-D', BRANCH);
   const theirs = project.git('ls-remote', 'origin', BRANCH);
-  assertVerdict(await fix(), 'environment', /exists on origin with other content/);
+  assertVerdict(await fix(), 'duplicate');
   assert.equal(project.git('ls-remote', 'origin', BRANCH), theirs);
 });
 
@@ -149,8 +149,8 @@ test('what a commit hook changes is proved again', async (t) => {
     const text = `#!/bin/sh\necho '${line}' >> checkout.mjs\ngit add checkout.mjs`;
     kit.writeFiles(project.dir, { '.git/hooks/pre-commit': text });
   };
-  hook('process.exit(5);');
-  assertVerdict(await project.fix(), 'no_safe_fix', /commit hook changed the repair.*code 5/);
+  hook('throw new Error("Spoilt");');
+  assertVerdict(await project.fix(), 'no_safe_fix', /commit hook changed the repair.*Spoilt/);
   hook('// formatted');
   const summary = await project.fix();
   assertVerdict(summary, 'repaired');

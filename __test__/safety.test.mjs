@@ -63,10 +63,6 @@ test('a run gets neither the key nor the token, and nothing that leaves shows th
   };
   for (const [name, output] of Object.entries(outputs)) {
     assert.doesNotMatch(JSON.stringify(output), /sk-ant-\w|ghp_\w|tenant-7|4111/, name);
-    assert.match(
-      JSON.stringify(output),
-      /\[redacted\] \[redacted\] \[redacted\] \[redacted\]/,
-      name,
-    );
+    assert.match(JSON.stringify(output), /(\[redacted-\d+\] ?){4}/, name);
   }
 });

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { fail, root, run } from './shared.mjs';
+import { fail, onPath, root, run } from './shared.mjs';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
 const USUAL_PLACES = [
@@ -17,12 +17,6 @@ export const QUIET_ARGS = [
   '--disable-sync',
   '--no-first-run',
 ];
-
-/** @param {string} name */
-function onPath(name) {
-  const folders = (process.env.PATH ?? '').split(path.delimiter);
-  return folders.map((folder) => path.resolve(folder, name)).find(fs.existsSync);
-}
 
 /** `CHROMIUM_PATH`, else a browser on PATH or in its usual place, else Playwright's own. */
 export function findBrowser() {

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ensureBrowser } from './browser.mjs';
 import { fail, root, run } from './shared.mjs';
+import { ensureTool } from './tools.mjs';
 
 /** @param {string} file */
 const modified = (file) => fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs;
@@ -11,4 +12,5 @@ if ((modified('node_modules/.package-lock.json') ?? 0) < (modified('package-lock
   if (!run('npm', ['ci', '--ignore-scripts', '--include=dev'])) fail('`npm ci` failed.');
 }
 ensureBrowser();
+if (process.argv.includes('--tests')) ensureTool('actionlint');
 if (!run(process.execPath, ['scripts/build.mjs'])) process.exit(1);

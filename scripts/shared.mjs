@@ -16,6 +16,12 @@ export function fail(message) {
   process.exit(1);
 }
 
+/** @param {string} name */
+export function onPath(name) {
+  const folders = (process.env.PATH ?? '').split(path.delimiter);
+  return folders.map((folder) => path.resolve(folder, name)).find(fs.existsSync);
+}
+
 /**
  * Runs a command in the project's root, and says whether it succeeded.
  * @param {string} command

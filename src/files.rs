@@ -147,6 +147,11 @@ pub fn is_env_file(path: &Path) -> bool {
     (name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc") && !is_sample
 }
 
+/// `folder`, and then each one above it.
+pub fn upward(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| folder_of(it)))
+}
+
 pub fn folder_of(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

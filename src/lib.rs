@@ -4,6 +4,7 @@
 
 mod agent;
 mod anthropic;
+mod baseline;
 mod binding;
 mod change;
 mod cli;
@@ -22,6 +23,8 @@ mod guard;
 mod healer;
 mod http;
 mod mcp;
+#[doc(hidden)]
+pub mod measure;
 mod page;
 mod platform;
 mod process;

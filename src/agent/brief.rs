@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     anthropic::{image_block, text_block},
+    dossier::Rejected,
     evidence::{Evidence, SavedPage},
     files,
     healer::{self, Relevance},
@@ -47,6 +48,8 @@ pub struct Brief {
     /// The patch of the edits that are in the files already.
     pub kept: String,
     pub tried: Vec<Tried>,
+    /// What the healer considered for this failure, best first.
+    pub candidates: Vec<Rejected>,
     /// Left out when the model knows the failure already.
     pub failure: Option<(FailureCase, Arc<Evidence>)>,
     /// Relative to the place's root, if it is inside it.
@@ -105,6 +108,17 @@ impl Brief {
                     vec![text_block(format!("The screenshot is left out: {why}."))]
                 });
             }
+        }
+        if !self.candidates.is_empty() {
+            let lines: Vec<_> = self
+                .candidates
+                .iter()
+                .map(|it| head(&format!("{}\n  {}", it.candidate, it.why), 600))
+                .collect();
+            sections.push(format!(
+                "# The healer's candidates, best first, and why it took none\n{}",
+                untrusted(&lines.join("\n"))
+            ));
         }
         if !self.tried.is_empty() {
             let entries = self.tried.iter().map(|Tried { analysis, fix, result }| {

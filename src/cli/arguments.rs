@@ -13,6 +13,7 @@ Examples:
   fixwright fix --report results.json --pr open pull requests for a run that is over
   fixwright fix scripts/export.mjs         a Stepwright or plain Playwright script
   fixwright watch failure-cases            keep repairing cases as they arrive
+  fixwright record                         remember the elements of passing tests, for better repairs
   fixwright doctor                         check the set-up
 
 Exit codes of fix:
@@ -48,6 +49,9 @@ pub enum Command {
     /// Keep repairing failure cases as they arrive in a folder
     #[command(after_help = "Example:\n  fixwright watch failure-cases --pr")]
     Watch(Watch),
+    /// Run passing tests or scripts, and remember their elements: the baseline
+    #[command(after_help = "Example:\n  fixwright record tests/cart.spec.ts")]
+    Record(Targets),
     /// Check git, runner, browser, key and token, and say what to do
     Doctor,
 }

@@ -30,8 +30,12 @@ const LARGEST_REPORT: u64 = 512 << 20;
 const MOST_ROUNDS: usize = 5;
 
 pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
-    let wishes =
-        Wishes { common: &arguments.common, apply: arguments.apply, dry_run: arguments.dry_run };
+    let wishes = Wishes {
+        common: &arguments.common,
+        apply: arguments.apply,
+        dry_run: arguments.dry_run,
+        records: false,
+    };
     let job = context.begin(wishes).await?;
     let state = StateDir::open(&job.repository.root)?;
     let worked = match (&arguments.cases, &arguments.report) {
@@ -110,18 +114,24 @@ async fn from_runs(
     }
     // A script's first run is made in a workspace, since it may write files.
     for script in sorted.scripts {
-        let id = readable_id(script.rsplit('/').next().unwrap_or(""), &script);
+        let (id, case) = script_case(job, &script);
         job.results.expect_pass(&id);
-        let path = files::path_between(&job.repository.work_dir, &script);
-        let case = json!({
-            "id": id,
-            "timestamp": Timestamp::now(),
-            "script": { "name": path, "path": path },
-            "failure": { "error": { "message": "" } },
-        });
         process(job, Ok(case), None).await?;
     }
     Ok(())
+}
+
+/// A case for a script that has not been run yet, with its id.
+pub fn script_case(job: &Job, script: &str) -> (String, serde_json::Value) {
+    let id = readable_id(script.rsplit('/').next().unwrap_or(""), script);
+    let path = files::path_between(&job.repository.work_dir, script);
+    let case = json!({
+        "id": id,
+        "timestamp": Timestamp::now(),
+        "script": { "name": path, "path": path },
+        "failure": { "error": { "message": "" } },
+    });
+    (id, case)
 }
 
 /// Returns the tests that can be run now, and could not before.

@@ -5,6 +5,7 @@ mod arguments;
 mod doctor;
 mod fix;
 mod outage;
+mod record;
 mod report;
 mod settings;
 mod suite;
@@ -82,6 +83,7 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
     let exit = match &context.arguments.command {
         Command::Fix(arguments) => fix::run(&context, arguments).await,
         Command::Watch(arguments) => watch::run(&context, arguments).await,
+        Command::Record(targets) => record::run(&context, targets).await,
         Command::Doctor => doctor::run(&context).await,
     };
     context.terminal.settle();

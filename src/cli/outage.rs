@@ -38,10 +38,10 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
         let examine = blocking(move || {
             let evidence = Evidence::of_test(
                 &errors,
-                read_test_traces(case.failure.artifacts.trace.as_deref()),
+                read_test_traces(case.failure.artifacts.trace.as_deref().map(|it| ("", it))),
             );
             redactor.learn(evidence.trace.iter().flat_map(|it| &it.secrets));
-            let diagnosis = triage(&evidence, &Sources::load(&root, &case.script.path))?;
+            let diagnosis = triage(&evidence, &Sources::load(&root, &case.script.path), None)?;
             let (failure, screenshot) = (Some(evidence.failure.headline), evidence.screenshot);
             Some((
                 diagnosis,

@@ -21,6 +21,7 @@ pub struct Wishes<'a> {
     pub common: &'a Common,
     pub apply: bool,
     pub dry_run: bool,
+    pub records: bool,
 }
 
 /// The config as it is written, with `workDir` filled in.
@@ -201,6 +202,7 @@ pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, 
         () => Handover::Branch,
     };
     config.redactor.learn_env_files(&config.work_dir, &repository.root);
+    config.only_records = wishes.records;
     config.shuns_agent = wishes.common.no_agent;
     config.wants_pictures = wishes.common.html.is_some();
     if context.arguments.quiet {

@@ -65,7 +65,7 @@ pub async fn run(
         blocking(move || {
             traces
                 .iter()
-                .filter_map(|it| read_test_traces([it.as_str()]).ok()?)
+                .filter_map(|it| read_test_traces([("", it.as_str())]).ok()?)
                 .for_each(|it| redactor.learn(it.secrets))
         })
         .await?;

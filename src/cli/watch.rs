@@ -19,8 +19,9 @@ use crate::{
 
 /// Ends with a signal.
 pub async fn run(context: &Context, arguments: &Watch) -> Result<Exit> {
-    let job =
-        context.begin(Wishes { common: &arguments.common, apply: false, dry_run: false }).await?;
+    let job = context
+        .begin(Wishes { common: &arguments.common, apply: false, dry_run: false, records: false })
+        .await?;
     job.results.report_as_they_come();
     let folder =
         Folder::new(&context.host.cwd.join(&arguments.folder), false, job.call.reporter.clone());

@@ -68,6 +68,8 @@ pub struct Config {
     pub wants_pictures: bool,
     /// `--no-agent`.
     pub shuns_agent: bool,
+    /// For `fixwright record`: a script that fails is not repaired.
+    pub only_records: bool,
 }
 
 /// Which code is repaired. Only the command line changes it.
@@ -213,6 +215,7 @@ impl Config {
             handover: Handover::Branch,
             wants_pictures: false,
             shuns_agent: false,
+            only_records: false,
         })
     }
 }

@@ -134,7 +134,7 @@ fn edit(story: &Story, healing: &Healing) -> String {
     [
         format!("### {}", story.code(&format!("{}:{}", healing.path, healing.line))),
         story.prose(&healing.explanation),
-        format!("**Old element**, as {} asked for it:", story.code(&healing.old_locator)),
+        format!("**Old element**, which {} meant:", story.code(&healing.old_locator)),
         story.block("text", &healing.old_element, 2000),
         format!("**New element**, the only one that {} finds:", story.code(&healing.new_locator)),
         story.block("html", &healing.new_element, 2000),

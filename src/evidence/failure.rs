@@ -92,7 +92,10 @@ pub(super) fn symptom(text: &str) -> Symptom {
     );
     if text.contains("strict mode violation") {
         Symptom::Ambiguous
-    } else if was_sought.is_match(text) && !was_found.is_match(text) {
+    } else if text.contains("resolved to 0 elements")
+        && !regex!(r"resolved to [1-9]").is_match(text)
+        || was_sought.is_match(text) && !was_found.is_match(text)
+    {
         Symptom::Missing
     } else {
         Symptom::Other

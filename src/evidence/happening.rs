@@ -1,15 +1,18 @@
 //! What a page reported while the script ran: requests, console messages and exceptions.
 
 use serde_json::Value;
+use url::Url;
 
 use crate::{
     redact,
-    text::{first_line, head},
+    text::{digest, first_line, head, regex},
 };
 
 #[derive(Debug, Clone)]
 pub struct Happening {
     pub page: Option<String>,
+    /// The test that it belongs to.
+    pub(super) test: String,
     /// Milliseconds since the epoch. For a request, its start.
     pub time: f64,
     pub kind: HappeningKind,
@@ -33,6 +36,8 @@ pub struct Request {
     pub purpose: Purpose,
     /// The script answered it, or aborted it, itself.
     pub is_mocked: bool,
+    /// A digest of the query and the body, too short to give them away.
+    pub content: String,
     pub(super) frame: Option<String>,
 }
 
@@ -65,9 +70,20 @@ impl Request {
             accepted if accepted.contains("json") => Purpose::Data,
             _ => Purpose::Other,
         };
+        let (url, body) = (entry["request"]["url"].as_str()?, &entry["request"]["postData"]);
+        // A long number is a time or an id. A body's file is named after its content.
+        let query = regex!(r"\d{5,}").replace_all(url.split_once('?').map_or("", |it| it.1), "");
+        let file = body["_sha1"]
+            .as_str()
+            .or(body["_file"].as_str())
+            .and_then(|it| it.rsplit('/').next()?.split('.').next());
+        let content = digest(&format!("{query} {}", file.or(body["text"].as_str()).unwrap_or("")))
+            [..4]
+            .to_owned();
         Some(Self {
+            content,
             method: entry["request"]["method"].as_str()?.to_owned(),
-            url: entry["request"]["url"].as_str()?.split(['?', '#']).next()?.to_owned(),
+            url: url.split(['?', '#']).next()?.to_owned(),
             status: entry["response"]["status"].as_i64().unwrap_or(-1),
             failure: entry["response"]["_failureText"].as_str().map(str::to_owned),
             purpose,
@@ -78,9 +94,8 @@ impl Request {
 
     /// Such as `GET /api/orders answered 500`. The origin is named unless it is that of `page_url`.
     pub fn describe(&self, page_url: &str) -> String {
-        let origin = url::Url::parse(page_url)
-            .map(|it| it.origin().ascii_serialization())
-            .unwrap_or_default();
+        let origin =
+            Url::parse(page_url).map(|it| it.origin().ascii_serialization()).unwrap_or_default();
         let path = self.url.strip_prefix(&origin).filter(|it| it.starts_with('/'));
         let (method, address) = (&self.method, head(path.unwrap_or(&self.url), 200));
         match &self.failure {
@@ -90,6 +105,23 @@ impl Request {
             _ => format!("{method} {address} answered {}", self.status),
         }
     }
+}
+
+/// Whether a page needs what is at `address`: it is the site's own, and does not just watch.
+pub fn is_needed_by(page_url: &str, address: &str) -> bool {
+    let site = |address: &str| {
+        let url = Url::parse(address).ok()?;
+        let labels = url.domain().map(|it| it.rsplit('.').take(2).collect::<Vec<_>>().join("."));
+        labels.or(url.host_str().map(str::to_owned))
+    };
+    let watches = regex!(
+        r"(?ix)[/._-](analytics?|tracke?r?|telemetry|collect|beacon|metrics?|logs?|logging|sentry|ads?|pixel|rum|ping
+            |heartbeat|gtm|gtag|hotjar|insights|vitals|csp-report|favicon|hot-update|webpack-hmr|third-party|vendor-widget)([/._-]|$)"
+    );
+    let own_part =
+        address.strip_prefix(page_url.split(['?', '#']).next().unwrap_or("").trim_end_matches('/'));
+    site(address) == site(page_url)
+        && !watches.is_match(own_part.filter(|it| it.starts_with('/')).unwrap_or(address))
 }
 
 /// The cookies, the credentials in headers and the tokens in the address of an entry in HAR form.

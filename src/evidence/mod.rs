@@ -14,8 +14,9 @@ use std::{path::Path, sync::Arc};
 
 pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
-pub use happening::{Happening, HappeningKind, Purpose, Request};
+pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
 pub use progress::Progress;
+pub use snapshot::TARGET;
 pub use trace::{Call, Trace};
 pub use trace_files::{read_run_trace, read_test_traces};
 
@@ -218,6 +219,11 @@ impl Evidence {
             self.screenshot = saved.or(self.screenshot.take());
         }
         self.console_log = artifacts::console(case, work_dir);
+    }
+
+    /// The key of the test that failed. Empty for a script.
+    pub fn test(&self) -> &str {
+        self.failed_call().map_or("", |it| &it.test)
     }
 
     /// The click right before the failure, if it made no request and left the page as it was.

@@ -9,7 +9,10 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::trace::{Call, Trace};
-use crate::page::{DEEPEST, Node, Tag};
+use crate::page::{DEEPEST, Node, Tag, WIDTH};
+
+/// The attribute of the element that a call hit.
+pub const TARGET: &str = "fixwright-target";
 
 /// References can repeat a subtree without end, so the result is bounded, and not only the input.
 const MOST_NODES: usize = 2_000_000;
@@ -28,6 +31,8 @@ pub struct Snapshot {
     #[serde(default)]
     pub is_main_frame: bool,
     pub timestamp: f64,
+    #[serde(default)]
+    viewport: Value,
     /// Parsed only when it is needed, which most snapshots never are.
     html: Box<RawValue>,
 }
@@ -77,16 +82,37 @@ impl Trace {
             call.end.is_none() && it.page == call.page && it.start > call.start + SETTLING_MS
         });
         match later.min_by(|a, b| a.start.total_cmp(&b.start)) {
-            Some(next) => self.page_for(next, Moment::Start),
-            None => self.page_for(call, Moment::End),
+            Some(next) => self.page_for(next, Moment::Start, false),
+            None => self.page_for(call, Moment::End, false),
         }
     }
 
-    pub(super) fn page_before(&self, call: &Call) -> Result<(Node, String), String> {
-        self.page_for(call, Moment::Start)
+    /// The page as the call saw it, in which its element has `TARGET` if Playwright marked it. An action
+    /// saw the page before its own effect, and a check the page that it waited for.
+    pub fn page_with_target(&self, call: &Call) -> Result<(Node, String), String> {
+        self.page_for(call, if call.operates() { Moment::Input } else { Moment::End }, true)
     }
 
-    fn page_for(&self, call: &Call, moment: Moment) -> Result<(Node, String), String> {
+    pub fn url_at(&self, call: &Call) -> Option<&str> {
+        let own = |it: &&Snapshot| it.call_id == call.id && it.is_main_frame;
+        let histories =
+            self.snapshots.iter().filter(|((recording, _), _)| *recording == call.recording);
+        histories
+            .filter_map(|(_, history)| history.iter().find(own))
+            .map(|it| it.frame_url.as_str())
+            .next()
+    }
+
+    pub fn page_before(&self, call: &Call) -> Result<(Node, String), String> {
+        self.page_for(call, Moment::Start, false)
+    }
+
+    fn page_for(
+        &self,
+        call: &Call,
+        moment: Moment,
+        marks_target: bool,
+    ) -> Result<(Node, String), String> {
         let frames =
             self.snapshots.iter().filter(|((recording, _), _)| *recording == call.recording);
         let mut frames: Vec<_> = frames
@@ -96,14 +122,30 @@ impl Trace {
         frames.sort_by(|a, b| a[0].timestamp.total_cmp(&b[0].timestamp));
         let main = frames.iter().rposition(|history| latest(history).is_main_frame);
         let main = frames.remove(main.ok_or("the failing call has no snapshot")?);
-        let mut builder = Builder { call, frames, parsed: HashMap::new(), nodes: 0, bytes: 0 };
-        Ok((builder.document(main, 0)?, latest(main).frame_url.clone()))
+
+        let mut builder = Builder {
+            call,
+            marks_target,
+            style_sheets: &self.style_sheets,
+            frames,
+            parsed: HashMap::new(),
+            nodes: 0,
+            bytes: 0,
+        };
+        let mut root = builder.document(main, 0)?;
+        if let (Node::Tag(root), Some(width)) = (&mut root, latest(main).viewport["width"].as_f64())
+        {
+            root.attributes.push((WIDTH.to_owned(), width.to_string()));
+        }
+        Ok((root, latest(main).frame_url.clone()))
     }
 }
 
 #[derive(Clone, Copy)]
 enum Moment {
     Start,
+    /// When the element has been found, and before it is operated.
+    Input,
     End,
 }
 
@@ -112,6 +154,12 @@ fn position_at(history: &[Snapshot], call: &Call, moment: Moment) -> Option<usiz
     let is_own = |it: &Snapshot| it.call_id == call.id;
     let own = match moment {
         Moment::Start => history.iter().position(is_own),
+        Moment::Input => {
+            let mut own = history.iter().enumerate().filter(|it| is_own(it.1));
+            let first = own.next();
+            // The last of three is from afterwards, and so is the last of two.
+            own.next().filter(|_| own.next().is_some()).or(first).map(|it| it.0)
+        }
         Moment::End => history.iter().rposition(is_own),
     };
     own.or_else(|| history.iter().rposition(|it| it.timestamp <= call.start))
@@ -123,6 +171,8 @@ fn latest(history: &[Snapshot]) -> &Snapshot {
 
 struct Builder<'a> {
     call: &'a Call,
+    marks_target: bool,
+    style_sheets: &'a HashMap<String, String>,
     /// The frames that are not placed yet, each with its history up to the call.
     frames: Vec<&'a [Snapshot]>,
     parsed: HashMap<(&'a str, usize), Rc<Parsed>>,
@@ -186,8 +236,25 @@ impl<'a> Builder<'a> {
                 }
             }
         }
+        // An older trace leaves each call's mark in place, with its id.
+        let is_target = |(name, value): &(String, String)| {
+            name == "__playwright_target__" && (value.is_empty() || *value == self.call.id)
+        };
+        if self.marks_target && tag.attributes.iter().any(is_target) {
+            tag.attributes.push((TARGET.to_owned(), String::new()));
+        }
+        if let Some(text) = self.sheet_of(&tag, &latest(history).frame_url) {
+            self.bytes += text.len();
+            (tag.name, tag.children) = ("style".to_owned(), vec![Node::Text(text.clone())]);
+        }
         restore_state(&mut tag.attributes);
         Ok(Node::Tag(tag))
+    }
+
+    /// The text of the style sheet that a `link` brings in.
+    fn sheet_of(&self, tag: &Tag, frame_url: &str) -> Option<&'a String> {
+        let href = tag.attributes.iter().find(|(name, _)| tag.name == "link" && name == "href")?;
+        self.style_sheets.get(url::Url::parse(frame_url).ok()?.join(&href.1).ok()?.as_str())
     }
 
     /// A frame's first snapshot does not name its content yet. One frame that is left over is it.

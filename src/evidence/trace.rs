@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Frame, Happening, snapshot::Snapshot};
+use super::{Frame, Happening, HappeningKind, Request, snapshot::Snapshot};
 use crate::{
     page::Locator,
     text::{first_line, regex},
@@ -28,7 +28,9 @@ pub struct Call {
     pub(super) recording: usize,
     /// Milliseconds since the epoch.
     pub start: f64,
-    pub(super) end: Option<f64>,
+    pub end: Option<f64>,
+    /// Tells the tests of one trace apart. Empty for a script.
+    pub test: String,
     pub(super) page: Option<String>,
     pub method: String,
     pub selector: Option<String>,
@@ -40,6 +42,7 @@ pub struct Call {
     /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
     pub expectation: Option<String>,
     pub expected: Option<String>,
+    pub(super) is_negated: bool,
     pub is_about_absence: bool,
     pub error: Option<String>,
     pub log: Vec<String>,
@@ -53,6 +56,22 @@ impl Call {
 
     pub fn operates(&self) -> bool {
         OPERATIONS.contains(&self.method.as_str())
+    }
+
+    /// Whether it is about every element that its locator finds.
+    pub fn takes_list(&self) -> bool {
+        let is_about_all = self
+            .expectation
+            .as_ref()
+            .is_some_and(|it| it.ends_with("count") || it.ends_with("array"));
+        is_about_all || self.method.ends_with("All") || self.method == "queryCount"
+    }
+
+    /// Whether it asks for a certain number of elements, and not for none.
+    pub fn expects_some(&self) -> bool {
+        self.expectation.as_deref() == Some("to.have.count")
+            && !self.is_negated
+            && self.expected.as_deref().is_some_and(|it| it != "0")
     }
 
     /// What a failed call found in front of its element.
@@ -113,6 +132,10 @@ pub struct Trace {
     pub(super) happenings: Vec<Happening>,
     /// Passwords, cookies and tokens, for the redactor.
     pub secrets: BTreeSet<String>,
+    /// What `getByTestId` looks at.
+    pub test_id_attribute: Option<String>,
+    /// The text of each linked style sheet, by its address.
+    pub(super) style_sheets: HashMap<String, String>,
     /// The last picture of each page, where the trace has any.
     pub(super) pictures: HashMap<String, Vec<u8>>,
     /// By recording and frame, oldest first.
@@ -158,6 +181,14 @@ impl Trace {
 
     pub(super) fn last_call_on_a_page(&self) -> Option<usize> {
         self.calls.iter().rposition(|call| call.page.is_some() && call.method != "close")
+    }
+
+    /// With their times, oldest first.
+    pub fn requests<'a>(&'a self, test: &'a str) -> impl Iterator<Item = (f64, &'a Request)> {
+        self.happenings.iter().filter(move |it| it.test == test).filter_map(|it| match &it.kind {
+            HappeningKind::Request(request) => Some((it.time, request)),
+            _ => None,
+        })
     }
 
     pub(super) fn picture_at(&self, index: usize) -> Option<Vec<u8>> {

@@ -28,8 +28,8 @@ use crate::{
 
 const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
-const LARGEST_PICTURE: u64 = 4 << 20;
-const MOST_PICTURES: usize = 50;
+const LARGEST_RESOURCE: u64 = 4 << 20;
+const MOST_RESOURCES: usize = 50;
 /// What the preload evaluates in order to have a snapshot taken.
 const LOOK: &str = "'fixwright'";
 
@@ -53,19 +53,20 @@ pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
             }
         }
         reader.add_parts(&parts)?;
-        reader.add_pictures(|name| {
-            File::open(folder.join(files::join_inside("", name)?)).ok().and_then(picture)
+        reader.add_resources(|name| {
+            File::open(folder.join(files::join_inside("", name)?)).ok().and_then(resource)
         });
     }
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
 }
 
-/// The traces of one or more tests, as one. `None` when there is none.
+/// The traces of one or more tests, as one. Each comes as the test's key and a path. `None` when there is none.
 pub fn read_test_traces<'a>(
-    paths: impl IntoIterator<Item = &'a str>,
+    traces: impl IntoIterator<Item = (impl Into<String>, &'a str)>,
 ) -> Result<Option<Trace>, String> {
     let mut reader = Reader::new();
-    for path in paths {
+    for (test, path) in traces {
+        reader.test = test.into();
         reader.add_zip(open(Path::new(path))?)?;
     }
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
@@ -113,6 +114,9 @@ struct Reader {
     bytes_left: u64,
     /// The file of each page's last picture, until it is read.
     picture_names: HashMap<String, String>,
+    /// The same for each style sheet, by its address.
+    sheet_names: HashMap<String, String>,
+    test: String,
 }
 
 impl Reader {
@@ -122,6 +126,8 @@ impl Reader {
             recordings: 0,
             bytes_left: LARGEST_UNPACKED,
             picture_names: HashMap::new(),
+            sheet_names: HashMap::new(),
+            test: String::new(),
         }
     }
 
@@ -147,12 +153,18 @@ impl Reader {
             parts.push((name, text));
         }
         self.add_parts(&parts)?;
-        self.add_pictures(|name| archive.by_name(name).ok().and_then(picture));
+        self.add_resources(|name| archive.by_name(name).ok().and_then(resource));
         Ok(())
     }
 
-    fn add_pictures(&mut self, mut read: impl FnMut(&str) -> Option<Vec<u8>>) {
-        let names = self.picture_names.drain().take(MOST_PICTURES);
+    fn add_resources(&mut self, mut read: impl FnMut(&str) -> Option<Vec<u8>>) {
+        let sheets = self
+            .sheet_names
+            .drain()
+            .take(MOST_RESOURCES)
+            .filter_map(|(url, name)| Some((url, String::from_utf8(read(&name)?).ok()?)));
+        self.trace.style_sheets.extend(sheets);
+        let names = self.picture_names.drain().take(MOST_RESOURCES);
         self.trace.pictures.extend(names.filter_map(|(page, name)| Some((page, read(&name)?))));
     }
 
@@ -169,7 +181,8 @@ impl Reader {
             let entries = text.lines().filter_map(|line| crate::types::parse_json(line).ok());
             for entry in entries {
                 self.trace.secrets.extend(happening::secrets_in(&entry["snapshot"]));
-                self.trace.happenings.extend(request(&entry["snapshot"], clock));
+                self.trace.happenings.extend(request(&entry["snapshot"], clock, &self.test));
+                self.sheet_names.extend(style_sheet(&entry["snapshot"]));
             }
         }
         let mut stacks: HashMap<_, _> =
@@ -187,7 +200,9 @@ impl Reader {
         self.recordings += 1;
         let mut clock = 0.0;
         let mut index_of = HashMap::new();
-        let Trace { calls, happenings, snapshots, secrets, .. } = &mut self.trace;
+        let test = &self.test;
+        let Trace { calls, happenings, snapshots, secrets, test_id_attribute, .. } =
+            &mut self.trace;
         for line in text.lines() {
             let line = if line.contains("\\ud") { well_formed(line) } else { line.into() };
             let Ok(Kind { r#type: kind }) = serde_json::from_str(&line) else { continue };
@@ -210,6 +225,7 @@ impl Reader {
             let mut happen = |kind| {
                 happenings.push(Happening {
                     page: string(&event["pageId"]),
+                    test: test.clone(),
                     time: time("time"),
                     kind,
                 })
@@ -222,10 +238,17 @@ impl Reader {
                             .iter()
                             .filter_map(|it| string(&event["options"][it]["password"])),
                     );
+                    *test_id_attribute =
+                        string(&event["testIdAttributeName"]).or(test_id_attribute.take());
                     clock = time("wallTime") - time("monotonicTime");
                 }
                 ("before", _) if event["class"] != "Tracing" => {
-                    let call = Call { recording, start: time("startTime"), ..started_call(&event) };
+                    let call = Call {
+                        recording,
+                        test: test.clone(),
+                        start: time("startTime"),
+                        ..started_call(&event)
+                    };
                     index_of.insert(call.id.clone(), calls.len());
                     calls.push(call);
                 }
@@ -294,9 +317,9 @@ impl Reader {
     }
 }
 
-fn picture(file: impl Read) -> Option<Vec<u8>> {
+fn resource(file: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.take(LARGEST_PICTURE).read_to_end(&mut bytes).ok().map(|_| bytes)
+    file.take(LARGEST_RESOURCE).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
 fn check_version(version: &Value) -> Result<(), String> {
@@ -329,6 +352,7 @@ fn started_call(event: &Value) -> Call {
         },
         expectation: string(&parameters["expression"]).filter(|_| event["method"] == "expect"),
         expected: expected(parameters),
+        is_negated: parameters["isNot"] == true,
         address: string(&parameters["url"]),
         typed: string(&parameters["value"]).or(string(&parameters["text"])),
         selector: string(&parameters["selector"]),
@@ -351,10 +375,19 @@ fn expected(parameters: &Value) -> Option<String> {
     Some(format!("{not}{}", shown.collect::<Vec<_>>().join(", ")))
 }
 
-fn request(entry: &Value, clock: f64) -> Option<Happening> {
+/// The address and the file of an entry that is one.
+fn style_sheet(entry: &Value) -> Option<(String, String)> {
+    let content = Some(&entry["response"]["content"])
+        .filter(|it| it["mimeType"].as_str().is_some_and(|it| it.starts_with("text/css")))?;
+    let file = string(&content["_file"])
+        .or(string(&content["_sha1"]).map(|it| format!("resources/{it}")))?;
+    Some((string(&entry["request"]["url"])?, file))
+}
+
+fn request(entry: &Value, clock: f64, test: &str) -> Option<Happening> {
     let kind = HappeningKind::Request(Request::read(entry)?);
     let time = clock + entry["_monotonicTime"].as_f64().unwrap_or(0.0);
-    Some(Happening { page: string(&entry["pageref"]), time, kind })
+    Some(Happening { page: string(&entry["pageref"]), test: test.to_owned(), time, kind })
 }
 
 /// The call sites of each call, by its id.

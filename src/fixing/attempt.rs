@@ -190,7 +190,10 @@ impl<'a, 'b> Attempt<'a, 'b> {
             suggested_approach: approach + ".",
             confidence: healing.confidence,
         });
-        self.bench.workspace.write(&healing.path, Some(healing.text.as_bytes()))?;
+        healing
+            .files
+            .iter()
+            .try_for_each(|(path, text)| self.bench.workspace.write(path, Some(text.as_bytes())))?;
         let changes = self.bench.workspace.changes().await?;
         self.try_out(healing.explanation.clone(), Edit::Healer(Box::new(healing)), changes, None)
             .await
@@ -210,6 +213,7 @@ impl<'a, 'b> Attempt<'a, 'b> {
                 Ends::Case,
             )));
         }
+        self.mending.recall(self.bench).await?;
         let brief = self.brief(setback);
         let call = self.bench.call;
         let conversation = match &mut self.conversation {
@@ -306,6 +310,11 @@ impl<'a, 'b> Attempt<'a, 'b> {
             failure: (!self.knows_failure)
                 .then(|| (self.bench.case.clone(), self.mending.evidence.clone())),
             script: Some(self.bench.script.clone()),
+            candidates: if self.knows_failure {
+                Vec::new()
+            } else {
+                self.mending.candidates.clone()
+            },
         }
     }
 

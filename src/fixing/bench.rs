@@ -7,8 +7,9 @@ use std::{cell::RefCell, collections::HashSet, path::PathBuf, sync::Arc, time::D
 use super::{Call, ledger::Ledger, way::Record};
 use crate::{
     agent::{Agent, Place},
+    baseline::{self, Baseline},
     change::Change,
-    config::Start,
+    config::{Handover, Start},
     dossier::RunRecord,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
@@ -45,7 +46,7 @@ pub enum Witness {
 
 pub enum Proof {
     /// With the trace of the last run, where it has one.
-    Passed(Option<Trace>),
+    Passed(Option<Box<Trace>>),
     Failed(Box<Evidence>),
 }
 
@@ -231,13 +232,14 @@ impl<'a> Bench<'a> {
         );
         let is_script = matches!(self.invocation, Invocation::Script(_));
         if let Some(caught) =
-            last_trace.filter(|_| is_script).and_then(|trace| trace.last_failure())
+            last_trace.as_ref().filter(|_| is_script).and_then(|trace| trace.last_failure())
         {
             reason += &format!(
                 " It did catch an error ({}). If that is the failure, make the script exit with a code other than 0.",
                 caught.headline.trim_end_matches('.')
             );
         }
+        self.remember(last_trace, !self.call.config().only_records).await?;
         Ok(Err(Finding { verdict: Verdict::NotReproduced, reason }))
     }
 
@@ -254,7 +256,27 @@ impl<'a> Bench<'a> {
     pub async fn triage(&self, evidence: &Arc<Evidence>) -> Result<Option<Diagnosis>> {
         let (evidence, root, script) =
             (evidence.clone(), self.workspace.root.clone(), self.script.clone());
-        blocking(move || triage(&evidence, &Sources::load(&root, &script))).await
+        let folder = self.workspace.state.baselines();
+        blocking(move || {
+            let baseline = Baseline::load(&folder, &script, evidence.test()).unwrap_or_default();
+            triage(&evidence, &Sources::load(&root, &script), baseline.as_ref())
+        })
+        .await
+    }
+
+    /// Keeps what a passing run shows. A baseline that cannot be written costs no repair.
+    pub async fn remember(&mut self, trace: Option<Box<Trace>>, keeps_others: bool) -> Result<()> {
+        let config = self.call.config();
+        let Some(trace) = trace.filter(|_| config.handover != Handover::Nothing) else {
+            return Ok(());
+        };
+        let (folder, script, redactor) =
+            (self.workspace.state.baselines(), self.script.clone(), config.redactor.clone());
+        let recorded =
+            blocking(move || baseline::record(&folder, &script, &trace, &redactor, keeps_others))
+                .await?;
+        self.record.notes.extend(recorded.err().map(|error| error.message));
+        Ok(())
     }
 
     /// `changes` are in the workspace.
@@ -408,7 +430,7 @@ impl<'a> Bench<'a> {
     pub async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
         let redactor = &self.call.config().redactor;
         let (trace, problem) = match &run.outcome {
-            Outcome::Passed(trace) => (trace.as_ref(), None),
+            Outcome::Passed(trace) => (trace.as_deref(), None),
             Outcome::Failed(evidence) => {
                 (evidence.trace.as_ref(), Some(evidence.failure.headline.clone()))
             }

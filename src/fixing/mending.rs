@@ -10,13 +10,14 @@ use super::{
 };
 use crate::{
     agent::Tried,
+    baseline::{Baseline, Effect, effects_of},
     change::{self, Change},
     delivery::{self, History},
     dossier::Rejected,
     error::Result,
     evidence::{Evidence, Progress, Trace},
     guard::Ruling,
-    healer::{self, Declined, Healing, Uses},
+    healer::{self, Asked, Declined, Healing, Uses},
     script::Sources,
     threads::blocking,
     triage::{Diagnosis, Finding},
@@ -77,6 +78,14 @@ pub struct Mending {
     pub tried: Vec<Tried>,
     /// The elements that the healer considered and did not take.
     pub rejected: Vec<Rejected>,
+    /// Those of them that are for the current failure.
+    pub candidates: Vec<Rejected>,
+    /// Of the run that validated the repair.
+    pub passing_trace: Option<Box<Trace>>,
+    /// What the steps that failed used to change, and a repair must still change.
+    former_writes: Vec<Effect>,
+    /// Says so when there is a baseline that cannot be used.
+    pub baseline_problem: Option<String>,
     pub on_github: History,
     /// Of the edit that was judged last.
     ruling: Ruling,
@@ -111,6 +120,10 @@ impl Mending {
         let (checkpoint, healings, explanations, notes, tried, rejected, history, spent, uses) =
             Default::default();
         Ok(Self {
+            candidates: Vec::new(),
+            passing_trace: None,
+            former_writes: Vec::new(),
+            baseline_problem: None,
             on_github: History::default(),
             ruling: Ruling::default(),
             first_failure: evidence.failure.headline.clone(),
@@ -145,6 +158,7 @@ impl Mending {
 
     pub fn is_unverified(&self) -> bool {
         self.ruling.reads_unchecked
+            && !(self.explanations.is_empty() && self.healings.iter().all(Healing::has_baseline))
     }
 
     pub fn repairer(&self) -> Repairer {
@@ -158,23 +172,62 @@ impl Mending {
         if !bench.call.config().healer {
             return Ok(Err("it is switched off by `fixing.healer`".to_owned()));
         }
-        let (root, script) = (bench.workspace.root.clone(), bench.script.clone());
+        let (healing, rejected) = self
+            .with_asked(bench, |asked| {
+                let mut rejected = Vec::new();
+                (healer::heal(asked, &mut rejected), rejected)
+            })
+            .await?;
+        self.rejected.extend(rejected.iter().cloned());
+        self.candidates = rejected;
+        Ok(healing.and_then(|healing| {
+            match healing.files.iter().find(|it| !bench.workspace.tracked.contains(&it.0)) {
+                None => Ok(healing),
+                Some((path, _)) => Err(format!("the locator is in {path}, which is not committed")),
+            }
+        }))
+    }
+
+    /// Notes what the failing step used to change, before the agent rewrites it.
+    pub async fn recall(&mut self, bench: &Bench<'_>) -> Result<()> {
+        let writes = self.with_asked(bench, healer::former_writes).await?;
+        self.former_writes.extend(writes);
+        Ok(())
+    }
+
+    async fn with_asked<T: Send + 'static>(
+        &mut self,
+        bench: &Bench<'_>,
+        work: impl FnOnce(&Asked) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (root, script, folder) =
+            (bench.workspace.root.clone(), bench.script.clone(), bench.workspace.state.baselines());
         let reported = self.evidence.is_reported.then(|| bench.case.failure.step.clone());
         let step_name = self.evidence.step.clone().or(reported).unwrap_or_default();
-        let (evidence, known) = (self.evidence.clone(), self.uses.take());
-        let (healing, rejected, known) = blocking(move || {
+        let (evidence, uses, earlier) =
+            (self.evidence.clone(), self.uses.take(), self.healings.clone());
+        let (result, uses, problem) = blocking(move || {
             let sources = Sources::load(&root, &script);
-            let known = known.unwrap_or_else(|| Arc::new(Uses::of(&sources)));
-            let mut rejected = Vec::new();
-            (healer::heal(&evidence, &sources, &known, &step_name, &mut rejected), rejected, known)
+            let uses = uses.unwrap_or_else(|| Arc::new(Uses::of(&sources)));
+            let loaded = Baseline::load(&folder, &script, evidence.test());
+            let baseline = loaded.as_ref().ok().and_then(Option::as_ref);
+            (
+                work(&Asked {
+                    evidence: &evidence,
+                    sources: &sources,
+                    uses: &uses,
+                    step_name: &step_name,
+                    baseline,
+                    earlier: &earlier,
+                }),
+                uses,
+                loaded.err(),
+            )
         })
         .await?;
-        self.uses = Some(known);
-        self.rejected.extend(rejected);
-        Ok(healing.and_then(|healing| match bench.workspace.tracked.contains(&healing.path) {
-            true => Ok(healing),
-            false => Err(format!("the locator is in {}, which is not committed", healing.path)),
-        }))
+        self.uses = Some(uses);
+        self.baseline_problem = problem;
+        Ok(result)
     }
 
     /// Goes back to an earlier checkpoint, if `changes` are one. How it fails there is known.
@@ -239,9 +292,13 @@ impl Mending {
         let (later, shortfall) = match proof {
             Proof::Passed(trace) => (None, self.judge_pass(bench, &edit, &changes, trace).await?),
             Proof::Failed(later) => {
-                let later = Arc::from(later);
-                let shortfall =
-                    self.judge_failure(&edit, &changes, &later, bench.triage(&later).await?);
+                let later: Arc<Evidence> = Arc::from(later);
+                let shortfall = match later.trace.as_ref().and_then(|it| other_effect(&edit, it)) {
+                    Some(how) => Some(Shortfall::new(format!("but {how}."), Ends::Edit)),
+                    None => {
+                        self.judge_failure(&edit, &changes, &later, bench.triage(&later).await?)
+                    }
+                };
                 (Some(later), shortfall)
             }
         };
@@ -255,6 +312,7 @@ impl Mending {
         self.keep(edit, changes);
         let Some(later) = later else { return Ok((Trial::Passed, result)) };
         self.evidence = later;
+        self.candidates.clear();
         self.cause = cause_of(&self.evidence, bench).await?;
         Ok((Trial::Further, result))
     }
@@ -265,7 +323,7 @@ impl Mending {
         bench: &mut Bench<'_>,
         edit: &Edit,
         changes: &[Change],
-        trace: Option<Trace>,
+        trace: Option<Box<Trace>>,
     ) -> Result<Option<Shortfall>> {
         let short = |why: String| Shortfall::new(why, Ends::Edit);
         // A person may have rewritten a fix that is theirs to merge.
@@ -275,13 +333,27 @@ impl Mending {
         if trace.as_ref().is_some_and(|it| !self.all_steps_pass_in(it, changes)) {
             return Ok(Some(short("but the script passed without getting through that step, which proves nothing. A step may be replaced, but not dropped.".into())));
         }
-        if let Some(doubt) = self.doubt(edit, changes, trace.as_ref()) {
+        let is_missed = |write: &&Effect| {
+            trace.as_ref().is_some_and(|trace| {
+                !(0..trace.calls.len())
+                    .flat_map(|it| effects_of(trace, it, true))
+                    .any(|it| it.is_like(write))
+            })
+        };
+        if let Some(write) = self.former_writes.iter().find(is_missed) {
+            return Ok(Some(short(format!(
+                "but the step used to cause {write}, and the script no longer does."
+            ))));
+        }
+        let doubt = trace.as_ref().and_then(|it| other_effect(edit, it));
+        if let Some(doubt) = doubt.or_else(|| self.doubt(edit, changes, trace.as_deref())) {
             return Ok(Some(short(format!("but {doubt}."))));
         }
         let mut notes = Vec::new();
         Ok(match neighbours::check(bench, changes, &mut notes).await? {
             Neighbours::Unharmed => {
                 self.notes.extend(notes);
+                self.passing_trace = trace;
                 None
             }
             Neighbours::Broken(how) => Some(Shortfall {
@@ -362,12 +434,13 @@ impl Mending {
                 notes.push(format!("The script also needs {name}, so that edit is repeated here."))
             }
             Edit::Healer(healing) => {
-                notes.extend(self.evidence.page.iter().map(|page| {
-                    format!(
-                        "The new element was chosen from {}. There is no record of the old page, so \
-                         check that it is the one you mean.",
+                notes.extend(self.evidence.page.iter().map(|page| match healing.has_baseline() {
+                    true => "Evidence: a baseline. The old page was matched to the new one, and the action's requests were compared.".to_owned(),
+                    false => format!(
+                        "Evidence: {} alone. There is no baseline of the old page, so check that the new \
+                         element is the one you mean. `fixwright record` makes one.",
                         page.origin
-                    )
+                    ),
                 }));
                 self.healings.push(*healing);
             }
@@ -403,6 +476,10 @@ impl Mending {
         };
         change::stretches(changes).into_iter().map(explain).collect()
     }
+}
+
+fn other_effect(edit: &Edit, trace: &Trace) -> Option<String> {
+    if let Edit::Healer(healing) = edit { healing.other_effect(trace) } else { None }
 }
 
 /// Whether what a healing wrote is still in `changes`.

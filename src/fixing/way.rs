@@ -205,6 +205,12 @@ async fn mend(
     };
     bench.record.dossier.failure = Some(evidence.failure.headline.clone());
     bench.record.dossier.screenshot = evidence.screenshot.clone();
+    if bench.call.config().only_records {
+        return Ok(Err(Finding::new(
+            Verdict::NoSafeFix,
+            format!("It fails: {}", evidence.failure.headline),
+        )));
+    }
     let evidence = Arc::new(evidence);
     if let Some(diagnosis) = bench.triage(&evidence).await? {
         return Ok(Err(diagnosis.finding));
@@ -220,6 +226,7 @@ async fn mend(
     }
 
     let repaired = attempt::repair(bench, &mut mending).await;
+    bench.record.notes.extend(mending.baseline_problem.take());
     let tried = mending.tried.iter().filter(|it| !it.fix.is_empty());
     let tried = tried.map(|it| Rejected { candidate: it.fix.clone(), why: it.result.clone() });
     bench.record.dossier.rejected = mending.rejected.iter().cloned().chain(tried).collect();
@@ -228,6 +235,7 @@ async fn mend(
         Err(finding) => return Ok(Err(finding)),
     };
     bench.record.dossier.notes = mending.all_notes();
+    bench.remember(mending.passing_trace.take(), true).await?;
     if bench.call.config().handover != Handover::Branch {
         return handover::without_commit(bench, attempt, &mending).map(Err);
     }

@@ -295,9 +295,7 @@ pub fn callback_name(function: &Tree) -> String {
 fn is_link(method: &str, arguments: &[Tree]) -> bool {
     let is_for_arrays =
         arguments.first().is_some_and(|it| it.kind != Kind::Object) && method == "filter";
-    (is_locator_method(method) || matches!(method, "or" | "and" | "owner"))
-        && !is_for_arrays
-        && method != "describe"
+    (is_locator_method(method) || method == "owner") && !is_for_arrays && method != "describe"
 }
 
 /// A function that only computes, or that runs in the page, stays in the shape.

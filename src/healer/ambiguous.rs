@@ -62,12 +62,14 @@ pub(super) fn find<'a>(
     let positions = (0..steps.len()).rev().filter(|&index| steps[index].searches());
     let rewrites = positions.flat_map(|index| {
         let scoped = move |it: &String| vec![Step::Css(it.clone()), steps[index].clone()];
-        containers.iter().map(move |it| Rewrite { index, steps: scoped(it) })
+        containers.iter().map(move |it| Rewrite::one(index, scoped(it)))
     });
     let listed: Vec<_> = matches.iter().map(|it| it.describe()).collect();
     Ok(Match {
         target,
         rewrites: rewrites.collect(),
+        members: Vec::new(),
+        expected: None,
         lost_value: None,
         old_element: format!("One of:\n{}", listed.join("\n")),
         explanation: format!(
@@ -153,7 +155,7 @@ fn unit_classes(element: Element<'_>) -> impl Iterator<Item = &str> {
     classes.filter(|it| names_unit.is_match(it) && !words::is_generated(it))
 }
 
-fn selectors_for(container: Element) -> Vec<String> {
+pub(super) fn selectors_for(container: Element) -> Vec<String> {
     let names = ["id"].iter().chain(TEST_ID_ATTRIBUTES).chain(&["aria-label", "name"]);
     let named = names.filter_map(|&name| Some((name, container.attribute(name)?)));
     let sturdy = named.filter(|(_, value)| !value.is_empty() && !words::is_generated(value));

@@ -2,10 +2,20 @@
 
 use super::{Healing, fit};
 use crate::{
+    baseline::{Effect, effects_of, key_of},
     evidence::{Call, Trace},
     page::{Locator, Step},
 };
 
+/// What the action did when the script last passed.
+#[derive(Clone)]
+pub(super) struct Expected {
+    pub effects: Vec<Effect>,
+    /// They are all that speaks for the new element, so they must send the same too.
+    pub is_exact: bool,
+}
+
+#[derive(Clone)]
 pub(super) enum Proviso {
     /// A container was added on the evidence of one call, so the locator may not come back later.
     OneUse { container: String, step: Step },
@@ -15,8 +25,58 @@ pub(super) enum Proviso {
 }
 
 impl Healing {
+    /// How the repaired action did something else than in the baseline, as a clause. The run need not
+    /// have passed, and says nothing if the action was not made.
+    pub fn other_effect(&self, trace: &Trace) -> Option<String> {
+        let expected = self.expected.as_ref()?;
+        let is_turn = |it: &Call| {
+            it.succeeded()
+                && it.method == self.turn.0
+                && key_of(it).as_ref() == Some(&self.new_locator)
+        };
+        let mut turns = (0..trace.calls.len()).filter(|&it| is_turn(&trace.calls[it]));
+        let Some(index) = turns.nth(self.turn.1) else {
+            return expected
+                .is_exact
+                .then(|| "the trace does not show what the new element does".to_owned());
+        };
+        let (own, seen) = (effects_of(trace, index, false), effects_of(trace, index, true));
+        let is_seen = |old: &&Effect| {
+            seen.iter()
+                .any(|it| it.is_like(old) && (!expected.is_exact || it.content == old.content))
+        };
+        let needed = expected.effects.iter().filter(|it| {
+            expected.is_exact || it.writes() || !expected.effects.iter().any(Effect::writes)
+        });
+        let list = |effects: &[Effect]| {
+            if effects.is_empty() {
+                "no request".to_owned()
+            } else {
+                effects.iter().map(|it| it.to_string()).collect::<Vec<_>>().join(", ")
+            }
+        };
+        let writes_anew =
+            own.iter().any(|it| it.writes() && !expected.effects.iter().any(|old| old.is_like(it)));
+        let is_other = needed.into_iter().any(|it| !is_seen(&it))
+            || (writes_anew && (expected.is_exact || !expected.effects.iter().any(Effect::writes)));
+        is_other.then(|| match list(&expected.effects) == list(&own) {
+            true => format!(
+                "the new element sends other content than the old one did in {}",
+                list(&own)
+            ),
+            false => format!(
+                "the old element caused {}, and the new one causes {}",
+                list(&expected.effects),
+                list(&own)
+            ),
+        })
+    }
+
     /// Why a run that passed does not bear this edit out, as a clause.
     pub fn doubt(&self, trace: Option<&Trace>) -> Option<String> {
+        if trace.is_none() && self.expected.as_ref().is_some_and(|it| it.is_exact) {
+            return Some("no trace shows what the new element does".to_owned());
+        }
         let calls = trace.iter().flat_map(|trace| &trace.calls);
         match &self.proviso {
             Proviso::OneUse { container, step } => {

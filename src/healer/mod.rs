@@ -1,14 +1,18 @@
 //! Repairs a broken locator with no model, and declines when it is unsure.
 //!
-//! Three jobs are kept apart. `page` reads the saved page. `renamed`, `retyped` and `ambiguous`
-//! decide which element is meant, and which steps would find it. `site` and `edit` find the code
-//! and change it. Everything here is a pure function of the evidence and the source.
+//! Three jobs are kept apart. `page` reads the saved page. With a baseline `remembered` decides
+//! which element is meant, through `likeness`, and `compose` which steps would find it. Without
+//! one, `renamed`, `retyped` and `ambiguous` do both, for the clear cases. `site` and `edit` find the
+//! code and change it. Everything here is a pure function of the evidence and the source.
 
 mod ambiguous;
+mod compose;
 mod doubt;
 mod edit;
 mod fit;
+pub mod likeness;
 mod nearest;
+mod remembered;
 mod renamed;
 mod retyped;
 mod site;
@@ -17,10 +21,11 @@ mod surroundings;
 mod tests;
 mod vouch;
 mod words;
+mod write;
 
 use std::cell::RefCell;
 
-use doubt::Proviso;
+use doubt::{Expected, Proviso};
 pub use nearest::Relevance;
 pub use site::{broken_code, definitions};
 use surroundings::Surroundings;
@@ -28,21 +33,38 @@ pub use surroundings::Uses;
 pub use vouch::vouches;
 
 use crate::{
+    baseline::{Baseline, Effect},
     dossier::Rejected,
-    evidence::{Evidence, Symptom},
+    evidence::{Evidence, SavedPage, Symptom},
     page::{Element, Locator, Page, Step},
     script::Sources,
 };
 
+const MOST_REJECTED: usize = 8;
+
 /// Why the healer made no edit, as a clause.
 pub type Declined = String;
 
+pub struct Asked<'a> {
+    pub evidence: &'a Evidence,
+    pub sources: &'a Sources,
+    /// From the untouched script.
+    pub uses: &'a Uses,
+    /// Of the step that failed, if it is known.
+    pub step_name: &'a str,
+    pub baseline: Option<&'a Baseline>,
+    /// The repairs that are in `sources` already.
+    pub earlier: &'a [Healing],
+}
+
+#[derive(Clone)]
 pub struct Healing {
+    /// Each changed file, whole, after the edit.
+    pub files: Vec<(String, String)>,
+    /// Where the first edit is.
     pub path: String,
-    /// The whole file after the edit.
-    pub text: String,
     pub line: usize,
-    /// The characters that the edit put in.
+    /// The characters that it put in.
     pub written: String,
     pub old_locator: String,
     pub new_locator: String,
@@ -51,7 +73,19 @@ pub struct Healing {
     /// What broke and why this element is the one, in sentences.
     pub explanation: String,
     pub confidence: f64,
+    /// Each changed link, as it was printed and as it is now.
+    renames: Vec<(String, String)>,
     proviso: Proviso,
+    /// From the baseline, where the element was chosen by one.
+    expected: Option<Expected>,
+    /// The method that failed, and how often it had succeeded with the new locator by then.
+    turn: (String, usize),
+}
+
+impl Healing {
+    pub fn has_baseline(&self) -> bool {
+        self.expected.is_some()
+    }
 }
 
 /// What the matching modules are asked.
@@ -60,12 +94,14 @@ struct Problem<'a> {
     locator: &'a Locator,
     action: &'a str,
     around: Surroundings<'a>,
-    rejected: RefCell<&'a mut Vec<Rejected>>,
+    rejected: RefCell<Vec<Rejected>>,
 }
 
 /// What they answer.
 struct Match<'a> {
     target: Element<'a>,
+    /// For a locator of a list, those of its elements that are known.
+    members: Vec<Element<'a>>,
     /// Ways to reach the target, best first. The first that the source can express is taken.
     rewrites: Vec<Rewrite>,
     /// The id, class or test id that is gone.
@@ -73,16 +109,23 @@ struct Match<'a> {
     old_element: String,
     explanation: String,
     confidence: f64,
+    expected: Option<Expected>,
 }
 
-/// Steps that stand in for the locator's step at `index`.
+/// For some steps of the locator, by rising index, the steps that stand in for each.
 #[derive(Clone)]
-struct Rewrite {
-    index: usize,
-    steps: Vec<Step>,
-}
+struct Rewrite(Vec<(usize, Vec<Step>)>);
 
-const MOST_REJECTED: usize = 8;
+impl Rewrite {
+    fn one(index: usize, steps: Vec<Step>) -> Self {
+        Self(vec![(index, steps)])
+    }
+
+    fn applied_to(&self, locator: &Locator) -> Locator {
+        let inside = self.0.iter().rev().filter(|(index, _)| *index < locator.0.len());
+        inside.fold(locator.clone(), |locator, (index, steps)| locator.replacing(*index, steps))
+    }
+}
 
 impl Problem<'_> {
     /// Notes for the report why an element was not taken. The first reason given stands.
@@ -94,19 +137,39 @@ impl Problem<'_> {
     }
 
     fn find(&self, rewrite: &Rewrite) -> Vec<Element<'_>> {
-        self.page.find(&self.locator.replacing(rewrite.index, &rewrite.steps)).unwrap_or_default()
+        self.page.find(&rewrite.applied_to(self.locator)).unwrap_or_default()
     }
 }
 
-/// `uses` come from the untouched script. `step_name` is the name of the step that failed, if known.
-pub fn heal(
-    evidence: &Evidence,
-    sources: &Sources,
-    uses: &Uses,
-    step_name: &str,
+/// `rejected` gets the elements that were considered and not taken, best first.
+pub fn heal(asked: &Asked, rejected: &mut Vec<Rejected>) -> Result<Healing, Declined> {
+    with_match(asked, rejected, |problem, matched| write::write(problem, matched, asked))
+}
+
+/// Whether the page has an element that clearly took the place of the one that is missing.
+pub fn has_successor(evidence: &Evidence, sources: &Sources, baseline: Option<&Baseline>) -> bool {
+    let step_name = evidence.step.as_deref().unwrap_or("");
+    let asked =
+        Asked { evidence, sources, uses: &Uses::of(sources), step_name, baseline, earlier: &[] };
+    with_match(&asked, &mut Vec::new(), |_, _| Ok(())).is_ok()
+}
+
+/// The requests by which the failing call changed something when the script last passed.
+pub fn former_writes(asked: &Asked) -> Vec<Effect> {
+    remembered::entry(asked)
+        .into_iter()
+        .flat_map(|(_, entry)| &entry.effects)
+        .filter(|it| it.writes())
+        .cloned()
+        .collect()
+}
+
+fn with_match<T>(
+    asked: &Asked,
     rejected: &mut Vec<Rejected>,
-) -> Result<Healing, Declined> {
-    let failure = &evidence.failure;
+    then: impl FnOnce(&Problem, Match) -> Result<T, Declined>,
+) -> Result<T, Declined> {
+    let (evidence, failure) = (asked.evidence, &asked.evidence.failure);
     let locator = match (&failure.locator, failure.symptom) {
         (None, _) => return Err("the failure is not about a locator".into()),
         (_, Symptom::Other) => {
@@ -115,137 +178,87 @@ pub fn heal(
         (Some(Err(problem)), _) => return Err(format!("it cannot read the locator: {problem}")),
         (Some(Ok(locator)), _) => locator,
     };
-    if failure.is_about_absence {
-        return Err("the call counts elements or expects one to be absent, and another locator \
-                    would change what it checks"
-            .into());
-    }
     let saved = evidence.page.as_ref().ok_or(
         "no saved page shows this failure. Save the DOM or a trace with the case, or let the \
          script load Playwright under Node so that it can be traced",
     )?;
     let mut page = Page::new(&saved.root);
-    page.from_any_frame = uses.start_in_frames && !locator.0.contains(&Step::EnterFrame);
+    page.from_any_frame = asked.uses.start_in_frames && !locator.0.contains(&Step::EnterFrame);
     let found = page.find(locator).map_err(|it| format!("it cannot evaluate the locator: {it}"))?;
-    let around = Surroundings::new(&page, &saved.url, evidence, sources, uses, step_name);
+    let around =
+        Surroundings::new(&page, &saved.url, evidence, asked.sources, asked.uses, asked.step_name);
     let problem = Problem {
         page: &page,
         locator,
         action: &failure.action,
         around,
-        rejected: RefCell::new(rejected),
+        rejected: RefCell::default(),
     };
+    let result = choose(&problem, asked, saved, &found).and_then(|matched| {
+        let target = matched.target;
+        let checked = check(&problem, asked, &matched).and_then(|()| then(&problem, matched));
+        checked.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
+    });
+    rejected.extend(problem.rejected.take());
+    result
+}
 
-    let matched = match (failure.symptom, found.len()) {
-        (Symptom::Missing, 0) => successor(&problem),
-        (Symptom::Ambiguous, 2..) => ambiguous::find(&problem, &found),
-        (Symptom::Missing, _) => Err(format!(
-            "the locator does match in {}, so the element came late or is hidden",
-            saved.origin
-        )),
-        _ => Err(format!("the locator is not ambiguous in {}", saved.origin)),
-    };
-    let target = matched.as_ref().ok().map(|it| it.target);
-    let others = |elements: Vec<_>| elements.into_iter().filter(move |&it| Some(it) != target);
-    if found.is_empty() {
-        let nearest = Relevance::new(failure, step_name).nearest(&page, 4);
-        others(nearest).for_each(|it| {
-            problem.reject(it, "It shares a word with the locator, which is not enough.")
-        });
-    } else if failure.symptom == Symptom::Ambiguous {
-        others(found).for_each(|it| {
-            problem.reject(it, "It matches too, but the evidence does not single it out.")
-        });
-    }
-    let matched = matched?;
-    let mut checked = fit::check_usable(matched.target, &failure.action);
-    if failure.symptom == Symptom::Missing {
-        checked = checked.and_then(|()| problem.around.check_not_taken(matched.target));
-        // A click that came before the page was ready leaves the script on the page before.
-        if let Some(click) = evidence.idle_click().filter(|_| matched.confidence < 0.9) {
-            checked = Err(format!(
-                "the {} had no effect, so the page that the locator is meant for may never have come",
-                click.describe()
+fn choose<'a>(
+    problem: &'a Problem,
+    asked: &Asked,
+    saved: &SavedPage,
+    found: &[Element<'a>],
+) -> Result<Match<'a>, Declined> {
+    let failure = &asked.evidence.failure;
+    match (failure.symptom, found.len()) {
+        (Symptom::Missing, 0) | (Symptom::Ambiguous, 2..) => {}
+        (Symptom::Missing, _) => {
+            return Err(format!(
+                "the locator does match in {}, so the element came late or is hidden",
+                saved.origin
             ));
         }
+        _ => return Err(format!("the locator is not ambiguous in {}", saved.origin)),
     }
-    let target = matched.target;
-    let healing = checked.and_then(|()| write(&problem, matched, evidence, sources));
-    healing.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
-}
-
-/// Whether the page has an element that clearly took the place of the one that is missing.
-pub fn has_successor(evidence: &Evidence, sources: &Sources) -> bool {
-    let (Some(saved), Some(Ok(locator))) = (&evidence.page, &evidence.failure.locator) else {
-        return false;
-    };
-    let (page, uses, mut rejected) = (Page::new(&saved.root), Uses::of(sources), Vec::new());
-    let around = Surroundings::new(
-        &page,
-        &saved.url,
-        evidence,
-        sources,
-        &uses,
-        evidence.step.as_deref().unwrap_or(""),
-    );
-    let problem = Problem {
-        page: &page,
-        locator,
-        action: &evidence.failure.action,
-        around,
-        rejected: RefCell::new(&mut rejected),
-    };
-    successor(&problem).is_ok_and(|it| fit::check_usable(it.target, problem.action).is_ok())
-}
-
-fn successor<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
-    retyped::find(problem).transpose().unwrap_or_else(|| renamed::find(problem))
-}
-
-fn write(
-    problem: &Problem,
-    matched: Match,
-    evidence: &Evidence,
-    sources: &Sources,
-) -> Result<Healing, Declined> {
-    let mut refusal = None;
-    for rewrite in matched.rewrites.iter().filter(|it| problem.find(it) == [matched.target]) {
-        let step = &problem.locator.0[rewrite.index];
-        let edited = site::locate(sources, step, &evidence.failure.stack).and_then(|site| {
-            site::check_unshared(sources, &site, step, evidence)?;
-            Ok((edit::apply(&site, step, &rewrite.steps)?, site))
-        });
-        let (edit, site) = match edited {
-            Ok(edited) => edited,
-            Err(why) => {
-                refusal.get_or_insert(why);
-                continue;
-            }
-        };
-        let proviso = match &rewrite.steps[..] {
-            [Step::Css(container), _] => {
-                Proviso::OneUse { container: container.clone(), step: step.clone() }
-            }
-            _ => Proviso::NoLeftover {
-                step: step.clone(),
-                value: matched.lost_value,
-                written_at: site::others(sources, &site, step),
-            },
-        };
-        return Ok(Healing {
-            line: edit.script.line_of(edit.span.start),
-            path: edit.script.path.clone(),
-            text: edit.result(),
-            written: edit.text.clone(),
-            old_locator: problem.locator.to_string(),
-            new_locator: problem.locator.replacing(rewrite.index, &rewrite.steps).to_string(),
-            old_element: matched.old_element,
-            new_element: matched.target.describe(),
-            explanation: matched.explanation,
-            confidence: matched.confidence,
-            proviso,
-        });
+    // The baseline knows the members of a list that is counted.
+    let counts_some = asked.evidence.failed_call().is_some_and(|it| it.expects_some());
+    if (counts_some || !failure.is_about_absence)
+        && let Some(matched) = remembered::find(problem, asked, found)
+    {
+        return matched;
     }
-    let found = matched.target.describe();
-    Err(refusal.unwrap_or_else(|| format!("no sturdy locator finds only {found}")))
+    if failure.is_about_absence {
+        return Err("the call counts elements or expects one to be absent, and another locator would change what it checks".into());
+    }
+    let matched = match found {
+        [] => retyped::find(problem).transpose().unwrap_or_else(|| renamed::find(problem)),
+        _ => ambiguous::find(problem, found),
+    };
+    let (others, why) = match found {
+        [] => (
+            Relevance::new(failure, asked.step_name).nearest(problem.page, 4),
+            "It shares a word with the locator, which is not enough.",
+        ),
+        _ => (found.to_vec(), "It matches too, but the evidence does not single it out."),
+    };
+    let target = matched.as_ref().ok().map(|it| it.target);
+    others.into_iter().filter(|&it| Some(it) != target).for_each(|it| problem.reject(it, why));
+    matched
+}
+
+fn check(problem: &Problem, asked: &Asked, matched: &Match) -> Result<(), Declined> {
+    fit::check_usable(matched.target, problem.action)?;
+    if matched.expected.is_some() || asked.evidence.failure.symptom != Symptom::Missing {
+        return Ok(());
+    }
+    // A click that came before the page was ready leaves the script on the page before.
+    if let Some(click) =
+        Some(asked.evidence).filter(|_| matched.confidence < 0.9).and_then(Evidence::idle_click)
+    {
+        return Err(format!(
+            "the {} had no effect, so the page that the locator is meant for may never have come",
+            click.describe()
+        ));
+    }
+    problem.around.check_not_taken(matched.target)
 }

@@ -288,7 +288,7 @@ fn rewrites(problem: &Problem, lost: &Lost, candidate: &Candidate) -> Vec<Rewrit
     let mut steps: Vec<_> = hooks
         .map(|(attribute, value)| match (step, &lost.range) {
             (Step::Css(text), Some(range)) => {
-                Step::Css(with_hook(text, range, lost, attribute, value))
+                Step::Css(with_hook(text, range, (&lost.attribute, &lost.value), attribute, value))
             }
             _ if attribute == lost.attribute => {
                 Step::TestId { attribute: attribute.into(), value: TextMatch::Exact(value.into()) }
@@ -307,16 +307,23 @@ fn rewrites(problem: &Problem, lost: &Lost, candidate: &Candidate) -> Vec<Rewrit
         let name = Some(TextMatch::Exact(name));
         steps.push(Step::Role { role: carrier.role().to_owned(), name, states: Vec::new() });
     }
-    steps.into_iter().map(|step| Rewrite { index: lost.index, steps: vec![step] }).collect()
+    steps.into_iter().map(|step| Rewrite::one(lost.index, vec![step])).collect()
 }
 
-fn with_hook(css: &str, range: &Range<usize>, lost: &Lost, attribute: &str, value: &str) -> String {
+/// `lost` is the attribute and the value at `range`.
+pub(super) fn with_hook(
+    css: &str,
+    range: &Range<usize>,
+    lost: (&str, &str),
+    attribute: &str,
+    value: &str,
+) -> String {
     let old = &css[range.clone()];
     let is_plain = value.starts_with(char::is_alphabetic)
         && value.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_'));
-    let new = match old.rfind(&lost.value) {
-        Some(start) if attribute == lost.attribute && is_plain => {
-            format!("{}{value}{}", &old[..start], &old[start + lost.value.len()..])
+    let new = match old.rfind(lost.1) {
+        Some(start) if attribute == lost.0 && is_plain => {
+            format!("{}{value}{}", &old[..start], &old[start + lost.1.len()..])
         }
         _ => Css::hook_text(attribute, value, if css.contains('\'') { '\'' } else { '"' }),
     };
@@ -342,6 +349,8 @@ fn explain<'a>(
     Match {
         target,
         rewrites,
+        members: Vec::new(),
+        expected: None,
         lost_value: Some(lost.value.clone()),
         old_element: format!("An element {place} {}=\"{}\"", lost.attribute, lost.value),
         explanation: format!(

@@ -17,9 +17,9 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declin
     if names.is_empty() && !has_id && classes.is_empty() {
         return Ok(None);
     }
-    let rewrite = Rewrite { index, steps: vec![step] };
+    let rewrite = Rewrite::one(index, vec![step]);
     // A position counted the old role's elements, and says nothing about the new role's.
-    let mut unpositioned = problem.locator.replacing(index, &rewrite.steps).0;
+    let mut unpositioned = rewrite.applied_to(problem.locator).0;
     let tail = unpositioned.split_off(index);
     unpositioned.extend(tail.into_iter().filter(|step| !matches!(step, Step::Nth(_))));
     let target = match problem.page.find(&Locator(unpositioned))?[..] {
@@ -69,6 +69,8 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declin
     Ok(Some(Match {
         target,
         rewrites: vec![rewrite],
+        members: Vec::new(),
+        expected: None,
         lost_value: None,
         old_element: if names.is_empty() {
             format!("A {old_role}")

@@ -10,7 +10,9 @@ use super::Declined;
 use crate::{
     evidence::{Evidence, Failure, Frame},
     page::{Locator, Page, Step, parse_selector},
-    script::{Definition, Link, Literal, Script, Sources, Span, Value, link_steps, takes_selector},
+    script::{
+        Definition, Link, Literal, Script, Sources, Span, Value, WILD, link_steps, takes_selector,
+    },
     text::regex,
 };
 
@@ -27,19 +29,41 @@ pub struct Site<'a> {
     pub literal: &'a Literal,
     /// The step's place in that string, if the string is a selector.
     pub within: Option<Range<usize>>,
+    /// The code of what is put into the step at run time, and what each gave this time.
+    pub holes: Vec<String>,
+    pub filled: Vec<String>,
 }
 
 impl Site<'_> {
     pub fn is_inline(&self) -> bool {
-        self.caller.path == self.holder.path && self.link.span.contains(&self.literal.span.start)
+        self.literal.span.is_empty()
+            || (self.caller.path == self.holder.path
+                && self.link.span.contains(&self.literal.span.start))
     }
 
     fn is_same_text(&self, other: &Self) -> bool {
-        std::ptr::eq(self.literal, other.literal) && self.within == other.within
+        std::ptr::eq(self.literal, other.literal)
+            && self.within == other.within
+            && (!self.literal.span.is_empty() || std::ptr::eq(self.link, other.link))
     }
 
-    fn place(&self) -> String {
-        format!("{}:{}", self.holder.path, self.holder.line_of(self.literal.span.start))
+    fn line(&self) -> usize {
+        self.holder.line_of(if self.literal.span.is_empty() {
+            self.link.span.start
+        } else {
+            self.literal.span.start
+        })
+    }
+
+    /// Whether both are written in the same test or function.
+    pub fn is_beside(&self, other: &Self) -> bool {
+        let [own, theirs] =
+            [self, other].map(|it| (&it.caller.path, it.caller.names_around(it.link.span.start)));
+        own == theirs && self.filled.is_empty() && other.filled.is_empty()
+    }
+
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.holder.path, self.line())
     }
 }
 
@@ -57,8 +81,14 @@ pub fn locate<'a>(
         statements.map(|(script, statement)| reached_from(sources, script, statement, &all));
     let near = near.find(|sites| !sites.is_empty());
     // Away from the failing call, only a string that is given to Playwright itself is a selector.
-    let found = near
-        .unwrap_or_else(|| all.iter().filter(|it| is_playwright_call(it.link)).cloned().collect());
+    let found = near.unwrap_or_else(|| {
+        all.iter()
+            .filter(|it| is_playwright_call(it.link) && it.filled.is_empty())
+            .cloned()
+            .collect()
+    });
+    let has_exact = found.iter().any(|it| it.filled.is_empty());
+    let found: Vec<_> = found.into_iter().filter(|it| it.filled.is_empty() == has_exact).collect();
     let call = step.as_call('\'');
     match found.split_first() {
         Some((first, rest)) if rest.iter().all(|it| it.is_same_text(first)) => Ok(first.clone()),
@@ -97,8 +127,7 @@ pub fn broken_code<'a>(evidence: &Evidence, sources: &'a Sources) -> Option<(&'a
 pub fn definitions<'a>(sources: &'a Sources, failure: &Failure) -> Vec<(&'a Script, usize)> {
     let steps = failure.locator.iter().flatten().flat_map(|locator| &locator.0);
     let found = steps.filter_map(|step| locate(sources, step, &failure.stack).ok());
-    let mut lines: Vec<_> =
-        found.map(|it| (it.holder, it.holder.line_of(it.literal.span.start))).collect();
+    let mut lines: Vec<_> = found.map(|it| (it.holder, it.line())).collect();
     lines.dedup_by_key(|(script, line)| (&script.path, *line));
     lines
 }
@@ -151,44 +180,135 @@ fn is_also_data(sources: &Sources, site: &Site, step: &Step) -> bool {
 }
 
 /// The other places where `step` is written.
-pub fn others(sources: &Sources, site: &Site, step: &Step) -> Vec<String> {
-    let all = sites(sources, step);
-    let others = all.iter().filter(|it| is_playwright_call(it.link) && !it.is_same_text(site));
-    let mut places: Vec<_> = others.map(Site::place).collect();
-    places.dedup();
-    places
+pub fn others<'a>(sources: &'a Sources, site: &Site, step: &Step) -> Vec<Site<'a>> {
+    let all = sites(sources, step).into_iter();
+    all.filter(|it| is_playwright_call(it.link) && it.filled.is_empty() && !it.is_same_text(site))
+        .collect()
+}
+
+/// The string `value`, where it is handed to a function on the way to the failing call.
+pub fn argument_on_the_way<'a>(
+    sources: &'a Sources,
+    value: &str,
+    stack: &[Frame],
+) -> Option<(&'a Script, &'a Literal)> {
+    stack.iter().find_map(|frame| {
+        let script = sources.by_frame(&frame.file)?;
+        let statement = script.statement_at(script.offset_of(frame.line, frame.column)?)?;
+        let links =
+            script.calls.iter().map(|it| it.last()).filter(|it| statement.contains(&it.span.start));
+        let arguments =
+            links.flat_map(|it| &it.arguments).filter_map(|it| only_string(sources, script, it));
+        let [only] = arguments.filter(|it| it.1.value == value).collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        Some(only)
+    })
 }
 
 fn is_playwright_call(link: &Link) -> bool {
-    takes_selector(link) || link.method.starts_with("getBy")
+    takes_selector(link) || link.method.starts_with("getBy") || link.method == "filter"
 }
 
 fn sites<'a>(sources: &'a Sources, step: &Step) -> Vec<Site<'a>> {
     let mut found = Vec::new();
     for caller in &sources.scripts {
         for link in caller.calls.iter().map(|call| call.last()) {
+            if let (Step::HasText { .. }, Some(text)) = (step, link.option("hasText")) {
+                let makes_it = |literal: &Literal| {
+                    step.clone().texts_mut().first().is_some_and(|it| **it == literal.value)
+                };
+                let site = |(holder, literal)| Site {
+                    caller,
+                    link,
+                    holder,
+                    literal,
+                    within: None,
+                    holes: Vec::new(),
+                    filled: Vec::new(),
+                };
+                found.extend(
+                    strings(sources, caller, text)
+                        .into_iter()
+                        .filter(|it| makes_it(it.1))
+                        .map(site),
+                );
+                continue;
+            }
             // A helper may take its selector in any position.
             let comes_first =
                 link.arguments.first().is_some_and(|it| !strings(sources, caller, it).is_empty());
             let is_known =
                 link.method.starts_with("getBy") || (comes_first && takes_selector(link));
             let taken = if is_known { 1 } else { link.arguments.len() };
-            let strings =
-                link.arguments.iter().take(taken).flat_map(|it| strings(sources, caller, it));
+            let mut strings: Vec<_> = link
+                .arguments
+                .iter()
+                .take(taken)
+                .flat_map(|it| strings(sources, caller, it))
+                .collect();
+            if link.method.starts_with("getBy")
+                && link.method != "getByRole"
+                && strings.is_empty()
+                && matches!(link.arguments.first(), Some(Value::Name(_) | Value::Pattern { .. }))
+            {
+                strings.push((caller, &NO_LITERAL));
+            }
             for (holder, literal) in strings {
-                let site = |within| Site { caller, link, holder, literal, within };
-                if !link.method.starts_with("getBy") {
-                    let parts = parse_selector(&literal.value).unwrap_or_default().into_iter();
+                let site = |within, holes, filled| Site {
+                    caller,
+                    link,
+                    holder,
+                    literal,
+                    within,
+                    holes,
+                    filled,
+                };
+                if link.method.starts_with("getBy") {
                     found.extend(
-                        parts.filter(|(it, _)| it == step).map(|(_, range)| site(Some(range))),
+                        makes(sources, caller, link, literal, step)
+                            .map(|(holes, filled)| site(None, holes, filled)),
                     );
-                } else if makes(sources, caller, link, literal, step) {
-                    found.push(site(None));
+                    continue;
+                }
+                for (pattern, range) in parse_selector(&literal.value).unwrap_or_default() {
+                    let first = literal.value[..range.start].matches(WILD).count();
+                    let holes = |filled: &Vec<_>| {
+                        literal.holes.iter().skip(first).take(filled.len()).cloned().collect()
+                    };
+                    found.extend(
+                        fills(&pattern, step)
+                            .map(|filled| site(Some(range.clone()), holes(&filled), filled)),
+                    );
                 }
             }
         }
     }
     found
+}
+
+/// For a call whose first argument is a variable or a pattern.
+static NO_LITERAL: Literal = Literal { value: String::new(), span: 0..0, holes: Vec::new() };
+
+/// What the wild places of `pattern` must be for it to be `step`.
+fn fills(pattern: &Step, step: &Step) -> Option<Vec<String>> {
+    // As printed, since the source does not name the test id attribute.
+    let (pattern, step) = (pattern.as_call('\''), step.as_call('\''));
+    if !pattern.contains(WILD) || pattern == format!("locator('{WILD}')") {
+        return (pattern == step).then(Vec::new);
+    }
+    let parts: Vec<_> = pattern.split(WILD).map(regex::escape).collect();
+    let found = regex::Regex::new(&format!("^{}$", parts.join("(.+?)"))).ok()?.captures(&step)?;
+    Some(found.iter().skip(1).flatten().map(|it| it.as_str().replace("\\'", "'")).collect())
+}
+
+pub fn only_string<'a>(
+    sources: &'a Sources,
+    caller: &'a Script,
+    value: &'a Value,
+) -> Option<(&'a Script, &'a Literal)> {
+    let [only] = strings(sources, caller, value)[..] else { return None };
+    Some(only)
 }
 
 /// The strings that an argument may be.
@@ -206,20 +326,36 @@ fn strings<'a>(
     }
 }
 
-/// Whether a `getBy…` call makes `step` when its first argument is `first`.
-fn makes(sources: &Sources, caller: &Script, link: &Link, first: &Literal, step: &Step) -> bool {
-    let mut link = link.clone();
-    link.arguments[0] = Value::Text(first.clone());
+/// The holes of a `getBy…` call and their values, if it makes `step` when its first argument is `first`.
+fn makes(
+    sources: &Sources,
+    caller: &Script,
+    link: &Link,
+    first: &Literal,
+    step: &Step,
+) -> Option<(Vec<String>, Vec<String>)> {
+    let (mut link, mut holes) = (link.clone(), Vec::new());
+    let mut settle = |value: &mut Value, known: Option<&Literal>| {
+        let literal = match (known, &*value) {
+            (Some(literal), _) => literal.clone(),
+            (None, Value::Name(name)) => Literal {
+                value: WILD.into(),
+                span: name.span.clone(),
+                holes: vec![caller.text[name.span.clone()].to_owned()],
+            },
+            _ => return,
+        };
+        holes.extend(literal.holes.iter().cloned());
+        *value = Value::Text(literal);
+    };
+    settle(&mut link.arguments[0], Some(first).filter(|it| !std::ptr::eq(*it, &NO_LITERAL)));
     if let Some(Value::Object(options)) = link.arguments.get_mut(1) {
-        for (_, value) in options {
-            if let [(_, literal)] = strings(sources, caller, value)[..] {
-                *value = Value::Text(literal.clone());
-            }
+        for (_, value) in options.iter_mut().filter(|it| it.0 == "name") {
+            let known = only_string(sources, caller, value).map(|it| it.1.clone());
+            settle(value, known.as_ref());
         }
     }
-    // As printed, since the source does not name the test id attribute.
-    link_steps(&link)
-        .is_some_and(|steps| steps.iter().any(|it| it.as_call('\'') == step.as_call('\'')))
+    Some((holes, link_steps(&link)?.iter().find_map(|it| fills(it, step))?))
 }
 
 /// The sites in a statement, or else in the definitions of the names that it uses, and so on.

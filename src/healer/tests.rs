@@ -20,8 +20,15 @@ fn heal_files(
     let mut evidence = Evidence::of_run(&output, "", Ok(None), None);
     evidence.page =
         Some(SavedPage { root: parse_html(html)?, url: String::new(), origin: "the page" }.into());
-    heal(&evidence, &sources, &Uses::of(&sources), step, &mut Vec::new())
-        .map(|healing| healing.text)
+    let asked = Asked {
+        evidence: &evidence,
+        sources: &sources,
+        uses: &Uses::of(&sources),
+        step_name: step,
+        baseline: None,
+        earlier: &[],
+    };
+    heal(&asked, &mut Vec::new()).map(|mut healing| healing.files.remove(0).1)
 }
 
 fn missing(action: &str, locator: &str) -> String {
@@ -111,7 +118,7 @@ fn declines_look_alikes_and_says_why() {
         ("getByRole('link', { name: 'Delete' })", "click", "<button>Delete</button><button aria-label='Remove Ann'>x</button>", "could be meant"),
         ("getByRole('link', { name: 'Join', exact: true })", "click", "<header><button>Join</button></header><button>Join the course</button>", "could be meant"),
         ("locator('a.primary')", "click", "<button class=primary>Other</button>", "shares only a class"),
-        ("locator('xpath=//a')", "click", "<button>Go</button>", "XPath is not supported"),
+        ("locator('xpath=//a')", "click", "<button>Go</button>", "nothing on the page matches"),
     ];
     for (locator, action, html, why) in cases {
         let outcome = healed(locator, action, html);
@@ -163,8 +170,12 @@ fn finds_the_code_that_the_failing_call_used() {
         heal(&[("a.js", "cart.pay.click()"), ("cart.js", object)]).unwrap(),
         object.replacen("-btn", "-button", 1)
     );
+    assert_eq!(
+        heal(&[("a.js", "page.click(`#${name}-btn`)")]).unwrap(),
+        "page.click(`#${name}-button`)"
+    );
     assert!(
-        heal(&[("a.js", "page.click(`#${name}-btn`)")])
+        heal(&[("a.js", "page.click(parts.join('-'))")])
             .unwrap_err()
             .contains("put together at run time")
     );

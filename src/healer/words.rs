@@ -7,7 +7,7 @@ pub type Words = Vec<String>;
 
 /// Spellings of one meaning. The last of each row stands for them all.
 #[rustfmt::skip]
-const SYNONYMS: &[&[&str]] = &[
+pub const SYNONYMS: &[&[&str]] = &[
     &["log in", "sign in", "signin", "log on", "logon", "login"],
     &["log out", "sign out", "signout", "logout"],
     &["sign up", "signup", "register"],
@@ -32,7 +32,7 @@ const KIND_WORDS: &[(Kind, &[&str])] = &[
 ];
 
 const TOOLING_PREFIXES: &[&str] = &["js", "qa", "e2e", "is"];
-const FILLERS: &[&str] = &["the", "your"];
+pub const FILLERS: &[&str] = &["the", "your"];
 
 /// Actions of which no two may be taken for one another, unless they share a row. The first row
 /// is for going ahead.
@@ -132,9 +132,56 @@ pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
             && leading.is_some_and(|row| !(intended.contains(&row) || (row == 0 && repeats_verb))))
 }
 
+/// Pairs of which a control does one or the other.
+#[rustfmt::skip]
+const OPPOSITES: &[(&str, &str)] = &[
+    ("+", "-"), ("+", "−"), ("<", ">"), ("«", "»"), ("←", "→"), ("↑", "↓"), ("up", "down"), ("in", "out"),
+    ("on", "off"), ("plus", "minus"), ("increase", "decrease"), ("increment", "decrement"), ("more", "less"),
+    ("import", "export"), ("upload", "download"), ("expand", "collapse"), ("ascending", "descending"),
+    ("first", "last"), ("left", "right"), ("min", "max"), ("buy", "sell"), ("login", "register"),
+    ("deposit", "withdraw"), ("allow", "block"), ("undo", "redo"), ("play", "pause"), ("old", "new"),
+    ("from", "to"), ("start", "end"), ("billing", "shipping"), ("now", "later"), ("join", "leave"),
+];
+
+/// Whether a control that is now called `new` does something else than one that was called `old`.
+pub fn opposes(new: &[String], old: &[String]) -> bool {
+    let [gained, lost] = [(new, old), (old, new)].map(|(own, other)| {
+        own.iter().filter(|it| !other.contains(it)).map(String::as_str).collect::<Vec<_>>()
+    });
+    let is_pair = |a: &str, b: &str| {
+        OPPOSITES.contains(&(a, b))
+            || (b.len() > 2
+                && ["un", "dis", "de", "не", "от"]
+                    .iter()
+                    .any(|prefix| a.strip_prefix(prefix) == Some(b)))
+    };
+    let negates = |word: &&str| {
+        matches!(*word, "not" | "don" | "dont" | "never" | "no" | "nicht" | "не" | "不")
+    };
+    let changes_action = !gained.is_empty()
+        && (contradicts(new, old) || (is_destructive(old) && !is_destructive(new)));
+    changes_action
+        || gained.iter().chain(&lost).any(negates)
+        || gained.iter().any(|a| lost.iter().any(|b| is_pair(a, b) || is_pair(b, a)))
+}
+
+/// Whether an id is a framework's running number, which another element may have next time.
+pub fn is_counter(id: &str) -> bool {
+    id.contains(|it: char| it.is_ascii_digit() || it == ':')
+        && regex!(
+            r"^[:«_]\w+[:»_]|^(ember|mui-|radix-|react-aria|headlessui-|mat-\w+-|ext-gen|yui_)"
+        )
+        .is_match(id)
+}
+
+/// Whether a class says how an element looks or what state it is in, and not what it is.
+pub fn is_styling(class: &str) -> bool {
+    regex!(r"[:/\[]|^-?([mp][trblxyse]?|[wh]|d|col|gap|text|bg|font|border|rounded|shadow|items|justify|align|flex|grid|is|has|ng)(-|$)|^(active|selected|disabled|open|show|hidden|block|relative|absolute|clearfix|container|wrapper|row)$").is_match(class)
+}
+
 /// Whether a build tool or a framework made this value up, so that it will change again.
 pub fn is_generated(value: &str) -> bool {
-    regex!(r"\d{3,}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]{2}|^:|^(css|sc|jss|ember|mui|radix|react-aria)[-\d]")
+    regex!(r"\d{3,}|\d[a-zA-Z]+\d|[a-zA-Z]\d+[a-zA-Z]{2}|^:|__[a-zA-Z]*[A-Z\d][\w-]{3,}$|^_\w{4,}|^(css|sc|jss|ember|mui|radix|react-aria)[-\d]")
         .is_match(&value.replace("e2e", ""))
 }
 

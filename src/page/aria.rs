@@ -1,7 +1,7 @@
 //! Roles, accessible names and states, after HTML-AAM and the accessible name computation.
 
-use super::Element;
-use crate::text::{collapse, regex};
+use super::{Element, style::Property};
+use crate::text::collapse;
 
 #[rustfmt::skip]
 const ROLE_OF_TAG: &[(&str, &str)] = &[
@@ -92,7 +92,23 @@ impl<'a> Element<'a> {
             .unwrap_or_default()
     }
 
-    pub(super) fn labelled_by(self) -> Vec<Self> {
+    /// The text that `getByLabel` would find it by.
+    pub fn label(self) -> String {
+        collapse(self.label_texts().first().unwrap_or(&""))
+    }
+
+    pub(super) fn label_texts(self) -> Vec<&'a str> {
+        let mut labels = self.labelled_by();
+        if labels.is_empty() {
+            if let Some(label) = self.attribute("aria-label").filter(|it| !it.trim().is_empty()) {
+                return vec![label];
+            }
+            labels = self.labels();
+        }
+        labels.into_iter().map(Self::raw_text).collect()
+    }
+
+    fn labelled_by(self) -> Vec<Self> {
         let ids = self.attribute("aria-labelledby").unwrap_or("").split_whitespace();
         ids.filter_map(|id| self.by_id(id)).collect()
     }
@@ -126,7 +142,10 @@ impl<'a> Element<'a> {
 
     fn spoken_content(self, named: Self) -> String {
         let heard = self.shown_nodes().into_iter().filter(|&node| {
-            node != named && !node.hides_itself() && node.attribute("aria-hidden") != Some("true")
+            node != named
+                && !node.hides_itself()
+                && !(node.is_element() && node.is_invisible() && !named.is_invisible())
+                && node.attribute("aria-hidden") != Some("true")
         });
         heard
             .map(|node| {
@@ -139,20 +158,19 @@ impl<'a> Element<'a> {
     }
 
     fn hides_itself(self) -> bool {
-        let hiding = regex!(r"(?i)(^|;)\s*(display\s*:\s*none|visibility\s*:\s*(hidden|collapse))");
         let folded = self.is_element()
             && self.tag() != "summary"
             && self.parent().is_some_and(|it| it.tag() == "details" && !it.has("open"));
+        let is_hidden_by_default =
+            self.has("hidden") || (self.tag() == "dialog" && !self.has("open"));
         folded
-            || self.has("hidden")
             || self.has_no_text_of_its_own()
             || self.input_type() == "hidden"
-            || (self.tag() == "dialog" && !self.has("open"))
-            || self.attribute("style").is_some_and(|style| hiding.is_match(style))
+            || self.style(Property::Display).map_or(is_hidden_by_default, |it| it == "none")
     }
 
     pub fn is_hidden(self) -> bool {
-        self.lineage().any(Self::hides_itself)
+        self.is_not_rendered(Self::hides_itself) || self.is_invisible()
     }
 
     pub fn is_hidden_from_aria(self) -> bool {

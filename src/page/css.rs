@@ -25,6 +25,8 @@ pub struct Compound {
     /// How it relates to the compound before it: ' ', '>', '+' or '~'.
     combinator: char,
     standard: String,
+    /// Whether `standard` has more than a tag and hooks.
+    has_more: bool,
     /// Playwright's pseudo-classes, as the steps that mean the same.
     pub extras: Vec<Step>,
     is_scope: bool,
@@ -64,6 +66,29 @@ impl Css {
         Ok(found)
     }
 
+    /// As a browser would, from the right.
+    pub(super) fn selects(&self, element: Element) -> bool {
+        fn fits(row: &[Compound], element: Element) -> bool {
+            let Some((last, rest)) = row.split_last() else { return true };
+            let earlier = || {
+                element
+                    .parent()
+                    .into_iter()
+                    .flat_map(Element::children)
+                    .take_while(|it| *it != element)
+            };
+            last.narrow(vec![element], element).is_ok_and(|it| !it.is_empty())
+                && (rest.is_empty()
+                    || match last.combinator {
+                        '>' => element.parent().is_some_and(|it| fits(rest, it)),
+                        '+' => earlier().last().is_some_and(|it| fits(rest, it)),
+                        '~' => earlier().any(|it| fits(rest, it)),
+                        _ => element.lineage().skip(1).any(|it| fits(rest, it)),
+                    })
+        }
+        self.0.iter().any(|row| row.len() <= 6 && fits(row, element))
+    }
+
     /// `#id`, `.class` or `[attribute="value"]`, with `quote` around a value.
     pub fn hook_text(attribute: &str, value: &str, quote: char) -> String {
         let mut identifier = String::new();
@@ -74,6 +99,17 @@ impl Css {
             _ => format!("[{attribute}={}]", crate::text::js_string(value, quote)),
         }
     }
+}
+
+/// The selectors of a comma-separated list.
+pub(super) fn alternatives(list: &str) -> Vec<&str> {
+    let (mut parser, mut found) = (Parser::new(list), Vec::new());
+    while !parser.is_exhausted() {
+        let start = parser.position();
+        while !matches!(parser.next(), Ok(Token::Comma) | Err(_)) {}
+        found.push(parser.slice_from(start).trim_end_matches(',').trim());
+    }
+    found
 }
 
 fn unsupported(text: &str) -> String {
@@ -87,7 +123,22 @@ impl Compound {
         scope: Element<'a>,
     ) -> Result<Vec<Element<'a>>, String> {
         elements.retain(|&it| if self.is_scope { it == scope } else { it.is_element() });
-        if !self.standard.is_empty() {
+        let has = |it: &Element, hook: &Hook| {
+            let value = it.attribute(&hook.attribute);
+            match hook.attribute.as_str() {
+                "class" => {
+                    value.is_some_and(|it| it.split_ascii_whitespace().any(|it| it == hook.value))
+                }
+                "type" => value.is_some_and(|it| it.eq_ignore_ascii_case(&hook.value)),
+                _ => value == Some(&hook.value),
+            }
+        };
+        elements.retain(|it| {
+            self.tag.as_ref().is_none_or(|tag| tag.0 == it.tag())
+                && self.hooks.iter().all(|hook| has(it, hook))
+        });
+        // An empty list still asks whether the selector is valid.
+        if self.has_more {
             let matcher = Matcher::new(&self.standard).map_err(|_| unsupported(&self.standard))?;
             elements.retain(|it| it.matches(&matcher));
         }
@@ -149,7 +200,7 @@ fn read(parser: &mut Parser) -> Result<Vec<Vec<Compound>>, Failure> {
                     }
                     Simple::Extra(step) => compound.extras.push(step),
                     Simple::Scope => compound.is_scope = true,
-                    Simple::Other => {}
+                    Simple::Other => compound.has_more = true,
                 }
             }
         }
@@ -204,6 +255,13 @@ fn read_function(name: &str, parser: &mut Parser) -> Result<Simple, Failure> {
         "has-text" => Step::HasText { text: TextMatch::Contains(text()?), wanted: true },
         "text" => Step::Text(TextMatch::Contains(text()?)),
         "text-is" => Step::Text(TextMatch::Exact(text()?)),
+        "text-matches" => {
+            let source = text()?;
+            let flags = parser
+                .expect_comma()
+                .and_then(|()| parser.expect_string().map(|it| it.to_string()));
+            Step::Text(TextMatch::Pattern { source, flags: flags.unwrap_or_default() })
+        }
         _ => {
             while parser.next().is_ok() {}
             let arguments = parser.slice_from(start);

@@ -5,6 +5,10 @@ use std::{cell::OnceCell, collections::HashMap, fmt::Write};
 
 use dom_query::{Document, Matcher, NodeId};
 
+use super::{
+    Css,
+    style::{Property, Styles, WIDTH},
+};
 use crate::text::{collapse, head};
 
 /// Readers refuse a deeper tree, so code here may recurse. Chromium's parser stops at 512.
@@ -39,13 +43,37 @@ struct Entry {
     end: usize,
     /// The document, or the host of the shadow root, within which ids are unique.
     id_scope: usize,
-    /// The same element in the tree that standard CSS is matched on.
-    twin: NodeId,
+    is_hidden: OnceCell<bool>,
+    is_invisible: OnceCell<bool>,
+}
+
+/// What `Page::walk` comes by.
+pub enum Visit<'a> {
+    Enter(Element<'a>),
+    Text(&'a str),
+    Leave,
+}
+
+impl Node {
+    /// Gives an attribute to the elements at these places in `Page::elements`.
+    pub fn mark(&mut self, ordinals: &[usize], attribute: &str) {
+        let (mut waiting, mut ordinal) = (vec![self], 0);
+        while let Some(node) = waiting.pop() {
+            let Self::Tag(tag) = node else { continue };
+            if ordinals.contains(&ordinal) && tag.attributes.iter().all(|it| it.0 != attribute) {
+                tag.attributes.push((attribute.to_owned(), String::new()));
+            }
+            ordinal += 1;
+            waiting.extend(tag.children.iter_mut().chain(&mut tag.shadow).rev());
+        }
+    }
 }
 
 pub struct Page {
     entries: Vec<Entry>,
-    twins: Document,
+    /// The same nodes in a tree that standard CSS is matched on. Few selectors need it.
+    twins: OnceCell<(Document, Vec<NodeId>)>,
+    styles: OnceCell<Styles>,
     by_id: HashMap<(usize, String), usize>,
     labels_for: HashMap<(usize, String), Vec<usize>>,
     /// Whether a locator may start in any frame, as one made from `page.frame()` does.
@@ -55,42 +83,31 @@ pub struct Page {
 impl Page {
     pub fn new(root: &Node) -> Self {
         let (by_id, labels_for) = Default::default();
-        let twins = Document::default();
-        let mut page = Self { entries: vec![], twins, by_id, labels_for, from_any_frame: false };
+        let (twins, styles) = Default::default();
+        let mut page =
+            Self { entries: vec![], twins, styles, by_id, labels_for, from_any_frame: false };
         page.add_document(std::slice::from_ref(root), None);
         page
     }
 
     fn add_document(&mut self, content: &[Node], parent: Option<usize>) {
         let index = self.entries.len();
-        let twin = self.twins.tree.new_element(DOCUMENT).id;
-        self.push(DOCUMENT, &[], parent, index, twin);
+        self.push(DOCUMENT, &[], parent, index);
         content.iter().for_each(|node| self.add(node, index, index));
         self.entries[index].end = self.entries.len();
     }
 
     fn add(&mut self, node: &Node, parent: usize, id_scope: usize) {
         let index = self.entries.len();
-        let tree = &self.twins.tree;
-        let twin = match node {
-            Node::Text(text) => tree.new_text(text.as_str()),
-            Node::Tag(tag) => {
-                let twin = tree.new_element(&tag.name);
-                tag.attributes.iter().for_each(|(name, value)| twin.set_attr(name, value));
-                twin
-            }
-        };
-        let twin = twin.id;
-        tree.append_child_of(&self.entries[parent].twin, &twin);
         let tag = match node {
             Node::Tag(tag) => tag,
             Node::Text(text) => {
-                self.push("", &[], Some(parent), id_scope, twin);
+                self.push("", &[], Some(parent), id_scope);
                 self.entries[index].text = text.clone().into();
                 return;
             }
         };
-        self.push(&tag.name, &tag.attributes, Some(parent), id_scope, twin);
+        self.push(&tag.name, &tag.attributes, Some(parent), id_scope);
         for (name, value) in &tag.attributes {
             if name == "id" {
                 self.by_id.entry((id_scope, value.clone())).or_insert(index);
@@ -113,15 +130,59 @@ impl Page {
         attributes: &[(String, String)],
         parent: Option<usize>,
         id_scope: usize,
-        twin: NodeId,
     ) {
         let (name, attributes, end) = (name.into(), attributes.into(), self.entries.len() + 1);
-        let text = OnceCell::new();
-        self.entries.push(Entry { name, attributes, text, parent, end, id_scope, twin });
+        let (text, is_hidden, is_invisible) = Default::default();
+        self.entries.push(Entry {
+            name,
+            attributes,
+            text,
+            parent,
+            end,
+            id_scope,
+            is_hidden,
+            is_invisible,
+        });
     }
 
     fn at(&self, index: usize) -> Element<'_> {
         Element { page: self, index }
+    }
+
+    fn twins(&self) -> &(Document, Vec<NodeId>) {
+        self.twins.get_or_init(|| {
+            let (document, mut ids) = (Document::default(), Vec::new());
+            for entry in &self.entries {
+                let twin = match entry.text.get().filter(|_| entry.name.is_empty()) {
+                    Some(text) => document.tree.new_text(text.as_str()),
+                    None => document.tree.new_element(&entry.name),
+                };
+                entry.attributes.iter().for_each(|(name, value)| twin.set_attr(name, value));
+                if let Some(parent) = entry.parent.filter(|_| entry.name != DOCUMENT) {
+                    document.tree.append_child_of(&ids[parent], &twin.id);
+                }
+                ids.push(twin.id);
+            }
+            (document, ids)
+        })
+    }
+
+    /// Through every frame and shadow root, and past what is never shown, such as a script.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(Visit<'a>)) {
+        let (mut ends, mut index) = (Vec::new(), 0);
+        while index < self.entries.len() {
+            let node = self.at(index);
+            index = if node.has_no_text_of_its_own() { node.entry().end } else { index + 1 };
+            if node.tag().is_empty() {
+                visit(Visit::Text(node.raw_text()));
+            } else if node.is_element() {
+                visit(Visit::Enter(node));
+                ends.push(node.entry().end);
+            }
+            while ends.pop_if(|end| *end <= index).is_some() {
+                visit(Visit::Leave);
+            }
+        }
     }
 
     /// The documents in which a locator starts.
@@ -165,6 +226,33 @@ impl<'a> Element<'a> {
     pub fn attribute(self, name: &str) -> Option<&'a str> {
         let found = self.entry().attributes.iter().find(|(it, _)| it == name);
         found.map(|(_, value)| value.as_str())
+    }
+
+    pub(super) fn attributes(self) -> &'a [(String, String)] {
+        &self.entry().attributes
+    }
+
+    pub fn page(self) -> &'a Page {
+        self.page
+    }
+
+    /// Its document, or the host of the shadow root that it is in.
+    pub(super) fn tree_root(self) -> Self {
+        self.page.at(self.entry().id_scope)
+    }
+
+    /// The top nodes of a document, or of a host's shadow root.
+    pub(super) fn own_tree_nodes(self) -> impl Iterator<Item = Self> {
+        self.child_nodes().filter(move |it| it.tree_root() == self)
+    }
+
+    pub(super) fn light_nodes(self) -> impl Iterator<Item = Self> {
+        self.child_nodes().filter(move |it| it.tree_root() != self)
+    }
+
+    /// Itself, then its ancestors, through frames too.
+    pub fn surroundings(self) -> impl Iterator<Item = Self> {
+        std::iter::successors(Some(self), |it| it.parent_node()).filter(|it| it.is_element())
     }
 
     pub fn has(self, name: &str) -> bool {
@@ -290,7 +378,40 @@ impl<'a> Element<'a> {
     }
 
     pub(super) fn matches(self, matcher: &Matcher) -> bool {
-        self.page.twins.tree.get_unchecked(&self.entry().twin).is_match(matcher)
+        let (document, ids) = self.page.twins();
+        document.tree.get_unchecked(&ids[self.index]).is_match(matcher)
+    }
+
+    pub(super) fn is_selected_by(self, selector: &str) -> bool {
+        Css::parse(selector).is_ok_and(|css| css.selects(self))
+    }
+
+    /// What its own style or a rule sets.
+    pub(super) fn style(self, property: Property) -> Option<String> {
+        let page = self.page;
+        let styles = page.styles.get_or_init(|| {
+            let width = page.elements().next().and_then(|it| it.attribute(WIDTH)?.parse().ok());
+            Styles::of(page.elements().filter(|it| it.tag() == "style"), width.unwrap_or(1280.0))
+        });
+        self.is_element().then(|| styles.value(self, property))?
+    }
+
+    /// `hides_itself` tells of one element, and this of it and its ancestors.
+    pub(super) fn is_not_rendered(self, hides_itself: fn(Self) -> bool) -> bool {
+        *self.entry().is_hidden.get_or_init(|| {
+            self.parent().is_some_and(|it| it.is_not_rendered(hides_itself)) || hides_itself(self)
+        })
+    }
+
+    /// Unlike `display`, a child can undo it.
+    pub(super) fn is_invisible(self) -> bool {
+        *self.entry().is_invisible.get_or_init(|| {
+            match self.style(Property::Visibility).as_deref() {
+                Some("hidden" | "collapse") => true,
+                Some("visible" | "initial") => false,
+                _ => self.parent().is_some_and(Self::is_invisible),
+            }
+        })
     }
 
     /// The text that is directly inside it.

@@ -10,6 +10,7 @@ pub struct Locator(pub Vec<Step>);
 #[derive(Debug, Clone, PartialEq)]
 pub enum Step {
     Css(String),
+    XPath(String),
     /// `states` are sorted by name, such as `("level", "2")`.
     Role {
         role: String,
@@ -35,6 +36,10 @@ pub enum Step {
         inner: Locator,
         wanted: bool,
     },
+    /// A locator that is searched for below each element.
+    Chain(Locator),
+    And(Locator),
+    Or(Locator),
     Nth(i64),
     Visible(bool),
     EnterFrame,
@@ -93,10 +98,30 @@ impl Step {
             self,
             Self::HasText { .. }
                 | Self::Has { .. }
+                | Self::And(_)
+                | Self::Or(_)
                 | Self::Nth(_)
                 | Self::Visible(_)
                 | Self::EnterFrame
         )
+    }
+
+    /// The texts that a person wrote into it, apart from a role.
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        let matched = match self {
+            Self::Css(text) | Self::XPath(text) => return vec![text],
+            Self::Role { name, .. } => name.as_mut(),
+            Self::TestId { value: text, .. }
+            | Self::Attribute { value: text, .. }
+            | Self::Text(text)
+            | Self::Label(text)
+            | Self::HasText { text, .. } => Some(text),
+            _ => None,
+        };
+        match matched {
+            Some(TextMatch::Contains(text) | TextMatch::Exact(text)) => vec![text],
+            _ => Vec::new(),
+        }
     }
 
     /// As a method call, such as `getByRole('button')`.
@@ -136,6 +161,15 @@ impl Step {
             Self::Has { inner, wanted } => {
                 format!("filter({{ {}: {inner} }})", if *wanted { "has" } else { "hasNot" })
             }
+            Self::XPath(path)
+                if path.starts_with("//") || path.starts_with("..") || path.starts_with("(//") =>
+            {
+                format!("locator({})", js_string(path, quote))
+            }
+            Self::XPath(path) => format!("locator({})", js_string(&format!("xpath={path}"), quote)),
+            Self::Chain(inner) => format!("locator({inner})"),
+            Self::And(other) => format!("and({other})"),
+            Self::Or(other) => format!("or({other})"),
             Self::Nth(0) => "first()".to_owned(),
             Self::Nth(-1) => "last()".to_owned(),
             Self::Nth(index) => format!("nth({index})"),
@@ -154,6 +188,14 @@ impl Step {
                 if states.is_empty() =>
             {
                 Some(format!("role={role}[name={}]", js_string(name, inner)))
+            }
+            Self::Role { role, name: Some(TextMatch::Contains(name)), states }
+                if states.is_empty() =>
+            {
+                Some(format!("role={role}[name={}]", js_string(name, inner)))
+            }
+            Self::TestId { attribute, value: TextMatch::Exact(value) } => {
+                Some(super::Css::hook_text(attribute, value, inner))
             }
             _ => None,
         }

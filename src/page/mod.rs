@@ -1,7 +1,7 @@
 //! A saved page, and Playwright's locators evaluated against it.
 //!
-//! A saved page has no layout and no computed style. An element counts as hidden only when its
-//! markup says so.
+//! A saved page has no layout. An element counts as hidden when its markup or a style sheet says
+//! so, and not when it merely has no size.
 
 mod aria;
 mod css;
@@ -10,9 +10,12 @@ mod html;
 mod locator;
 mod query;
 mod selector;
+mod style;
+mod xpath;
 
 pub use css::Css;
-pub use dom::{DEEPEST, Element, Node, Page, Tag};
+pub use dom::{DEEPEST, Element, Node, Page, Tag, Visit};
 pub use html::parse_html;
 pub use locator::{Locator, Step, TextMatch};
 pub use selector::parse_selector;
+pub use style::WIDTH;

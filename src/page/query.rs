@@ -1,6 +1,6 @@
 //! Evaluates a locator. Every list of elements here is in document order, without repeats.
 
-use super::{Css, Element, Locator, Page, Step, TextMatch};
+use super::{Css, Element, Locator, Page, Step, TextMatch, xpath};
 
 type Elements<'a> = Vec<Element<'a>>;
 
@@ -14,7 +14,7 @@ impl Page {
     pub fn dead_end(&self, locator: &Locator) -> Option<usize> {
         let mut current = self.roots();
         locator.0.iter().position(|step| {
-            let found = follow(std::mem::take(&mut current), &Locator(vec![step.clone()]));
+            let found = advance(&self.roots(), std::mem::take(&mut current), step);
             current = found.unwrap_or_default();
             current.is_empty()
         })
@@ -28,7 +28,29 @@ impl Page {
 }
 
 fn follow<'a>(scopes: Elements<'a>, locator: &Locator) -> Result<Elements<'a>, String> {
-    locator.0.iter().try_fold(scopes, |current, step| match step {
+    locator.0.iter().try_fold(scopes.clone(), |current, step| advance(&scopes, current, step))
+}
+
+/// `scopes` are where the whole locator started.
+fn advance<'a>(
+    scopes: &[Element<'a>],
+    current: Elements<'a>,
+    step: &Step,
+) -> Result<Elements<'a>, String> {
+    match step {
+        Step::XPath(expression) => xpath::select(expression, &current).map(in_order),
+        Step::Or(other) => Ok(in_order([current, follow(scopes.to_vec(), other)?].concat())),
+        Step::And(other) => Ok(follow(scopes.to_vec(), other)?
+            .into_iter()
+            .filter(|it| current.contains(it))
+            .collect()),
+        Step::Chain(inner) => Ok(in_order(
+            current
+                .into_iter()
+                .map(|it| follow(vec![it], inner))
+                .collect::<Result<Vec<_>, _>>()?
+                .concat(),
+        )),
         Step::Css(text) => {
             let css = Css::parse(text)?;
             let found: Result<Vec<_>, _> = current.into_iter().map(|it| css.select(it)).collect();
@@ -38,7 +60,7 @@ fn follow<'a>(scopes: Elements<'a>, locator: &Locator) -> Result<Elements<'a>, S
         Step::Text(_) => narrow(in_order([descendants_of(&current), current].concat()), step),
         _ if step.searches() => narrow(descendants_of(&current), step),
         _ => narrow(current, step),
-    })
+    }
 }
 
 pub(super) fn in_order(mut elements: Elements<'_>) -> Elements<'_> {
@@ -64,7 +86,9 @@ pub(super) fn descendants_of<'a>(scopes: &[Element<'a>]) -> Elements<'a> {
 /// Keeps the elements that `step` accepts.
 pub(super) fn narrow<'a>(mut elements: Elements<'a>, step: &Step) -> Result<Elements<'a>, String> {
     match step {
-        Step::Css(_) => return follow(elements, &Locator(vec![step.clone()])),
+        Step::Css(_) | Step::XPath(_) | Step::Or(_) | Step::And(_) | Step::Chain(_) => {
+            return follow(elements, &Locator(vec![step.clone()]));
+        }
         Step::Role { role, name, states } => {
             return with_role(elements, role, name.as_ref(), states);
         }
@@ -84,7 +108,7 @@ pub(super) fn narrow<'a>(mut elements: Elements<'a>, step: &Step) -> Result<Elem
         }
         Step::Label(text) => {
             let fits = text.compile()?;
-            elements.retain(|&it| label_texts(it).into_iter().any(&fits));
+            elements.retain(|&it| it.label_texts().into_iter().any(&fits));
         }
         Step::HasText { text, wanted } => {
             let fits = text.compile()?;
@@ -135,17 +159,6 @@ fn with_role<'a>(
         elements.retain(|it| fits(&it.name()));
     }
     Ok(elements)
-}
-
-fn label_texts(element: Element<'_>) -> Vec<&str> {
-    let mut labels = element.labelled_by();
-    if labels.is_empty() {
-        if let Some(label) = element.attribute("aria-label").filter(|it| !it.trim().is_empty()) {
-            return vec![label];
-        }
-        labels = element.labels();
-    }
-    labels.into_iter().map(Element::raw_text).collect()
 }
 
 #[cfg(test)]

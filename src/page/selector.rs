@@ -64,12 +64,13 @@ fn parse_step(part: &str) -> Result<Step, String> {
         None if regex!(r"^(\(*//|\.\.)").is_match(part) => ("xpath", part),
         None => ("css", part),
     };
-    let has = |wanted| {
-        let inner: String = serde_json::from_str(body).ok()?;
-        Some(Step::Has { inner: Locator::from_selector(&inner).ok()?, wanted })
-    };
+    let inner = || Locator::from_selector(&serde_json::from_str::<String>(body).ok()?).ok();
+    let has = |wanted| Some(Step::Has { inner: inner()?, wanted });
     let step = match engine {
-        "xpath" => return Err("XPath is not supported".to_owned()),
+        "xpath" => Some(Step::XPath(body.to_owned())),
+        "internal:chain" => inner().map(Step::Chain),
+        "internal:and" => inner().map(Step::And),
+        "internal:or" => inner().map(Step::Or),
         "css" => Some(body.trim()).filter(|css| !css.is_empty()).map(|css| Step::Css(css.into())),
         "id" | "data-testid" | "data-test-id" | "data-test" => {
             Some(Step::Css(format!("[{engine}={}]", serde_json::json!(body))))
@@ -168,7 +169,6 @@ mod tests {
 
     #[test]
     fn says_what_it_cannot_read() {
-        assert_eq!(parse_selector("//a").unwrap_err(), "XPath is not supported");
         for selector in ["", "a >>", "role=x[", "nth=x", "_react=App", "\\é>>"] {
             assert!(parse_selector(selector).is_err(), "{selector}");
         }

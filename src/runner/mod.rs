@@ -27,7 +27,7 @@ use crate::{
 
 pub enum Outcome {
     /// With the run's trace, where it has one.
-    Passed(Option<Trace>),
+    Passed(Option<Box<Trace>>),
     Failed(Box<Evidence>),
     /// There is nothing to repair, as when the test is skipped or gone. Says why, in a sentence.
     Moot(String),

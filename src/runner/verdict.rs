@@ -76,7 +76,7 @@ pub fn judge(
                 why: "Stepwright ran no step. Check the script.".into(),
                 is_lasting: true,
             },
-            _ => Outcome::Passed(trace.ok().flatten()),
+            _ => Outcome::Passed(trace.ok().flatten().map(Box::new)),
         };
     }
     let timed_out = (end == End::TimedOut).then(|| {

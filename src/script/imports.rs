@@ -72,7 +72,16 @@ impl Sources {
             self.scripts.iter().flat_map(|it| it.definitions.iter().map(move |def| (it, def)));
         let named = all.filter(|(_, definition)| definition.name == name.text);
         if name.is_property {
-            return named.filter(|(_, definition)| definition.block.is_none()).collect();
+            let reachable: Vec<_> =
+                named.filter(|(_, definition)| definition.block.is_none()).collect();
+            // `this.submit` is the class's own, whatever other classes call theirs.
+            let own: Vec<_> =
+                reachable.iter().copied().filter(|(it, _)| it.path == user.path).collect();
+            return if user.text[..name.offset].ends_with("this.") && !own.is_empty() {
+                own
+            } else {
+                reachable
+            };
         }
         let (own, others): (Vec<_>, Vec<_>) = named.partition(|(it, _)| it.path == user.path);
         let visible = own.into_iter().filter(|(_, it)| {
@@ -93,12 +102,18 @@ impl Script {
     }
 }
 
-/// The source file that a relative import means, with links followed, if it is inside `root`.
+/// The source file that an import means, with links followed, if it is inside `root`.
 fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
-    if !specifier.starts_with('.') {
-        return None;
+    match specifier.starts_with('.') {
+        true => source_file(root, files::join_inside(files::folder_of(importer), specifier)?),
+        false if specifier.starts_with("node:") => None,
+        false => super::aliases::meanings(root, importer, specifier)
+            .into_iter()
+            .find_map(|it| source_file(root, it)),
     }
-    let path = files::join_inside(files::folder_of(importer), specifier)?;
+}
+
+fn source_file(root: &Path, path: String) -> Option<String> {
     let written = path.rsplit_once('.').filter(|(_, extension)| EXTENSIONS.contains(extension));
     // TypeScript has people write `./page.js` for `page.ts`.
     let stem = written.map_or(path.as_str(), |(stem, _)| stem);
@@ -135,7 +150,9 @@ pub fn importers_of<'a>(
         match Script::parse(other, text.to_string()) {
             Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
                 true => resolve_import(root, other, it).as_deref() == Some(path),
-                false => ends_in_name(it),
+                false => {
+                    ends_in_name(it) || resolve_import(root, other, it).as_deref() == Some(path)
+                }
             }),
             Err(_) => text.split(['"', '\'']).any(ends_in_name),
         }

@@ -6,7 +6,7 @@ use crate::page::{Locator, Step, TextMatch};
 #[rustfmt::skip]
 const LOCATOR_METHODS: &[&str] = &[
     "locator", "frameLocator", "contentFrame", "filter", "first", "last", "nth", "visible",
-    "describe", "getByRole", "getByTestId", "getByText", "getByLabel", "getByPlaceholder",
+    "describe", "and", "or", "getByRole", "getByTestId", "getByText", "getByLabel", "getByPlaceholder",
     "getByAltText", "getByTitle",
 ];
 
@@ -44,9 +44,6 @@ pub fn parse_printed_locator(printed: &str) -> Result<Locator, String> {
     let script = Script::parse("locator.js", printed.to_owned()).ok();
     let outermost = script.as_ref().and_then(|script| script.calls.first());
     let whole = outermost.filter(|call| call.0[0].span.start == 0);
-    if printed.contains("xpath=") || printed.contains("locator('//") {
-        return Err("XPath is not supported".to_owned());
-    }
     let steps = whole.and_then(|call| chain_steps(&call.0));
     steps.map(Locator).ok_or_else(|| "it has a part that is not supported".to_owned())
 }
@@ -67,15 +64,19 @@ pub fn link_steps(link: &Link) -> Option<Vec<Step>> {
     let text = || text_match(first?, exact);
     let selector = || match first? {
         Value::Text(selector) => Locator::from_selector(&selector.value).ok().map(|it| it.0),
-        Value::Chain(links) => chain_steps(links),
+        Value::Chain(links) => Some(vec![Step::Chain(Locator(chain_steps(links)?))]),
         _ => None,
     };
+    let other =
+        || if let Value::Chain(links) = first? { chain_steps(links).map(Locator) } else { None };
     let attribute = |name: &str| Some(Step::Attribute { name: name.to_owned(), value: text()? });
     let step = match link.method.as_str() {
         "locator" => return Some([selector()?, filters(options)?].concat()),
         "frameLocator" => return Some([selector()?, vec![Step::EnterFrame]].concat()),
         "filter" => return filters(options),
         "describe" => return Some(Vec::new()),
+        "and" => Step::And(other()?),
+        "or" => Step::Or(other()?),
         "contentFrame" => Step::EnterFrame,
         "visible" => Step::Visible(true),
         "first" => Step::Nth(0),
@@ -153,6 +154,6 @@ mod tests {
 
     #[test]
     fn a_chain_with_an_unknown_link_is_not_read_in_part() {
-        assert!(parse_printed_locator("locator('a').or(locator('b')).first()").is_err());
+        assert!(parse_printed_locator("locator('a').owner().first()").is_err());
     }
 }

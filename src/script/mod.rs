@@ -1,5 +1,6 @@
 //! What a script's source says, as plain data. This is the only module that uses oxc.
 
+mod aliases;
 mod imports;
 mod locator;
 mod parse;
@@ -12,6 +13,9 @@ pub use locator::{is_locator_method, link_steps, parse_printed_locator, takes_se
 pub use tree::{Kind, Tree};
 
 use crate::{redact::is_secret_name, text::regex};
+
+/// Stands in a string for what is put in at run time. It is a private-use character.
+pub const WILD: char = '\u{e000}';
 
 pub type Span = Range<usize>;
 
@@ -62,6 +66,8 @@ pub struct Literal {
     pub value: String,
     /// With its quotes.
     pub span: Span,
+    /// The code of what a template or a concatenation puts in, for each `WILD` in the value.
+    pub holes: Vec<String>,
 }
 
 /// A use of a variable, or of a property such as `this.submit`.
@@ -70,6 +76,8 @@ pub struct Name {
     pub text: String,
     pub is_property: bool,
     pub offset: usize,
+    /// The whole expression, such as `this.submit`.
+    pub span: Span,
 }
 
 /// Code that is given a name: a variable, a function, a property or a method.
@@ -84,6 +92,14 @@ pub struct Definition {
 }
 
 impl Link {
+    pub fn option(&self, name: &str) -> Option<&Value> {
+        let options = self
+            .arguments
+            .iter()
+            .filter_map(|it| if let Value::Object(options) = it { Some(options) } else { None });
+        options.flatten().find(|it| it.0 == name).map(|it| &it.1)
+    }
+
     /// For a call that declares a test or a group of tests. It is empty when it is no plain string.
     pub fn title(&self) -> Option<&str> {
         let declares = ["test", "it", "setup", "teardown", "describe", "serial", "parallel"];
@@ -153,7 +169,7 @@ impl Script {
     pub fn secrets(&self) -> Vec<String> {
         let typed = self.password_entries().filter_map(|link| {
             match link.arguments.iter().rfind(|it| !matches!(it, Value::Object(_)))? {
-                Value::Text(literal) => Some(literal),
+                Value::Text(literal) if literal.holes.is_empty() => Some(literal),
                 _ => None,
             }
         });
@@ -164,9 +180,9 @@ impl Script {
             regex!("(?i)(pass(wo?r?d)?|pwd|secret|token|api_?key)$").is_match(&it.name)
                 && is_secret_name(&it.name)
         });
-        let named = named
-            .filter_map(|it| it.literal.as_ref())
-            .filter(|it| it.value.len() >= 6 && !is_selector.is_match(&it.value));
+        let named = named.filter_map(|it| it.literal.as_ref()).filter(|it| {
+            it.holes.is_empty() && it.value.len() >= 6 && !is_selector.is_match(&it.value)
+        });
         typed.chain(named).map(|it| it.value.clone()).collect()
     }
 

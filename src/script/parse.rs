@@ -4,15 +4,15 @@ use oxc_allocator::Allocator;
 use oxc_ast::{
     AstKind,
     ast::{
-        Argument, AssignmentTarget, CallExpression, Expression, ObjectPropertyKind, Program,
-        PropertyKey, Statement, UnaryOperator,
+        Argument, AssignmentTarget, BinaryOperator, CallExpression, Expression, ObjectPropertyKind,
+        Program, PropertyKey, Statement, UnaryOperator,
     },
 };
 use oxc_ast_visit::{Visit, walk};
 use oxc_parser::{ParseOptions, Parser};
 use oxc_span::{GetSpan, SourceType};
 
-use super::{Call, Definition, Link, Literal, Name, Script, Span, Value, is_locator_method};
+use super::{Call, Definition, Link, Literal, Name, Script, Span, Value, WILD, is_locator_method};
 use crate::{text::regex, threads};
 
 /// The parser recurses, by at most one level for each token, and a stack overflow would end Node.
@@ -28,7 +28,7 @@ impl Script {
     /// The error reads as a clause.
     pub fn parse(path: &str, text: String) -> Result<Self, String> {
         let script = with_program(path, &text, |program| {
-            let mut reader = Reader::default();
+            let mut reader = Reader { text: &text, script: Script::default(), blocks: Vec::new() };
             reader.visit_program(program);
             reader.script
         })?;
@@ -61,20 +61,20 @@ pub(super) fn with_program<T: Send>(
         .map_err(|error| error.message)?
 }
 
-#[derive(Default)]
-struct Reader {
+struct Reader<'t> {
+    text: &'t str,
     script: Script,
     blocks: Vec<Span>,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn define(&mut self, name: &str, is_property: bool, whole: Span, value: Option<&Expression>) {
         self.script.definitions.push(Definition {
             name: name.to_owned(),
             is_property,
             span: whole,
             block: self.blocks.last().filter(|_| !is_property).cloned(),
-            literal: value.and_then(literal),
+            literal: value.and_then(|it| literal(it, self.text)),
         });
     }
 
@@ -89,7 +89,7 @@ impl Reader {
     }
 }
 
-impl<'a> Visit<'a> for Reader {
+impl<'a> Visit<'a> for Reader<'_> {
     fn visit_statement(&mut self, statement: &Statement<'a>) {
         self.script.statements.push(span(statement));
         walk::walk_statement(self, statement);
@@ -104,13 +104,13 @@ impl<'a> Visit<'a> for Reader {
             AstKind::ExportAllDeclaration(it) => self.import(&it.source.value),
             AstKind::ExportFromDeclaration(it) => self.import(&it.source.value),
             AstKind::ImportExpression(it) => {
-                self.script.imports.extend(literal(&it.source).map(|it| it.value));
+                self.script.imports.extend(literal(&it.source, self.text).map(|it| it.value));
             }
             AstKind::CallExpression(call) => {
                 if let Some(source) = call.common_js_require() {
                     self.import(&source.value);
                 }
-                let links = chain(call, 0);
+                let links = chain(call, self.text, 0);
                 if !links.is_empty() {
                     self.script.calls.push(Call(links));
                 }
@@ -157,20 +157,45 @@ fn span(node: &impl GetSpan) -> Span {
 }
 
 fn name(text: &str, is_property: bool, node: &impl GetSpan) -> Name {
-    Name { text: text.to_owned(), is_property, offset: span(node).start }
+    Name { text: text.to_owned(), is_property, offset: span(node).start, span: span(node) }
 }
 
-fn literal(expression: &Expression) -> Option<Literal> {
+fn literal(expression: &Expression, text: &str) -> Option<Literal> {
     let expression = expression.get_inner_expression();
-    let value = match expression {
-        Expression::StringLiteral(it) => it.value.to_string(),
-        Expression::TemplateLiteral(it) => it.single_quasi()?.to_string(),
-        _ => return None,
-    };
-    Some(Literal { value, span: span(expression) })
+    let mut literal = Literal { value: String::new(), span: span(expression), holes: Vec::new() };
+    let has_string = add_to(&mut literal, expression, text, 0);
+    has_string.then_some(literal)
 }
 
-fn chain(last: &CallExpression, depth: usize) -> Vec<Link> {
+/// Returns whether `expression` has a string in it.
+fn add_to(literal: &mut Literal, expression: &Expression, text: &str, depth: usize) -> bool {
+    match expression.get_inner_expression() {
+        Expression::StringLiteral(it) => literal.value += it.value.as_str(),
+        Expression::TemplateLiteral(it) => {
+            for (index, part) in it.quasis.iter().enumerate() {
+                literal.value += part.value.cooked.unwrap_or(part.value.raw).as_str();
+                if let Some(hole) = it.expressions.get(index) {
+                    literal.value.push(WILD);
+                    literal.holes.push(text[span(hole)].to_owned());
+                }
+            }
+        }
+        Expression::BinaryExpression(it)
+            if it.operator == BinaryOperator::Addition && depth < LONGEST_CHAIN =>
+        {
+            return add_to(literal, &it.left, text, depth + 1)
+                | add_to(literal, &it.right, text, depth + 1);
+        }
+        other => {
+            literal.value.push(WILD);
+            literal.holes.push(text[span(other)].to_owned());
+            return false;
+        }
+    }
+    true
+}
+
+fn chain(last: &CallExpression, text: &str, depth: usize) -> Vec<Link> {
     let mut links = Vec::new();
     let mut next = Some(last);
     while let Some(call) = next.take() {
@@ -188,7 +213,7 @@ fn chain(last: &CallExpression, depth: usize) -> Vec<Link> {
             break;
         }
         let argument =
-            |it: &Argument| it.as_expression().map_or(Value::Unknown, |it| value(it, depth));
+            |it: &Argument| it.as_expression().map_or(Value::Unknown, |it| value(it, text, depth));
         let arguments = call.arguments.iter().map(argument).collect();
         links.push(Link { method, span: start as usize..call.span.end as usize, arguments });
     }
@@ -196,8 +221,8 @@ fn chain(last: &CallExpression, depth: usize) -> Vec<Link> {
     links
 }
 
-fn value(expression: &Expression, depth: usize) -> Value {
-    if let Some(literal) = literal(expression) {
+fn value(expression: &Expression, text: &str, depth: usize) -> Value {
+    if let Some(literal) = literal(expression, text) {
         return Value::Text(literal);
     }
     match expression.get_inner_expression() {
@@ -208,7 +233,7 @@ fn value(expression: &Expression, depth: usize) -> Value {
         },
         Expression::NumericLiteral(it) => Value::Number(it.value),
         Expression::UnaryExpression(it) if it.operator == UnaryOperator::UnaryNegation => {
-            match value(&it.argument, depth + 1) {
+            match value(&it.argument, text, depth + 1) {
                 Value::Number(number) => Value::Number(-number),
                 _ => Value::Unknown,
             }
@@ -216,13 +241,13 @@ fn value(expression: &Expression, depth: usize) -> Value {
         Expression::BooleanLiteral(it) => Value::Flag(it.value),
         Expression::Identifier(it) => Value::Name(name(&it.name, false, &**it)),
         Expression::StaticMemberExpression(it) => {
-            Value::Name(name(&it.property.name, true, &it.property))
+            Value::Name(Name { span: span(&**it), ..name(&it.property.name, true, &it.property) })
         }
-        Expression::CallExpression(it) => Value::Chain(chain(it, depth + 1)),
+        Expression::CallExpression(it) => Value::Chain(chain(it, text, depth + 1)),
         Expression::ObjectExpression(it) => {
             let fields = it.properties.iter().map(|property| match property {
                 ObjectPropertyKind::ObjectProperty(it) => {
-                    Some((it.key.static_name()?.to_string(), value(&it.value, depth + 1)))
+                    Some((it.key.static_name()?.to_string(), value(&it.value, text, depth + 1)))
                 }
                 ObjectPropertyKind::SpreadProperty(_) => None,
             });

@@ -1,4 +1,5 @@
-//! Failure cases for the tests that failed in a Playwright run, and the reporter's saving of them.
+//! What is kept of a Playwright run: a failure case for each test that failed, and a baseline for
+//! each that passed with a trace.
 
 use std::{
     fs,
@@ -10,14 +11,17 @@ use serde_json::{Value, json};
 
 use super::CaseFile;
 use crate::{
+    baseline,
     config::Host,
     error::{Code, Error, IoContext, Result},
-    evidence::Evidence,
+    evidence::{Evidence, read_test_traces},
     files,
     redact::{self, Redactor},
     runner::playwright::{Report, Status, Test},
+    script::Sources,
     text::{count, digest, head, regex},
     types::{FailureCaseStatus, Timestamp},
+    workspace::StateDir,
 };
 
 const DEFAULT_FOLDER: &str = "failure-cases";
@@ -84,6 +88,32 @@ impl Checkout<'_> {
     }
 }
 
+/// Returns how many tests have a new baseline.
+pub fn record_passed(report: &Report, checkout: &Checkout, redactor: &Redactor) -> Result<usize> {
+    let mut recorded = 0;
+    for test in report.with_status(Status::Passed) {
+        let Some((path, script)) =
+            test.last_try().and_then(|it| it.attachment("trace")).zip(checkout.find(&test.file))
+        else {
+            continue;
+        };
+        let trace = read_test_traces([(test.key(), path)]).map_err(|why| {
+            Error::new(Code::Io, format!("The trace of {} was not read: {why}.", test.title()))
+        })?;
+        let Some(trace) = trace else { continue };
+        redactor.learn(Sources::load(checkout.root, &script).secrets());
+        let calls = baseline::record(
+            &StateDir::open(checkout.root)?.baselines(),
+            &script,
+            &trace,
+            redactor,
+            false,
+        )?;
+        recorded += usize::from(calls > 0);
+    }
+    Ok(recorded)
+}
+
 /// The same for the same failure in any run, so that it leads to the same branch.
 fn id_of(test: &Test, path: &str, errors: &[String]) -> String {
     let failure = Evidence::of_test(errors, Ok(None)).failure;
@@ -113,7 +143,7 @@ pub struct ReporterOptions {
     output_dir: Option<String>,
 }
 
-/// Saves a case for each failed test, with its own copy of the artifacts. Returns lines to print.
+/// For the reporter. A case gets its own copy of the artifacts. Returns lines to print.
 pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Vec<String>> {
     let cwd = dunce::canonicalize(&host.cwd).doing("open", &host.cwd)?;
     let config_folder = report.config_file.as_ref().and_then(|it| Path::new(it).parent());
@@ -129,9 +159,14 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
         ran_there: work_dir.is_some(),
     };
 
-    files::create_ignored_folder(&folder)?;
     let redactor = Redactor::default();
     redactor.learn_environment(&host.env);
+    redactor.learn_env_files(config_folder, &root);
+    record_passed(report, &checkout, &redactor)?;
+    if report.with_status(Status::Failed).next().is_none() {
+        return Ok(Vec::new());
+    }
+    files::create_ignored_folder(&folder)?;
     let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
     for test in report.with_status(Status::Failed) {
         match checkout.case_of(test, report).and_then(|case| save_case(case, &folder, &redactor)) {

@@ -31,9 +31,8 @@ pub fn exception(scene: &Scene) -> Option<Sign> {
     };
     let message = scene.recent().rev().find_map(|it| match &it.kind {
         HappeningKind::PageError { message, stack } => {
-            let thrown_at = regex!(r"(https?://[^\s)]+?)(?::\d+){1,2}\b")
-                .captures(stack)
-                .map(|it| it[1].to_owned());
+            let thrown_at =
+                regex!(r"(https?://[^\s)]+):\d+:\d+").captures(stack).map(|it| it[1].to_owned());
             (!is_harmless.is_match(message)
                 && thrown_at.is_none_or(|it| scene.is_needed(it.split('?').next().unwrap_or(""))))
             .then_some(message)

@@ -6,7 +6,7 @@ mod scene;
 
 use scene::Scene;
 
-use crate::{evidence::Evidence, page::Page, script::Sources, types::Verdict};
+use crate::{baseline::Baseline, evidence::Evidence, page::Page, script::Sources, types::Verdict};
 
 /// How a case ends.
 pub struct Finding {
@@ -71,12 +71,22 @@ const RULES: &[Rule] = &[
 ];
 
 /// `sources` are the script as it failed.
-pub fn triage(evidence: &Evidence, sources: &Sources) -> Option<Diagnosis> {
+pub fn triage(
+    evidence: &Evidence,
+    sources: &Sources,
+    baseline: Option<&Baseline>,
+) -> Option<Diagnosis> {
     let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
-    let scene = Scene::new(evidence, sources, page.as_ref());
+    let scene = Scene::new(evidence, sources, baseline, page.as_ref());
     RULES.iter().find_map(|rule| {
         let Sign { evidence, cause } = (rule.find)(&scene)?;
-        let reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
+        let mut reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
+        let troubles = &scene.evidence.troubles;
+        if rule.verdict == Verdict::AppDefect
+            && troubles.len() > usize::from(!rule.is_about_content)
+        {
+            reason += &format!(" Also seen on the page: {}.", troubles.join("; "));
+        }
         Some(Diagnosis {
             finding: Finding::new(rule.verdict, reason),
             cause,

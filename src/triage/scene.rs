@@ -3,10 +3,9 @@
 
 use std::cell::OnceCell;
 
-use url::Url;
-
 use crate::{
-    evidence::{Evidence, Happening, HappeningKind, Purpose, Request, Symptom},
+    baseline::Baseline,
+    evidence::{Evidence, Happening, HappeningKind, Purpose, Request, Symptom, is_needed_by},
     healer,
     page::Page,
     script::Sources,
@@ -16,6 +15,7 @@ use crate::{
 pub struct Scene<'a> {
     pub evidence: &'a Evidence,
     pub sources: &'a Sources,
+    baseline: Option<&'a Baseline>,
     pub page: Option<&'a Page>,
     pub url: &'a str,
     /// When the script last operated a control.
@@ -24,11 +24,16 @@ pub struct Scene<'a> {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(evidence: &'a Evidence, sources: &'a Sources, page: Option<&'a Page>) -> Self {
+    pub fn new(
+        evidence: &'a Evidence,
+        sources: &'a Sources,
+        baseline: Option<&'a Baseline>,
+        page: Option<&'a Page>,
+    ) -> Self {
         let url = evidence.page.as_ref().map_or("", |it| &it.url);
         let last_action =
             evidence.earlier_calls().rev().find(|it| it.operates()).map(|it| it.start);
-        Self { evidence, sources, page, url, last_action, has_successor: OnceCell::new() }
+        Self { evidence, sources, baseline, page, url, last_action, has_successor: OnceCell::new() }
     }
 
     /// With their times, oldest first.
@@ -55,22 +60,8 @@ impl<'a> Scene<'a> {
         self.evidence.happenings.iter().filter(move |it| it.time >= since)
     }
 
-    /// Whether the page needs what is at `address`: it is the site's own, and does not just watch.
     pub fn is_needed(&self, address: &str) -> bool {
-        let site = |address: &str| {
-            let url = Url::parse(address).ok()?;
-            let labels =
-                url.domain().map(|it| it.rsplit('.').take(2).collect::<Vec<_>>().join("."));
-            labels.or(url.host_str().map(str::to_owned))
-        };
-        let watches = regex!(
-            r"(?ix)[/._-](analytics?|tracke?r?|telemetry|collect|beacon|metrics?|logs?|logging|sentry|ads?|pixel|rum|ping
-            |heartbeat|gtm|gtag|hotjar|insights|vitals|csp-report|favicon|hot-update|webpack-hmr|third-party|vendor-widget)([/._-]|$)"
-        );
-        let own_part = address
-            .strip_prefix(self.url.split(['?', '#']).next().unwrap_or("").trim_end_matches('/'));
-        site(address) == site(self.url)
-            && !watches.is_match(own_part.filter(|it| it.starts_with('/')).unwrap_or(address))
+        is_needed_by(self.url, address)
     }
 
     /// The latest request that the page needs, that `has_failed`, and that no later try made good.
@@ -106,7 +97,7 @@ impl<'a> Scene<'a> {
             }
             Symptom::Missing => !*self
                 .has_successor
-                .get_or_init(|| healer::has_successor(self.evidence, self.sources)),
+                .get_or_init(|| healer::has_successor(self.evidence, self.sources, self.baseline)),
         }
     }
 

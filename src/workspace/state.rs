@@ -42,6 +42,14 @@ impl StateDir {
         dunce::canonicalize(&folder).doing("open", &folder)
     }
 
+    pub fn baselines(&self) -> PathBuf {
+        self.0.join("baseline")
+    }
+
+    pub fn has_baseline(&self, script: &str) -> bool {
+        matches!(crate::baseline::Baseline::load(&self.baselines(), script, ""), Ok(Some(_)))
+    }
+
     pub fn fix_file(&self, cause: &str) -> PathBuf {
         self.0.join("fixes").join(format!("{cause}.json"))
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::{
     config::CommandTemplate,
     error::{Code, Error, Result},
-    files,
+    files::{self, upward},
     script::{Script, Sources},
     types::FailureCaseTest,
 };
@@ -91,11 +91,6 @@ pub fn installed_at(folder: &Path) -> Option<PathBuf> {
 pub fn config_in(root: &Path, folder: &str) -> Option<String> {
     let mut names = CONFIG_ENDINGS.iter().map(|it| format!("playwright.config.{it}"));
     files::join_inside(folder, &names.find(|it| root.join(folder).join(it).is_file())?)
-}
-
-/// `folder`, and then each one above it.
-fn upward(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| files::folder_of(it)))
 }
 
 /// Whether the file declares tests with Playwright's `test`, which may come through a fixture file.

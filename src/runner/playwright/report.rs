@@ -98,6 +98,11 @@ impl Test {
         self.results.iter().rev().find_map(|it| it.attachment(name))
     }
 
+    /// Tells it from the other tests of its file.
+    pub fn key(&self) -> String {
+        serde_json::json!([self.title_path, self.project]).to_string()
+    }
+
     /// For people, without the file.
     pub fn title(&self) -> String {
         let title = self.title_path.join(" › ");

@@ -65,7 +65,7 @@ pub fn judge(report: Option<&Report>, selection: &Selection, run: &Ended) -> Out
         Selection::Files(_) => chosen.iter().any(has_passed),
     };
     if is_whole && has_run && chosen.iter().all(|test| test.status() != Status::NotRun) {
-        return Outcome::Passed(traces_of(&chosen));
+        return Outcome::Passed(traces_of(&chosen).map(Box::new));
     }
     if let Some(obstacle) = obstacle(&errors, FIELD, run.is_edited) {
         return obstacle;
@@ -109,7 +109,8 @@ pub fn failed(test: &Test, place: usize, run: &Ended) -> Outcome {
     let attempt = test.failed_try();
     let errors = attempt.map(|it| it.errors()).unwrap_or_default();
     let trace = attempt.and_then(|it| it.attachment("trace"));
-    let mut evidence = Evidence::of_test(&errors, read_test_traces(trace));
+    let mut evidence =
+        Evidence::of_test(&errors, read_test_traces(trace.map(|it| (test.key(), it))));
     evidence.place = Some(place);
     evidence.step = attempt.and_then(|it| it.step.clone());
     match obstacle(&errors.join("\n"), FIELD, run.is_edited) {
@@ -119,7 +120,10 @@ pub fn failed(test: &Test, place: usize, run: &Ended) -> Outcome {
 }
 
 fn traces_of(tests: &[&Test]) -> Option<Trace> {
-    read_test_traces(tests.iter().filter_map(|it| it.last_try()?.attachment("trace"))).ok()?
+    read_test_traces(
+        tests.iter().filter_map(|it| Some((it.key(), it.last_try()?.attachment("trace")?))),
+    )
+    .ok()?
 }
 
 pub fn gist(text: &str) -> String {

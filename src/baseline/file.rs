@@ -1,0 +1,141 @@
+//! A baseline on disk: gzipped JSON, in which a part that several pages share is written once.
+
+use std::{
+    collections::HashMap,
+    io::{Read, Write},
+    path::Path,
+};
+
+use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use serde::{Deserialize, Serialize};
+
+use super::{Baseline, Entry, prune};
+use crate::{
+    error::{Error, Result},
+    files,
+    page::{DEEPEST, Node, Tag},
+    redact::Redactor,
+};
+
+const FORMAT: u32 = 1;
+const LARGEST_UNPACKED: u64 = 256 << 20;
+const MOST_NODES: usize = 2_000_000;
+
+/// A tag with its attributes, children and shadow root's children, or with no tag a text. A child
+/// is the index of an earlier part.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+struct Part(String, Vec<(String, String)>, Vec<u32>, Vec<u32>, String);
+
+#[derive(Default)]
+pub struct Pages {
+    parts: Vec<Part>,
+    /// By each part as it was before redaction.
+    known: HashMap<Part, u32>,
+}
+
+impl Pages {
+    /// `None` for a node that is left out. `url` is that of the page.
+    pub fn add(&mut self, node: &Node, url: &str, redactor: &Redactor) -> Option<u32> {
+        let part = match node {
+            Node::Text(text) => Part(String::new(), vec![], vec![], vec![], prune::text(text)),
+            Node::Tag(tag) => {
+                let keeps_content = prune::keeps_content(tag)?;
+                let mut add = |nodes: &[Node]| {
+                    nodes
+                        .iter()
+                        .filter(|_| keeps_content)
+                        .filter_map(|it| self.add(it, url, redactor))
+                        .collect()
+                };
+                Part(
+                    tag.name.clone(),
+                    prune::attributes(tag, url),
+                    add(&tag.children),
+                    add(&tag.shadow),
+                    String::new(),
+                )
+            }
+        };
+        let index = self.known.get(&part).copied().unwrap_or_else(|| {
+            let mut hidden = part.clone();
+            let texts = hidden.1.iter_mut().map(|it| &mut it.1).chain([&mut hidden.4]);
+            texts.filter(|it| !it.trim().is_empty()).for_each(|it| *it = prune::hide(redactor, it));
+            self.parts.push(hidden);
+            self.known.insert(part, self.parts.len() as u32 - 1);
+            self.parts.len() as u32 - 1
+        });
+        Some(index)
+    }
+
+    /// `None` when the file is damaged.
+    pub fn get(&self, index: u32) -> Option<Node> {
+        self.node(index, 0, &mut { MOST_NODES })
+    }
+
+    fn node(&self, index: u32, depth: usize, room: &mut usize) -> Option<Node> {
+        *room = room.checked_sub(1).filter(|_| depth <= DEEPEST)?;
+        let Part(name, attributes, children, shadow, text) = self.parts.get(index as usize)?;
+        if name.is_empty() {
+            return Some(Node::Text(text.clone()));
+        }
+        let mut all = |indices: &[u32]| {
+            indices.iter().map(|&it| self.node(it, depth + 1, room)).collect::<Option<_>>()
+        };
+        Some(Node::Tag(Tag {
+            name: name.clone(),
+            attributes: attributes.clone(),
+            children: all(children)?,
+            shadow: all(shadow)?,
+        }))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format: u32,
+    entries: Vec<Entry>,
+    parts: Vec<Part>,
+}
+
+/// In one step, so that a reader or a second writer never meets half a file.
+pub fn write(path: &Path, baseline: Baseline) -> Result<()> {
+    let stored = Stored { format: FORMAT, entries: baseline.entries, parts: baseline.pages.parts };
+    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
+    packer
+        .write_all(&serde_json::to_vec(&stored).map_err(Error::internal)?)
+        .map_err(Error::internal)?;
+    files::write_atomically(path, &packer.finish().map_err(Error::internal)?)
+}
+
+pub fn read(path: &Path) -> std::result::Result<Option<Baseline>, String> {
+    #[derive(Deserialize)]
+    struct Version {
+        format: u32,
+    }
+    if !path.exists() {
+        return Ok(None);
+    }
+    let name = path.file_name().unwrap_or_default().display();
+    let damaged = || {
+        format!(
+            "The baseline {name} is damaged, and was not used. Make it anew with `fixwright record`."
+        )
+    };
+    let (packed, mut json) =
+        (files::read_bounded(path, LARGEST_UNPACKED).map_err(|_| damaged())?, Vec::new());
+    GzDecoder::new(&packed[..])
+        .take(LARGEST_UNPACKED)
+        .read_to_end(&mut json)
+        .map_err(|_| damaged())?;
+    match serde_json::from_slice(&json) {
+        Ok(Stored { format: ..=FORMAT, entries, parts }) => {
+            Ok(Some(Baseline { entries, pages: Pages { parts, known: HashMap::new() } }))
+        }
+        _ if serde_json::from_slice::<Version>(&json).is_ok_and(|it| it.format > FORMAT) => {
+            Err(format!(
+                "The baseline {name} is from a newer Fixwright, and was not used. Update this one."
+            ))
+        }
+        _ => Err(damaged()),
+    }
+}

@@ -1,0 +1,83 @@
+//! `fixwright record`: runs what passes, and keeps its baseline.
+
+use super::{
+    Context, Exit, Job, arguments::Targets, fix::script_case, settings::Wishes, suite, targets,
+};
+use crate::{
+    error::{Error, Result},
+    files,
+    runner::playwright::Status,
+    source::failed_tests::{Checkout, record_passed},
+    text::count,
+    threads::blocking,
+    types::Verdict,
+    workspace::StateDir,
+};
+
+pub async fn run(context: &Context, targets: &Targets) -> Result<Exit> {
+    let job = context
+        .begin(Wishes { common: &Default::default(), apply: true, dry_run: false, records: true })
+        .await?;
+    let state = StateDir::open(&job.repository.root)?;
+    let recorded = record(context, &job, targets, &state).await;
+    state.remove_if_empty();
+    let (passed, failed) = recorded.map_err(|error| job.hide(error))?;
+    context.terminal.settle();
+    failed.iter().for_each(|it| {
+        context.terminal.warn(&job.call.reporter.redactor.text(&format!("Not recorded: {it}")))
+    });
+    context.terminal.out(&format!(
+        "Recorded the baseline of {} in {}/baseline.",
+        count(passed, "test"),
+        StateDir::NAME
+    ));
+    Ok(if failed.is_empty() { Exit::Passes } else { Exit::Unfixed })
+}
+
+/// Returns how many were recorded, and a sentence for each that failed.
+async fn record(
+    context: &Context,
+    job: &Job,
+    targets: &Targets,
+    state: &StateDir,
+) -> Result<(usize, Vec<String>)> {
+    let sorted = targets::sort(context, job, targets).await?;
+    let (mut passed, mut failed) = (0, Vec::new());
+    for suite in sorted.suites {
+        let folder = state.new_folder()?;
+        let recorded = async {
+            let report = suite::run(context, job, &suite, "on", &folder).await?;
+            failed.extend(
+                report.with_status(Status::Failed).map(|it| format!("{} fails.", it.title())),
+            );
+            context.terminal.begin("reading the traces");
+            let (root, redactor) =
+                (job.repository.root.clone(), job.call.reporter.redactor.clone());
+            let work = blocking(move || {
+                record_passed(
+                    &report,
+                    &Checkout { root: &root, work_dir: "", ran_there: false },
+                    &redactor,
+                )
+            });
+            job.call.unless_stopped(work).await??
+        };
+        let recorded = recorded.await;
+        files::remove(&folder)?;
+        passed += recorded?;
+    }
+    for script in sorted.scripts {
+        let (id, case) = script_case(job, &script);
+        job.results.expect_pass(&id);
+        let summary = job.call.process_failure(case, None).await?;
+        match summary.verdict {
+            _ if job.call.launcher.cancel.is_cancelled() => return Err(Error::stopped()),
+            Some(Verdict::NotReproduced) if state.has_baseline(&script) => passed += 1,
+            Some(Verdict::NotReproduced) => failed.push(format!(
+                "{script} passes, but made no call with a locator that could be traced."
+            )),
+            _ => failed.push(format!("{script} did not pass.")),
+        }
+    }
+    Ok((passed, failed))
+}
