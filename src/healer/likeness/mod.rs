@@ -4,11 +4,13 @@
 //! beside the target all along, and is out. Of the rest, the best must have something that
 //! identifies it, and a clear lead.
 
+mod judgement;
 mod score;
 mod sheet;
 mod veto;
 mod vocabulary;
 
+use judgement::Home;
 use score::{At, Likeness, Scales};
 pub use sheet::{Facts, Profile, Sheet};
 pub use vocabulary::Vocabulary;
@@ -142,13 +144,18 @@ impl<'a> Matcher<'a> {
             }
         }
 
-        let lead = open
-            .first()
-            .map_or(0.0, |best| best.1.score() - open.get(1).map_or(0.0, |it| it.1.score()));
+        let home = Home::of(old, self.new);
+        let lead = open.first().map_or(0.0, |(_, best)| {
+            let rival = |it: &Likeness| {
+                it.score() - f32::from(home.is_left_by(it) && !home.is_left_by(best))
+            };
+            best.score() - open[1..].iter().map(|it| rival(&it.1)).fold(0.0, f32::max)
+        });
         let (certainty, kept) = open
             .first()
-            .map(|&(index, likeness)| self.judge(old, At(self.new, index), likeness, lead))
+            .map(|&(index, likeness)| self.scales.judge(old, At(self.new, index), likeness, home))
             .unwrap_or_default();
+        let certainty = certainty.filter(|_| lead >= CLEAR_LEAD);
         let why_not = |position: usize| match (position, certainty) {
             (0, Some(_)) => None,
             (_, Some(_)) => Some("Another element is clearly more like the old one."),
@@ -168,85 +175,5 @@ impl<'a> Matcher<'a> {
             why_not: Some(why),
         });
         Ranking { candidates: ranked.chain(ruled_out).collect(), certainty, kept }
-    }
-
-    fn judge(
-        &self,
-        old: At,
-        new: At,
-        likeness: Likeness,
-        lead: f32,
-    ) -> (Option<Certainty>, Vec<&'static str>) {
-        let is_same = |value: Option<f32>| value.is_some_and(|it| it >= 0.99);
-        let is_over = |value: Option<f32>, least: f32| value.is_some_and(|it| it >= least);
-        let spelled = |words: &[u32]| {
-            words
-                .iter()
-                .map(|&it| self.scales.vocabulary.spelling(it))
-                .collect::<Vec<_>>()
-                .join(" ")
-        };
-        let kind = if old.profile().is_control {
-            super::fit::Kind::Clickable
-        } else {
-            super::fit::Kind::Content
-        };
-        let is_respelled = |a: &[u32], b: &[u32]| {
-            super::words::same(
-                &super::words::purpose(&spelled(a), kind),
-                &super::words::purpose(&spelled(b), kind),
-            )
-        };
-        let has_name = is_same(likeness.words) && !likeness.is_number;
-        let has_hook = is_same(likeness.id) || is_respelled(old.hooks(), new.hooks());
-        let has_class =
-            is_same(likeness.classes) || is_respelled(old.class_words(), new.class_words());
-        let is_in_place = likeness.place >= 0.75 && likeness.near.is_none_or(|it| it >= 0.45);
-        let signs = [
-            (has_name, "its name"),
-            (has_hook, "its id, test id or field name"),
-            (is_same(likeness.href), "its address"),
-            (has_class, "its classes"),
-            (is_over(likeness.near, 0.45), "the text around it"),
-            (likeness.place >= 0.75, "its place"),
-        ];
-        let kept: Vec<_> = signs.iter().filter(|it| it.0).map(|it| it.1).collect();
-
-        // A link's twin in the footer has its name and its address too.
-        let is_at_home = is_over(likeness.near, 0.15)
-            || likeness.place >= 0.7
-            || is_over(likeness.classes, 0.6)
-            || has_hook;
-        let goes_elsewhere =
-            likeness.href.is_some_and(|it| it < 0.3) && new.profile().href != 0 && !is_in_place;
-        let is_renamed = likeness.words.is_some_and(|it| it < 0.25)
-            && !likeness.is_number
-            && new.names().next().is_some();
-        let has_no_name =
-            likeness.words.is_none() || likeness.is_number || !old.profile().is_control;
-        let is_identified = has_hook
-            || (has_name && is_at_home && !goes_elsewhere)
-            || (is_same(likeness.href) && is_at_home && (!is_renamed || is_in_place))
-            || (has_class
-                && has_no_name
-                && is_in_place
-                && likeness.href.is_none_or(|it| it >= 0.5))
-            || (!old.profile().is_control
-                && likeness.is_number
-                && is_in_place
-                && is_over(likeness.near, 0.7)
-                && likeness.sort >= 0.9
-                && (is_over(likeness.hooks, 0.3) || is_over(likeness.classes, 0.3)));
-        let certainty = match () {
-            () if lead < CLEAR_LEAD || likeness.sort < 0.5 && !has_name && !has_hook => None,
-            () if is_identified && likeness.share() >= 0.4 => Some(Certainty::Certain),
-            () if likeness.sort >= 0.5
-                && (is_in_place || is_over(likeness.words, 0.4) && is_at_home) =>
-            {
-                Some(Certainty::Likely)
-            }
-            () => None,
-        };
-        (certainty, kept)
     }
 }

@@ -220,7 +220,7 @@ impl<'a> Scales<'a> {
 
 /// The longest common series of ancestors, in which the same position counts for more. An ancestor
 /// with the same id shows the same part of the page, however it is built now.
-fn place(a: At, b: At) -> f32 {
+pub fn place(a: At, b: At) -> f32 {
     const DEEPEST: usize = 24;
     let [own, other] =
         [a, b].map(|it| it.lineage().take(DEEPEST).map(At::profile).collect::<Vec<_>>());
