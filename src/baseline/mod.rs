@@ -126,6 +126,20 @@ impl Baseline {
     }
 }
 
+#[cfg(test)]
+impl Baseline {
+    /// Of one call. `root` has the attribute `TARGET` on what it hit.
+    pub fn of_call(locator: &str, method: &str, root: &Node, effects: Vec<Effect>) -> Self {
+        let mut pages = Pages::default();
+        let page = pages.add(root, "", &Redactor::default()).unwrap();
+        let (locator, method, path) = (locator.to_owned(), method.to_owned(), "/".to_owned());
+        Self {
+            entries: vec![Entry { locator, method, path, page, changes_page: false, effects }],
+            pages,
+        }
+    }
+}
+
 /// Saves what `trace` shows of each test in it. Returns the number of calls. With `keeps_others`,
 /// locators that the run no longer uses stay known: a fix that is not merged leaves them in the code.
 pub fn record(

@@ -133,7 +133,7 @@ impl<'a> Composer<'a> {
             && (Kind::of(target) != Kind::Content || fit::operates(self.problem.action));
         let own_kind = self.of_kind(step, target, Some(self.old));
         let keeps_filter = |it: &Step| {
-            data_in(step).iter().all(|text| may_name || it.as_call('\'').contains(text))
+            data_in(step, true).iter().all(|text| may_name || it.as_call('\'').contains(text))
         };
         let all: Vec<_> = own_kind
             .into_iter()
@@ -197,7 +197,8 @@ impl<'a> Composer<'a> {
             .flat_map(|it| [self.of_kind(step, it, was), self.sturdy(it, false)].concat());
         options
             .filter(|it| {
-                it != step && data_in(step).iter().all(|text| it.as_call('\'').contains(text))
+                it != step
+                    && data_in(step, false).iter().all(|text| it.as_call('\'').contains(text))
             })
             .map(|it| vec![it])
             .collect()
@@ -489,8 +490,9 @@ fn naming_words(element: Element) -> words::Words {
     names.filter_map(|it| element.attribute(it)).flat_map(words::of).collect()
 }
 
-/// The texts by which a step picks one record, which a new step must keep.
-fn data_in(step: &Step) -> Vec<String> {
+/// The texts by which a step picks one record, which a new step must keep. In the target's own step,
+/// that is any text.
+fn data_in(step: &Step, is_target: bool) -> Vec<String> {
     let plain = |text: &TextMatch| {
         Step::Text(text.clone())
             .as_call('\'')
@@ -503,10 +505,11 @@ fn data_in(step: &Step) -> Vec<String> {
     };
     match step {
         Step::Role { role, name: Some(name), .. }
-            if matches!(role.as_str(), "row" | "cell" | "listitem" | "article") =>
+            if is_target || matches!(role.as_str(), "row" | "cell" | "listitem" | "article") =>
         {
             vec![plain(name)]
         }
+        Step::Text(text) => vec![plain(text)],
         Step::Css(css) => {
             let css = Css::parse(css).ok();
             let extras =

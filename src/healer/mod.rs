@@ -2,7 +2,7 @@
 //!
 //! Three jobs are kept apart. `page` reads the saved page. With a baseline `remembered` decides
 //! which element is meant, through `likeness`, and `compose` which steps would find it. Without
-//! one, `renamed`, `retyped` and `ambiguous` do both, for the clear cases. `site` and `edit` find the
+//! one, `renamed`, `retyped`, `reworded` and `ambiguous` do both, for the clear cases. `site` and `edit` find the
 //! code and change it. Everything here is a pure function of the evidence and the source.
 
 mod ambiguous;
@@ -15,6 +15,7 @@ mod nearest;
 mod remembered;
 mod renamed;
 mod retyped;
+mod reworded;
 mod site;
 mod surroundings;
 #[cfg(test)]
@@ -194,12 +195,17 @@ fn with_match<T>(
         around,
         rejected: RefCell::default(),
     };
+    let mut taken = None;
     let result = choose(&problem, asked, saved, &found).and_then(|matched| {
         let target = matched.target;
+        taken = Some(target.describe());
         let checked = check(&problem, asked, &matched).and_then(|()| then(&problem, matched));
         checked.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
     });
-    rejected.extend(problem.rejected.take());
+    let taken = taken.filter(|_| result.is_ok());
+    rejected.extend(
+        problem.rejected.take().into_iter().filter(|it| Some(&it.candidate) != taken.as_ref()),
+    );
     result
 }
 
@@ -222,18 +228,26 @@ fn choose<'a>(
     }
     // The baseline knows the members of a list that is counted.
     let counts_some = asked.evidence.failed_call().is_some_and(|it| it.expects_some());
-    if (counts_some || !failure.is_about_absence)
-        && let Some(matched) = remembered::find(problem, asked, found)
-    {
-        return matched;
-    }
+    let remembered = (counts_some || !failure.is_about_absence)
+        .then(|| remembered::find(problem, asked, found))
+        .flatten();
     if failure.is_about_absence {
-        return Err("the call counts elements or expects one to be absent, and another locator would change what it checks".into());
+        return match remembered {
+            Some(remembered) => remembered.map_err(|it| it.why),
+            None => Err("the call counts elements or expects one to be absent, and another locator would change what it checks".into()),
+        };
     }
+    let rejected = problem.rejected.take();
     let matched = match found {
-        [] => retyped::find(problem).transpose().unwrap_or_else(|| renamed::find(problem)),
+        [] => (retyped::find(problem).transpose())
+            .or_else(|| reworded::find(problem).map(Ok))
+            .unwrap_or_else(|| renamed::find(problem)),
         _ => ambiguous::find(problem, found),
     };
+    if let Some(remembered) = remembered {
+        problem.rejected.replace(rejected);
+        return remembered::weigh(remembered, matched.ok());
+    }
     let (others, why) = match found {
         [] => (
             Relevance::new(failure, asked.step_name).nearest(problem.page, 4),

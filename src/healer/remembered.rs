@@ -5,6 +5,8 @@ use super::{
     doubt::Expected,
     fit::{self, Kind},
     likeness::{Certainty, Matcher, Sheet, Vocabulary},
+    renamed::TEST_ID_ATTRIBUTES,
+    words,
 };
 use crate::{
     baseline::{Baseline, Entry, key_of},
@@ -14,6 +16,8 @@ use crate::{
 
 /// Of a list, this many members are matched.
 const MOST_MEMBERS: usize = 5;
+/// In words. A longer text is a container's, and changes with its data.
+const LONGEST_MESSAGE: usize = 20;
 
 /// What the baseline has on the failing call. Earlier repairs have changed its locator, perhaps.
 pub(super) fn entry<'a>(asked: &Asked<'a>) -> Option<(&'a Baseline, &'a Entry)> {
@@ -33,13 +37,53 @@ fn as_recorded(asked: &Asked, locator: String) -> String {
     renames.fold(locator, |locator, (old, new)| locator.replace(new, old))
 }
 
+/// Why the baseline alone settles nothing.
+pub(super) struct Unsure<'a> {
+    pub why: Declined,
+    /// The element that is most like the old one, unless something speaks against it.
+    favourite: Option<(Element<'a>, Expected)>,
+}
+
+/// `plain` is what the locator's own words point at. It can confirm a favourite, or contradict one.
+pub(super) fn weigh<'a>(
+    remembered: Result<Match<'a>, Unsure<'a>>,
+    plain: Option<Match<'a>>,
+) -> Result<Match<'a>, Declined> {
+    let is_one = |a: Element, b: Element| a.contains(b) || b.contains(a);
+    match (remembered, plain) {
+        (Ok(own), Some(plain))
+            if plain.confidence >= 0.9
+                && own.members.is_empty()
+                && !is_one(own.target, plain.target) =>
+        {
+            Err(format!(
+                "the old page points at {}, and the locator's words at {}",
+                own.target.describe(),
+                plain.target.describe()
+            ))
+        }
+        (Ok(own), _) => Ok(own),
+        (Err(Unsure { favourite: Some((favourite, expected)), .. }), Some(plain))
+            if plain.target == favourite =>
+        {
+            Ok(Match {
+                explanation: plain.explanation
+                    + " It is also the element that is most like the one in the baseline.",
+                expected: Some(expected),
+                ..plain
+            })
+        }
+        (Err(unsure), _) => Err(unsure.why),
+    }
+}
+
 /// `among` are the elements that an ambiguous locator matches. `None` when the baseline does not know
 /// what the locator hit.
 pub(super) fn find<'a>(
     problem: &'a Problem,
     asked: &Asked,
     among: &[Element<'a>],
-) -> Option<Result<Match<'a>, Declined>> {
+) -> Option<Result<Match<'a>, Unsure<'a>>> {
     let (baseline, entry) = entry(asked)?;
     let old_page = Page::new(&baseline.page_of(entry)?);
     let mut vocabulary = Vocabulary::new();
@@ -61,6 +105,26 @@ pub(super) fn find<'a>(
             && is_same_sort
             && (old.is_hidden() || !element.is_hidden())
     };
+    let unsure = |why: String, favourite: Option<Element<'a>>| {
+        let expected = Expected { effects: entry.effects.clone(), is_exact: false };
+        Some(Err(Unsure {
+            why,
+            favourite: favourite.filter(|_| hit.len() == 1).map(|it| (it, expected)),
+        }))
+    };
+    if let Some(click) = asked.evidence.idle_click()
+        && key_of(click)
+            .and_then(|it| baseline.entry(&as_recorded(asked, it), "click", 0))
+            .is_some_and(|it| it.changes_page || !it.effects.is_empty())
+    {
+        let click = click.describe();
+        return unsure(
+            format!(
+                "the {click} had no effect, unlike when the script last passed, so this is not the page that the locator is meant for"
+            ),
+            None,
+        );
+    }
     let mut targets = Vec::new();
     let mut grounds = (Certainty::Certain, Vec::new());
     for &member in hit.iter().take(MOST_MEMBERS) {
@@ -74,9 +138,13 @@ pub(super) fn find<'a>(
             });
         }
         let Some(certainty) = ranking.certainty else {
-            return Some(Err(format!(
-                "when the script last passed, the locator hit {was}, and no element on the page is clearly that one"
-            )));
+            let favourite = ranking.candidates[..ranking.open].first().map(|it| elements[it.index]);
+            return unsure(
+                format!(
+                    "when the script last passed, the locator hit {was}, and no element on the page is clearly that one"
+                ),
+                favourite,
+            );
         };
         targets.push(elements[ranking.candidates[0].index]);
         if member == hit[0] || certainty == Certainty::Likely {
@@ -94,19 +162,16 @@ pub(super) fn find<'a>(
             targets[0],
             "It stands where the old element stood, but nothing shows that it does the same.",
         );
-        return Some(Err(format!(
+        let why = format!(
             "{now} stands where {was} stood, but the baseline has no request by which to tell whether it does the same"
-        )));
+        );
+        return unsure(why, Some(targets[0]));
     }
-    if let Some(click) = asked.evidence.idle_click()
-        && key_of(click)
-            .and_then(|it| baseline.entry(&as_recorded(asked, it), "click", 0))
-            .is_some_and(|it| it.changes_page || !it.effects.is_empty())
+    if let Some(why) =
+        reservation(problem, asked, entry, old, targets[0]).filter(|_| hit.len() == 1)
     {
-        return Some(Err(format!(
-            "the {} had no effect, unlike when the script last passed, so this is not the page that the locator is meant for",
-            click.describe()
-        )));
+        problem.reject(targets[0], &format!("It fits best, but {why}."));
+        return unsure(format!("{now} is most like {was}, but {why}"), None);
     }
 
     let kept = match &kept[..] {
@@ -136,4 +201,34 @@ pub(super) fn find<'a>(
             is_exact: certainty == Certainty::Likely,
         }),
     }))
+}
+
+/// Why the same element may no longer be what the script means, as a clause.
+fn reservation(
+    problem: &Problem,
+    asked: &Asked,
+    entry: &Entry,
+    old: Element,
+    new: Element,
+) -> Option<&'static str> {
+    let worded = |text: String| {
+        words::of(&text)
+            .into_iter()
+            .filter(|it| !it.starts_with(char::is_numeric))
+            .collect::<Vec<_>>()
+    };
+    let compares = asked.evidence.failed_call().is_some_and(|it| it.expected.is_some());
+    let only_looks =
+        ["wait", "is", "expect"].iter().any(|it| problem.action.starts_with(it)) && !compares;
+    if only_looks && Kind::of(old) == Kind::Content {
+        let [was, is] = [old, new].map(|it| worded(it.text()));
+        return (was.len() <= LONGEST_MESSAGE && was != is)
+            .then_some("it says something else, and the script asks only whether it is there");
+    }
+    let [was, is] = [old, new].map(|it| worded(it.name()));
+    let hooks = ["id", "name"].iter().chain(TEST_ID_ATTRIBUTES).filter_map(|it| new.attribute(it));
+    let known = [is.clone(), hooks.flat_map(words::of).collect()].concat();
+    let is_renamed = !is.is_empty() && !was.is_empty() && !was.iter().any(|it| known.contains(it));
+    (is_renamed && Kind::of(old) == Kind::Clickable && !old.has("href") && entry.effects.is_empty())
+        .then_some("it has quite another name, and the baseline has no request by which to tell whether it does the same")
 }

@@ -143,11 +143,15 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("from", "to"), ("start", "end"), ("billing", "shipping"), ("now", "later"), ("join", "leave"),
 ];
 
-/// Whether a control that is now called `new` does something else than one that was called `old`.
-pub fn opposes(new: &[String], old: &[String]) -> bool {
-    let [gained, lost] = [(new, old), (old, new)].map(|(own, other)| {
-        own.iter().filter(|it| !other.contains(it)).map(String::as_str).collect::<Vec<_>>()
-    });
+/// The words that `new` has gained, and those that it has lost.
+fn exchanged<'a>(new: &'a [String], old: &'a [String]) -> [Vec<&'a str>; 2] {
+    [(new, old), (old, new)].map(|(own, other)| {
+        own.iter().filter(|it| !other.contains(it)).map(String::as_str).collect()
+    })
+}
+
+/// Whether a word has given way to its opposite.
+pub fn is_reversed(new: &[String], old: &[String]) -> bool {
     let is_pair = |a: &str, b: &str| {
         OPPOSITES.contains(&(a, b))
             || (b.len() > 2
@@ -155,14 +159,19 @@ pub fn opposes(new: &[String], old: &[String]) -> bool {
                     .iter()
                     .any(|prefix| a.strip_prefix(prefix) == Some(b)))
     };
+    let [gained, lost] = exchanged(new, old);
+    gained.iter().any(|a| lost.iter().any(|b| is_pair(a, b) || is_pair(b, a)))
+}
+
+/// Whether a control that is now called `new` does something else than one that was called `old`.
+pub fn opposes(new: &[String], old: &[String]) -> bool {
+    let [gained, lost] = exchanged(new, old);
     let negates = |word: &&str| {
         matches!(*word, "not" | "don" | "dont" | "never" | "no" | "nicht" | "не" | "不")
     };
     let changes_action = !gained.is_empty()
         && (contradicts(new, old) || (is_destructive(old) && !is_destructive(new)));
-    changes_action
-        || gained.iter().chain(&lost).any(negates)
-        || gained.iter().any(|a| lost.iter().any(|b| is_pair(a, b) || is_pair(b, a)))
+    changes_action || gained.iter().chain(&lost).any(negates) || is_reversed(new, old)
 }
 
 /// Whether an id is a framework's running number, which another element may have next time.

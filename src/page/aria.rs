@@ -20,6 +20,16 @@ const ROLE_OF_TAG: &[(&str, &str)] = &[
     ("tfoot", "rowgroup"), ("thead", "rowgroup"), ("time", "time"), ("tr", "row"), ("ul", "list"),
 ];
 
+/// Those that no tag has by itself, or only in some places.
+#[rustfmt::skip]
+const OTHER_ROLES: &[&str] = &[
+    "alert", "alertdialog", "application", "banner", "cell", "checkbox", "columnheader", "combobox",
+    "contentinfo", "directory", "feed", "form", "generic", "grid", "gridcell", "link", "log", "marquee",
+    "menu", "menubar", "menuitem", "menuitemcheckbox", "menuitemradio", "none", "note", "presentation",
+    "radio", "radiogroup", "region", "rowheader", "scrollbar", "searchbox", "slider", "spinbutton",
+    "switch", "tab", "tablist", "tabpanel", "timer", "toolbar", "tooltip", "tree", "treegrid", "treeitem",
+];
+
 #[rustfmt::skip]
 const NAMED_BY_CONTENT: &[&str] = &[
     "button", "cell", "checkbox", "columnheader", "gridcell", "heading", "link", "menuitem",
@@ -36,9 +46,21 @@ const INLINE_TAGS: &[&str] = &[
 impl<'a> Element<'a> {
     /// Empty when it has none.
     pub fn role(self) -> &'a str {
-        if let Some(role) = self.attribute("role").and_then(|it| it.split_whitespace().next()) {
+        let is_role =
+            |role: &&str| OTHER_ROLES.contains(role) || ROLE_OF_TAG.iter().any(|it| it.1 == *role);
+        if let Some(role) =
+            self.attribute("role").and_then(|it| it.split_whitespace().find(is_role))
+        {
             return role;
         }
+        let owner = |tags: &[&str]| {
+            self.lineage().find(|it| tags.contains(&it.tag())).and_then(|it| it.attribute("role"))
+        };
+        let owners_role = match self.tag() {
+            "td" | "th" | "tr" | "tbody" | "thead" | "tfoot" => owner(&["table"]),
+            "li" => owner(&["ul", "ol"]),
+            _ => None,
+        };
         let is_labelled = self.has("aria-label") || self.has("aria-labelledby");
         let in_section = || {
             let sections = ["article", "aside", "main", "nav", "section"];
@@ -46,6 +68,8 @@ impl<'a> Element<'a> {
         };
         let size = self.attribute("size").and_then(|it| it.parse().ok()).unwrap_or(0);
         match self.tag() {
+            _ if matches!(owners_role, Some("none" | "presentation")) => "presentation",
+            "td" if matches!(owners_role, Some("grid" | "treegrid")) => "gridcell",
             "a" | "area" if self.has("href") => "link",
             "form" if is_labelled => "form",
             "section" if is_labelled => "region",
@@ -55,7 +79,7 @@ impl<'a> Element<'a> {
             "img" => "img",
             "select" if self.has("multiple") || size > 1 => "listbox",
             "select" => "combobox",
-            "th" if self.attribute("scope") == Some("row") => "rowheader",
+            "th" if self.heads_row() => "rowheader",
             "th" => "columnheader",
             "input" => match self.input_type().as_str() {
                 "hidden" => "",
@@ -69,6 +93,19 @@ impl<'a> Element<'a> {
                 _ => "textbox",
             },
             tag => ROLE_OF_TAG.iter().find(|(it, _)| *it == tag).map_or("", |(_, role)| role),
+        }
+    }
+
+    /// Without a `scope`, a header is its row's when data stands next to it.
+    fn heads_row(self) -> bool {
+        let before =
+            self.parent().and_then(|row| row.children().take_while(|it| *it != self).last());
+        let is_data = |it: Self| {
+            it.tag() == "td" && (!it.text().is_empty() || it.children().next().is_some())
+        };
+        match self.attribute("scope") {
+            Some(scope) => scope.starts_with("row"),
+            None => before.into_iter().chain(self.later_siblings().next()).any(is_data),
         }
     }
 
@@ -150,8 +187,10 @@ impl<'a> Element<'a> {
         heard
             .map(|node| {
                 let tag = node.tag();
-                let is_inline =
-                    !node.is_element() || INLINE_TAGS.contains(&tag) || tag.contains('-');
+                let is_inline = node.style(Property::Display).map_or(
+                    !node.is_element() || INLINE_TAGS.contains(&tag) || tag.contains('-'),
+                    |it| it == "inline",
+                );
                 if is_inline { node.spoken(named) } else { format!(" {} ", node.spoken(named)) }
             })
             .collect()
@@ -161,9 +200,11 @@ impl<'a> Element<'a> {
         let folded = self.is_element()
             && self.tag() != "summary"
             && self.parent().is_some_and(|it| it.tag() == "details" && !it.has("open"));
-        let is_hidden_by_default =
-            self.has("hidden") || (self.tag() == "dialog" && !self.has("open"));
+        let is_hidden_by_default = self.has("hidden")
+            || self.tag() == "datalist"
+            || (self.tag() == "dialog" && !self.has("open"));
         folded
+            || self.lacks_slot()
             || self.has_no_text_of_its_own()
             || self.input_type() == "hidden"
             || self.style(Property::Display).map_or(is_hidden_by_default, |it| it == "none")

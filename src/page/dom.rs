@@ -43,6 +43,7 @@ struct Entry {
     end: usize,
     /// The document, or the host of the shadow root, within which ids are unique.
     id_scope: usize,
+    has_shadow: bool,
     is_hidden: OnceCell<bool>,
     is_invisible: OnceCell<bool>,
 }
@@ -120,6 +121,7 @@ impl Page {
         } else {
             tag.children.iter().for_each(|child| self.add(child, index, id_scope));
             tag.shadow.iter().for_each(|child| self.add(child, index, index));
+            self.entries[index].has_shadow = !tag.shadow.is_empty();
         }
         self.entries[index].end = self.entries.len();
     }
@@ -140,6 +142,7 @@ impl Page {
             parent,
             end,
             id_scope,
+            has_shadow: false,
             is_hidden,
             is_invisible,
         });
@@ -333,6 +336,21 @@ impl<'a> Element<'a> {
             self.child_nodes().filter(|node| in_shadow_of(node, self)).collect()
         };
         if preferred.is_empty() { self.child_nodes().collect() } else { preferred }
+    }
+
+    /// Whether it is a child of a shadow root's host for which that root has no slot.
+    pub(super) fn lacks_slot(self) -> bool {
+        let Some(host) =
+            self.parent().filter(|it| it.entry().has_shadow && self.tree_root() != *it)
+        else {
+            return false;
+        };
+        let name = self.attribute("slot").unwrap_or("");
+        !host.descendants().any(|it| {
+            it.tag() == "slot"
+                && it.tree_root() == host
+                && it.attribute("name").unwrap_or("") == name
+        })
     }
 
     /// The element with this id, as seen from here.

@@ -124,6 +124,8 @@ pub(super) fn narrow<'a>(mut elements: Elements<'a>, step: &Step) -> Result<Elem
             elements = kept;
         }
         Step::Nth(index) => {
+            // Playwright counts what is in a shadow root after what is around it.
+            elements.sort_by_key(|it| it.tree_root().index);
             let index = if *index < 0 { index + elements.len() as i64 } else { *index };
             let found = usize::try_from(index).ok().and_then(|index| elements.get(index));
             elements = found.copied().into_iter().collect();

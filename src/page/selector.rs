@@ -84,7 +84,7 @@ fn parse_step(part: &str) -> Result<Step, String> {
         }
         "internal:has" => has(true),
         "internal:has-not" => has(false),
-        "role" | "internal:role" => role_step(body),
+        "role" | "internal:role" => role_step(body, engine == "role"),
         "internal:testid" => {
             one_attribute(body).map(|(attribute, value)| Step::TestId { attribute, value })
         }
@@ -133,7 +133,8 @@ fn one_attribute(body: &str) -> Option<(String, TextMatch)> {
     Some((name.to_owned(), text_match(value)?))
 }
 
-fn role_step(body: &str) -> Option<Step> {
+/// The public engine takes a name in any case as a whole, where `getByRole` takes it as a part.
+fn role_step(body: &str, is_public: bool) -> Option<Step> {
     let (role, rest) = body.split_at(body.find('[').unwrap_or(body.len()));
     let (mut name, mut states) = (None, Vec::new());
     for (key, value) in attributes(rest)? {
@@ -141,6 +142,12 @@ fn role_step(body: &str) -> Option<Step> {
             "name" => name = Some(text_match(value).unwrap_or(TextMatch::Exact(value.into()))),
             _ => states.push((key.to_owned(), value.to_owned())),
         }
+    }
+    if let Some(TextMatch::Contains(text)) = name.as_ref().filter(|_| is_public) {
+        name = Some(TextMatch::Pattern {
+            source: format!("^{}$", regex::escape(text)),
+            flags: "i".to_owned(),
+        });
     }
     states.sort();
     Some(Step::Role { role: role.trim().to_lowercase(), name, states })

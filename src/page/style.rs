@@ -66,7 +66,6 @@ impl Styles {
     ) {
         let mut start = parser.position();
         loop {
-            let end = parser.position();
             match parser.next() {
                 Ok(Token::CurlyBracketBlock) => {}
                 Ok(Token::Semicolon) => {
@@ -77,7 +76,7 @@ impl Styles {
                 Err(_) => return,
             }
             let prelude = regex!(r"(?s)/\*.*?\*/")
-                .replace_all(parser.slice(start..end), "")
+                .replace_all(parser.slice_from(start).trim_end_matches('{'), "")
                 .trim()
                 .to_owned();
             let _ = parser.parse_nested_block(|inner| {

@@ -112,7 +112,9 @@ impl Scales<'_> {
             false => by_looks && likeness.share() >= 0.5 && !home.is_left_by(&likeness),
         };
         let certainty = match likeness.sort >= 0.5 {
-            is_same_sort if is_identified && (is_same_sort || has_name || has_hook) => {
+            is_same_sort
+                if is_identified && (is_same_sort || has_name || has_hook || has_class) =>
+            {
                 Some(Certainty::Certain)
             }
             true if is_in_place || (is_over(likeness.words, 0.4) && (is_at_home || has_hook)) => {

@@ -5,6 +5,7 @@
 //! identifies it, and a clear lead.
 
 mod judgement;
+mod record;
 mod score;
 mod sheet;
 mod veto;
@@ -20,6 +21,9 @@ const SHORTLIST: usize = 60;
 const MOST_EXAMINED: usize = 10;
 /// In points of the score.
 const CLEAR_LEAD: f32 = 0.8;
+/// A candidate that is more like another old element by more than this was that one, and by less
+/// than this is ours. In between, it could be either.
+const CONTESTED: std::ops::Range<f32> = -0.3..0.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Certainty {
@@ -42,6 +46,8 @@ pub struct Ranked {
 pub struct Ranking {
     /// Those that are not ruled out come first, best first.
     pub candidates: Vec<Ranked>,
+    /// How many are not ruled out.
+    pub open: usize,
     /// For the first candidate.
     pub certainty: Option<Certainty>,
     /// What the first candidate has kept, as noun phrases.
@@ -85,23 +91,32 @@ impl<'a> Matcher<'a> {
         scored
     }
 
-    /// Whether `candidate` is better explained by another element of the old page.
-    fn stood_beside(&self, target: usize, candidate: usize) -> bool {
+    /// By how much `candidate` is more like another element of the old page than like the target.
+    fn other_claim(
+        &self,
+        target: usize,
+        candidate: usize,
+        could_be: impl Fn(usize) -> bool,
+    ) -> f32 {
         let new = At(self.new, candidate);
-        let best =
-            self.most_like(new, self.old, |it| !self.old.are_nested(it, target)).into_iter().next();
-        best.is_some_and(|(_, other)| {
-            other.share() > 0.5
-                && other.score() > self.scales.likeness(new, At(self.old, target)).score()
+        let others =
+            self.most_like(new, self.old, |it| !self.old.are_nested(it, target) && could_be(it));
+        let best = others.first().filter(|(_, it)| it.share() > 0.5);
+        best.map_or(f32::MIN, |(_, it)| {
+            it.score() - self.scales.likeness(new, At(self.old, target)).score()
         })
     }
 
     /// `is_apt` says which of the new elements could be meant at all.
     pub fn find(&self, target: usize, is_apt: impl Fn(usize) -> bool) -> Ranking {
         let old = At(self.old, target);
-        let record = self.scales.record_of(old);
+        let old_twins = self.scales.twins_on(self.old);
+        let record = self.scales.record_of(old, &old_twins);
+        let new_twins = record.as_ref().map(|_| self.scales.twins_on(self.new)).unwrap_or_default();
         let is_in_record =
-            |index| record.as_ref().is_none_or(|it| self.scales.is_in(it, At(self.new, index)));
+            |index| record.as_ref().is_none_or(|it| it.holds(At(self.new, index), &new_twins));
+        let was_in_record =
+            |index| record.as_ref().is_none_or(|it| it.holds(At(self.old, index), &old_twins));
         let mut scored = self.most_like(old, self.new, |it| is_in_record(it) && is_apt(it));
         let mut ruled_out = Vec::new();
         if record.is_some() {
@@ -116,7 +131,7 @@ impl<'a> Matcher<'a> {
         scored.truncate(SHORTLIST / 2);
 
         let mut open: Vec<(usize, Likeness)> = Vec::new();
-        let mut examined = 0;
+        let (mut examined, mut is_contested) = (0, false);
         for (index, likeness) in scored {
             // A link and the span in it are one control.
             if open.iter().any(|it| self.new.are_nested(it.0, index))
@@ -131,13 +146,16 @@ impl<'a> Matcher<'a> {
                 && open
                     .first()
                     .is_none_or(|best| best.1.score() - likeness.score() < 2.0 * CLEAR_LEAD);
-            let is_beside = || {
-                (can_matter && self.stood_beside(target, index))
-                    .then_some("It was on the old page too, as another element.")
-            };
-            match self.scales.veto(old, At(self.new, index)).or_else(is_beside) {
+            let claim =
+                if can_matter { self.other_claim(target, index, was_in_record) } else { f32::MIN };
+            let beside = (claim >= CONTESTED.end)
+                .then_some("It was on the old page too, as another element.");
+            match self.scales.veto(old, At(self.new, index)).or(beside) {
                 Some(why) => ruled_out.push((index, likeness, why)),
-                None => open.push((index, likeness)),
+                None => {
+                    is_contested |= open.is_empty() && CONTESTED.contains(&claim);
+                    open.push((index, likeness));
+                }
             }
             if open.len() == 3 || examined > MOST_EXAMINED {
                 break;
@@ -147,7 +165,11 @@ impl<'a> Matcher<'a> {
         let home = Home::of(old, self.new);
         let lead = open.first().map_or(0.0, |(_, best)| {
             let rival = |it: &Likeness| {
-                it.score() - f32::from(home.is_left_by(it) && !home.is_left_by(best))
+                it.score()
+                    - f32::from(
+                        (home.is_left_by(it) && !home.is_left_by(best))
+                            || (best.is_anchored && !it.is_anchored),
+                    )
             };
             best.score() - open[1..].iter().map(|it| rival(&it.1)).fold(0.0, f32::max)
         });
@@ -155,10 +177,13 @@ impl<'a> Matcher<'a> {
             .first()
             .map(|&(index, likeness)| self.scales.judge(old, At(self.new, index), likeness, home))
             .unwrap_or_default();
-        let certainty = certainty.filter(|_| lead >= CLEAR_LEAD);
+        let certainty = certainty.filter(|_| lead >= CLEAR_LEAD && !is_contested);
         let why_not = |position: usize| match (position, certainty) {
             (0, Some(_)) => None,
             (_, Some(_)) => Some("Another element is clearly more like the old one."),
+            (0, None) if is_contested => {
+                Some("It is about as much like another element of the old page.")
+            }
             (0 | 1, None) if lead < CLEAR_LEAD => {
                 Some("Another element is about as much like the old one.")
             }
@@ -174,6 +199,6 @@ impl<'a> Matcher<'a> {
             share: it.share(),
             why_not: Some(why),
         });
-        Ranking { candidates: ranked.chain(ruled_out).collect(), certainty, kept }
+        Ranking { candidates: ranked.chain(ruled_out).collect(), open: open.len(), certainty, kept }
     }
 }

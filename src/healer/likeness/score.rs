@@ -19,6 +19,8 @@ pub struct Likeness {
     pub sort: f32,
     pub near: Option<f32>,
     pub place: f32,
+    /// It is still inside the nearest ancestor that had an id.
+    pub is_anchored: bool,
     /// The words are only numbers, which data changes.
     pub is_number: bool,
 }
@@ -214,7 +216,12 @@ impl<'a> Scales<'a> {
             [a, b].map(|it| it.profile().near.each_ref().map(|span| it.0.said(span)));
         let near = (own.iter().any(|it| !it.is_empty()))
             .then(|| self.overlap(&own.concat(), &other.concat()));
-        Likeness { near, place: place(a, b), ..self.own_likeness(a, b) }
+        Likeness {
+            near,
+            place: place(a, b),
+            is_anchored: is_anchored(a, b) == Some(true),
+            ..self.own_likeness(a, b)
+        }
     }
 }
 
@@ -240,9 +247,15 @@ pub fn place(a: At, b: At) -> f32 {
         }
     }
     let series = 2.0 * row[other.len()] / (own.len() + other.len()) as f32;
-    let anchor = own.iter().skip(1).map(|it| it.id).find(|&it| it != NONE);
-    match anchor.filter(|id| other.iter().any(|it| it.id == *id)) {
-        Some(_) => 0.3 + 0.7 * series,
-        None => series * if anchor.is_some() { 0.8 } else { 1.0 },
+    match is_anchored(a, b) {
+        Some(true) => 0.3 + 0.7 * series,
+        Some(false) => 0.8 * series,
+        None => series,
     }
+}
+
+/// `None` when no ancestor of `a` has an id.
+fn is_anchored(a: At, b: At) -> Option<bool> {
+    let anchor = a.lineage().skip(1).map(|it| it.profile().id).find(|&it| it != NONE)?;
+    Some(b.lineage().any(|it| it.profile().id == anchor))
 }

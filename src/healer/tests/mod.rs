@@ -1,5 +1,7 @@
 //! Scripts and pages in, edits out. `__test__/healer.test.mjs` does the same in a real browser.
 
+mod remembered;
+
 use super::*;
 use crate::{evidence::SavedPage, page::parse_html, script::Script};
 
@@ -9,6 +11,16 @@ fn heal_files(
     error: &str,
     html: &str,
     step: &str,
+) -> Result<String, Declined> {
+    heal_with(files, error, html, step, None)
+}
+
+fn heal_with(
+    files: &[(&str, &str)],
+    error: &str,
+    html: &str,
+    step: &str,
+    baseline: Option<&Baseline>,
 ) -> Result<String, Declined> {
     let scripts = files.iter().map(|(path, text)| Script::parse(path, (*text).to_owned()).unwrap());
     let sources = Sources { scripts: scripts.collect(), problems: Vec::new() };
@@ -25,7 +37,7 @@ fn heal_files(
         sources: &sources,
         uses: &Uses::of(&sources),
         step_name: step,
-        baseline: None,
+        baseline,
         earlier: &[],
     };
     heal(&asked, &mut Vec::new()).map(|mut healing| healing.files.remove(0).1)
@@ -65,6 +77,9 @@ fn repairs_the_clear_cases() {
         ("locator('li').filter({ hasText: 'Bob' }).locator('.edit')", "click", "<li>Ann<a class=edit-link>e</a><li>Bob<a class=edit-link>e</a>", "locator('li').filter({ hasText: 'Bob' }).locator('.edit-link')"),
         ("getByTestId('checkout')", "click", "<button data-testid=checkout-button>Go</button>", "getByTestId('checkout-button')"),
         ("locator('[data-qa=checkout]')", "click", "<button data-qa=check-out>Go</button>", "locator('[data-qa=check-out]')"),
+        ("getByRole('button', { name: 'Sign in' })", "click", "<button>Sign up</button><button>Log in</button>", "getByRole('button', { name: 'Log in' })"),
+        ("getByLabel('E-mail address')", "fill", "<label>Email *<input></label><label>Phone<input></label>", "getByLabel('Email')"),
+        ("getByText('Check Out', { exact: true })", "click", "<button>Checkout</button>", "getByText('Checkout', { exact: true })"),
         ("locator('#купить-btn')", "click", "<button id=b>Купить</button><button id=c>Отмена</button>", "locator('#b')"),
         ("getByRole('link', { name: 'Checkout' })", "click", "<button>Checkout →</button><a href=/>Home</a>", "getByRole('button', { name: 'Checkout' })"),
         ("locator('a.checkout')", "click", "<button class=checkout>Checkout</button>", "locator('button.checkout')"),
@@ -118,6 +133,10 @@ fn declines_look_alikes_and_says_why() {
         ("getByRole('link', { name: 'Delete' })", "click", "<button>Delete</button><button aria-label='Remove Ann'>x</button>", "could be meant"),
         ("getByRole('link', { name: 'Join', exact: true })", "click", "<header><button>Join</button></header><button>Join the course</button>", "could be meant"),
         ("locator('a.primary')", "click", "<button class=primary>Other</button>", "shares only a class"),
+        ("getByRole('link', { name: 'Sign in' })", "click", "<nav><a href=/>Log in</a></nav>", "nothing on the page matches"),
+        ("getByRole('button', { name: 'Sign in' })", "click", "<button>Log in</button><button>Log in with a key</button>", "nothing on the page matches"),
+        ("getByRole('button', { name: '+1' })", "click", "<button>-1</button>", "nothing on the page matches"),
+        ("getByText('Basket')", "waitFor", "<button>Cart</button>", "nothing on the page matches"),
         ("locator('xpath=//a')", "click", "<button>Go</button>", "nothing on the page matches"),
     ];
     for (locator, action, html, why) in cases {

@@ -1,0 +1,68 @@
+//! A control whose name says the same in another spelling, as "Log in" does for "Sign in".
+
+use super::{
+    Match, Problem, Rewrite,
+    fit::{self, Kind},
+    words,
+};
+use crate::page::{Element, Step, TextMatch};
+
+/// `None` unless exactly one control has the old words, and no other has them among more.
+pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
+    let steps = &problem.locator.0;
+    let index = steps.len().checked_sub(1).filter(|_| fit::operates(problem.action))?;
+    let step = &steps[index];
+    let (text, name_of): (_, &dyn Fn(Element) -> String) = match step {
+        Step::Role { role, name: Some(text), .. } => {
+            (text, &move |it| if it.role() == role { it.name() } else { String::new() })
+        }
+        Step::Label(text) => (text, &|it| it.label()),
+        Step::Text(text) => (text, &|it| it.text()),
+        Step::Attribute { name, value } => {
+            (value, &move |it| it.attribute(name).unwrap_or("").to_owned())
+        }
+        _ => return None,
+    };
+    let (TextMatch::Contains(was) | TextMatch::Exact(was)) = text else { return None };
+    let old = words::of(was);
+    // "+1" and "-1" have the same words.
+    let signs = |text: &str| {
+        text.replace(|it| !"+−<>$€£%#".contains(it), "")
+            + if text.starts_with('-') { "-" } else { "" }
+    };
+    let controls = problem
+        .page
+        .elements()
+        .filter(|&it| Kind::of(it) != Kind::Content && fit::suits(it, problem.action));
+    let mut akin = controls.filter_map(|element| {
+        let name = name_of(element);
+        let new = words::of(&name);
+        let is_same = !old.is_empty()
+            && (old == new || old.concat() == new.concat() && words::same(&old, &new))
+            && signs(was) == signs(&name);
+        let mut step = step.clone();
+        **step.texts_mut().first_mut()? = name.trim_end_matches([' ', '*', ':']).to_owned();
+        if matches!(text, TextMatch::Exact(_)) {
+            **step.texts_mut().first_mut()? = name.clone();
+        }
+        let rewrite = Rewrite::one(index, vec![step]);
+        let is_akin = is_same || words::beyond(&new, &old).is_some();
+        (is_akin && problem.find(&rewrite).contains(&element))
+            .then_some((element, name, rewrite, is_same))
+    });
+    let (target, name, rewrite, is_same) = akin.next()?;
+    let is_clear = is_same
+        && akin.next().is_none()
+        && !problem.around.is_astray(target)
+        && !super::surroundings::is_peripheral(target);
+    is_clear.then(|| Match {
+        target,
+        rewrites: vec![rewrite],
+        members: Vec::new(),
+        expected: None,
+        lost_value: None,
+        old_element: format!("A control named \"{was}\""),
+        explanation: format!("No control is named \"{was}\" any more. \"{name}\" says the same in another spelling, and no other does."),
+        confidence: 0.8,
+    })
+}

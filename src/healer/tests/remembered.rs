@@ -1,0 +1,116 @@
+//! An old page, on which `HIT` marks what the locator hit, and a new one.
+
+use super::{ambiguous, heal_with, missing};
+use crate::{
+    baseline::Baseline,
+    evidence::TARGET,
+    page::{Page, parse_html},
+    script::parse_printed_locator,
+};
+
+fn healed(locator: &str, action: &str, old: &str, new: &str) -> Result<String, String> {
+    let baseline =
+        Baseline::of_call(locator, action, &parse_html(&old.replace("HIT", TARGET))?, Vec::new());
+    let is_gone = Page::new(&parse_html(new)?).find(&parse_printed_locator(locator)?)?.is_empty();
+    let error = if is_gone { missing(action, locator) } else { ambiguous(action, locator) };
+    let text = heal_with(
+        &[("a.js", &format!("page.{locator}.{action}()"))],
+        &error,
+        new,
+        "",
+        Some(&baseline),
+    )?;
+    Ok(text["page.".len()..text.len() - action.len() - 3].to_owned())
+}
+
+#[test]
+fn finds_the_old_element_again() {
+    #[rustfmt::skip]
+    let cases = [
+        ("locator('#a').getByLabel('City')", "fill",
+         "<form id=b><h2>Shipping</h2><label>City<input></label></form><form id=a><h2>Billing</h2><label>City<input HIT></label></form>",
+         "<form id=pay><h2>Billing</h2><label>City<input></label></form><form id=send><h2>Shipping</h2><label>City<input></label></form>",
+         "locator('#pay').getByLabel('City')"),
+        ("getByRole('button', { name: 'Save' })", "click",
+         "<form id=profile><label>Name<input></label><button HIT>Save</button></form>",
+         "<form id=alerts><label>Phone<input></label><button>Save</button></form><form id=profile><label>Name<input></label><button>Save</button></form>",
+         "locator('#profile').getByRole('button', { name: 'Save' })"),
+        ("locator('.order-total')", "textContent",
+         "<p>Subtotal <span class=order-subtotal>12.00</span><p>Total <span class=order-total HIT>12.00</span>",
+         "<p>Subtotal <b class=orderSubtotal>12.00</b><p>Total <b class=orderTotal>12.00</b>",
+         "locator('.orderTotal')"),
+        ("locator('#row-2 .e')", "click",
+         "<table><tr id=row-1><td>Ann<td><button class=e>Edit</button><tr id=row-2><td>Bob<td><button class=e HIT>Edit</button></table>",
+         "<table><tr><td>Bob<td><button>Edit</button><tr><td>Ann<td><button>Edit</button></table>",
+         "getByRole('row').filter({ hasText: 'Bob' }).getByRole('button', { name: 'Edit' })"),
+        ("locator('.card').filter({ hasText: 'Lamp' }).locator('.buy')", "click",
+         "<div class=card><h3>Desk</h3><a class=buy href=#>Add</a></div><div class=card><h3>Lamp</h3><a class=buy href=# HIT>Add</a></div>",
+         "<article class=tile><h3>Lamp</h3><button>Add</button></article><article class=tile><h3>Desk</h3><button>Add</button></article>",
+         "getByRole('article').filter({ hasText: 'Lamp' }).getByRole('button', { name: 'Add' })"),
+        ("locator('div > a:nth-child(2)')", "click",
+         "<div><a href=/a>Orders</a><a href=/b HIT>Returns</a></div>",
+         "<ul><li><a href=/b>Returns</a><li><a href=/a>Orders</a></ul>",
+         "getByRole('link', { name: 'Returns' })"),
+        ("getByRole('link', { name: 'Pricing' })", "click",
+         "<nav><a href=/docs>Docs</a> <a href=/pricing HIT>Pricing</a></nav>",
+         "<nav><a href=/docs>Docs</a> <a href=/pricing>Plans</a></nav>",
+         "getByRole('link', { name: 'Plans' })"),
+        ("getByRole('button', { name: 'Order' })", "click",
+         "<p>Total 9</p><button id=order HIT>Order</button><button>Back</button>",
+         "<p>Total 9</p><button>Back</button><button id=order>Buy it</button>",
+         "getByRole('button', { name: 'Buy it' })"),
+        ("locator('.x1')", "check",
+         "<label><input type=radio name=ship value=slow class=x0> Standard</label><label><input type=radio name=ship value=fast class=x1 HIT> Express</label>",
+         "<label><input type=radio name=ship value=fast> Next day</label><label><input type=radio name=ship value=slow> Standard</label>",
+         "getByLabel('Next day')"),
+        ("locator('#go')", "click",
+         "<main><p>Ready to send?</p><button id=go HIT>Send</button></main>",
+         "<style>.narrow { display: none }</style><main><p>Ready to send?</p><button class=narrow>Send</button><button>Send</button></main>",
+         "getByRole('button', { name: 'Send' })"),
+    ];
+    let wrong = cases
+        .map(|(locator, action, old, new, expected)| (healed(locator, action, old, new), expected));
+    let wrong: Vec<_> =
+        wrong.iter().filter(|(result, expected)| result.as_deref() != Ok(expected)).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn takes_nothing_else_for_it() {
+    #[rustfmt::skip]
+    let cases = [
+        // It stood beside the target.
+        ("locator('#a')", "click", "<button id=a HIT>Save</button><button id=b>Save</button>", "<button id=b>Save</button>"),
+        ("locator('.a')", "click", "<p><button class=a HIT>Save</button><p><button class=b>Save</button>", "<p><button class=c>Save</button>"),
+        ("locator('#a')", "fill", "<label>Email<input id=a HIT></label><label>Backup email<input></label>", "<label>Backup email<input></label>"),
+        // Twins that only their order tells apart.
+        ("locator('.a button')", "click", "<p class=a><button HIT>Go</button><p class=b><button>Go</button>", "<p class=y><button>Go</button><p class=x><button>Go</button>"),
+        // Another record.
+        ("locator('#del-ann')", "click", "<ul><li>Ann <button id=del-ann HIT>Delete</button></ul>", "<ul><li>Bob <button id=del-bob>Delete</button></ul>"),
+        ("locator('#a')", "click", "<div><h3>Lamp</h3><button id=a HIT>Add</button></div><div><h3>Desk</h3><button>Add</button></div>", "<div><h3>Sofa</h3><button>Add</button></div><div><h3>Desk</h3><button>Add</button></div>"),
+        ("locator('#a')", "click", "<div><h3>Lamp</h3><button id=a HIT>Add</button></div><div><h3>Desk</h3><button>Add</button></div>", "<div><h3>Lamp</h3><p>Sold out</div><div><h3>Desk</h3><button>Add</button></div>"),
+        ("getByRole('link', { name: 'Invoice 41' })", "click", "<a href=/i/41 HIT>Invoice 41</a>", "<a href=/i/42>Invoice 42</a>"),
+        ("getByRole('link', { name: 'Ann Lee' })", "click", "<ul><li><a class=who href=/u/ann HIT>Ann Lee</a><li><a class=who href=/u/bob>Bob Ray</a></ul>", "<ul><li><a class=who href=/u/cy>Cy Lee</a><li><a class=who href=/u/bob>Bob Ray</a></ul>"),
+        ("locator('#b input')", "fill", "<form id=b><h2>Billing</h2><label>City<input HIT></label></form>", "<form id=s><h2>Shipping</h2><label>City<input></label></form>"),
+        // Another action.
+        ("getByRole('button', { name: 'Approve' })", "click", "<button id=act HIT>Approve</button>", "<button id=act>Reject</button>"),
+        ("getByRole('button', { name: 'Archive' })", "click", "<button id=act HIT>Archive</button>", "<button id=act>Delete</button>"),
+        ("getByRole('button', { name: 'Archive' })", "click", "<p>Mail</p><button id=act HIT>Archive</button>", "<p>Mail</p><button id=act>Forward</button>"),
+        ("getByRole('button', { name: '承認' })", "click", "<p>申請</p><button class=act HIT>承認</button>", "<p>申請</p><button class=act>却下</button>"),
+        ("getByLabel('Phone')", "fill", "<label>Name<input></label><label>Phone<input HIT></label>", "<label>Name<input></label><label>Fax<input></label>"),
+        // Another value.
+        ("locator('.ok')", "waitFor", "<h1>Payment</h1><p class='note ok' HIT>Payment accepted</p>", "<h1>Payment</h1><p class='note bad'>Payment declined</p>"),
+        ("getByText('Order placed')", "waitFor", "<h1>Shop</h1><p id=status HIT>Order placed</p>", "<h1>Shop</h1><p id=status>Order failed</p>"),
+        ("getByRole('heading', { name: 'Welcome' })", "waitFor", "<h1 class=title HIT>Welcome</h1><p>Shop</p>", "<h1 class=title>Not found</h1><p>Shop</p>"),
+        ("locator('.ok')", "waitFor", "<p id=status class=ok HIT>Order placed</p>", "<p id=status class=bad>Order failed</p>"),
+        ("getByText('In stock')", "textContent", "<p id=stock HIT>In stock</p>", "<p id=stock>Sold out</p>"),
+        ("locator('.total')", "textContent", "<p>Net <b>10</b><p>Total <b class=total HIT>12</b>", "<p>Net <b>10</b><p>Tax <b class=tax>2</b>"),
+    ];
+    let wrong: Vec<_> = cases
+        .iter()
+        .filter_map(|(locator, action, old, new)| {
+            Some((locator, healed(locator, action, old, new).ok()?))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
