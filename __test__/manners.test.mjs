@@ -131,3 +131,25 @@ test('when the base has the fix already, nothing is pushed', async (t) => {
   assertVerdict(await fix(caseOf('a')), 'not_reproduced');
   assert.deepEqual([github.pulls, project.git('ls-remote', 'origin', 'fix/*')], [[], '']);
 });
+
+test('a failure on two bases gets a pull request to each, with nothing but the fix', async (t) => {
+  const { project, github, fix, forget } = await shared(t);
+  project.git('switch', '--create', 'feature');
+  project.commit({ 'unfinished.txt': '' });
+  assertVerdict(await fix(caseOf('fc-1'), { git: { baseBranch: 'feature' } }), 'repaired');
+  const holdsOnlyTheFix = async () => {
+    const summary = await fix(caseOf('fc-1'));
+    assertVerdict(summary, 'repaired');
+    assert.equal(github.pulls.at(-1).base.ref, 'main');
+    assert.equal(project.git('diff', '--name-only', 'main', summary.branch), 'shop.mjs\n');
+    return summary.branch;
+  };
+  const branch = await holdsOnlyTheFix();
+
+  // The first is closed with its base, and its branch is left.
+  forget();
+  project.git('push', '--delete', 'origin', branch);
+  github.pulls.pop();
+  github.pulls[0].state = 'closed';
+  await holdsOnlyTheFix();
+});

@@ -38,6 +38,15 @@ for (const reporter of ['console', 'json']) {
   });
 }
 
+test('a Stepwright script that passes leaves a baseline for its next repair', async (t) => {
+  const { site, project } = await stepwrightProject(t, 'console');
+  const fix = () => project.fix({ validation: { command: undefined } });
+  site.pages['/'] = '<button id="pay-btn">Buy</button>';
+  assertVerdict(await fix(), 'not_reproduced');
+  site.pages['/'] = '<button id="x">Buy</button>';
+  assertVerdict(await fix(), 'repaired');
+});
+
 test('a Stepwright script that runs itself and exits 0 has failed too', async (t) => {
   const { project } = await stepwrightProject(t, 'console');
   const summary = await project.fix({}, failureCase({ script: { name: '', path: 'self.mjs' } }));

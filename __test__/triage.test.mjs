@@ -42,6 +42,24 @@ const FAULTS = (dead) => ({
     'app_defect',
     /wrong value.*expected "\$12", received "\$13"/,
   ],
+  'a wrong value beside a cookie banner': [
+    '<p id="total">0</p><div role="dialog">We use cookies</div>',
+    total,
+    'app_defect',
+    /received "0"/,
+  ],
+  "the page's own metrics": [
+    fetching('/api/metrics/status/500'),
+    PAY,
+    'app_defect',
+    /answered 500/,
+  ],
+  'a script that is gone': [
+    '<script src="/status/404"></script>',
+    PAY,
+    'app_defect',
+    /answered 404/,
+  ],
   'a wrong value that was read': [
     '<p>13</p>',
     "expect(await page.textContent('p')).toBe('12');",
@@ -94,6 +112,12 @@ const STALE = {
     PAY,
     'no_safe_fix',
     /no element on the page clearly took its place/,
+  ],
+  "a word with 'row' in it": [
+    '<ul id="toasts"></ul><p>Shop</p><script>chatWidget.open()</script>',
+    "await page.click('#browse');",
+    'no_safe_fix',
+    /is gone/,
   ],
   'a banner': [
     `<button id="pay-btn">Pay</button><div id="cookies" style="position: fixed; inset: 0">Cookies</div>`,

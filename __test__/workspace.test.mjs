@@ -1,5 +1,6 @@
 // The user's checkout stays as it was, and the script runs in the workspace as it does at home.
 import assert from 'node:assert/strict';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -145,6 +146,41 @@ test('a SHA-256 repository with autocrlf and a sparse checkout loses nothing', a
   assert.equal(project.git('diff', '--name-only', 'main', summary.branch), 'checkout.mjs\n');
   const repaired = kit.script(site.url, PAY_STEP.replace('-btn', '-button'));
   assert.equal(project.git('show', `${summary.branch}:checkout.mjs`), repaired);
+});
+
+test('in a partial clone with a clean filter and signing, the commit is filtered and verifies', async (t) => {
+  const files = { '.gitattributes': 'checkout.mjs filter=shout', 'far/away.txt': 'kept' };
+  const { project } = await renamedId(t, { files });
+  const [clone, key] = ['clone', 'key'].map((it) => path.join(project.folder, it));
+  const git = (...args) => project.git('-C', clone, ...args);
+  project.git('-C', project.origin, 'config', 'uploadpack.allowFilter', 'true');
+  const hasReftable = /--ref-format/.test(spawnSync('git', ['clone', '-h']).output.join());
+  project.git(
+    'clone',
+    '--filter=blob:none',
+    ...(hasReftable ? ['--ref-format=reftable'] : []),
+    `file://${project.origin}`,
+    clone,
+  );
+  fs.symlinkSync(path.join(project.dir, 'node_modules'), path.join(clone, 'node_modules'));
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  fs.writeFileSync(`${key}.allowed`, `* ${fs.readFileSync(`${key}.pub`)}`);
+  for (const setting of Object.entries({
+    'filter.shout.clean': "sed 's/pay-button/PAY-BUTTON/'",
+    'filter.shout.smudge': "sed 's/PAY-BUTTON/pay-button/'",
+    'commit.gpgSign': 'true',
+    'gpg.format': 'ssh',
+    'gpg.ssh.allowedSignersFile': `${key}.allowed`,
+    'user.signingKey': key,
+  }))
+    git('config', ...setting);
+
+  const summary = await project.fix({ workDir: clone });
+
+  assertVerdict(summary, 'repaired');
+  assert.equal(git('diff', '--name-only', 'main', summary.branch), 'checkout.mjs\n');
+  assert.match(git('show', `${summary.branch}:checkout.mjs`), /#PAY-BUTTON/);
+  assert.equal(git('log', '-1', '--format=%G?', summary.branch), 'G\n');
 });
 
 test("a workspace that is deleted during a run does not turn git on the user's checkout", async (t) => {

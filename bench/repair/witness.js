@@ -1,5 +1,4 @@
 // Runs first in every page of the corpus, and tells the app which element each call really used.
-/* global addEventListener, document, Element, MutationObserver, window, XMLHttpRequest */
 (() => {
   /** @type {WeakMap<EventTarget, string>} */
   const names = new WeakMap();

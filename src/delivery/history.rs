@@ -21,9 +21,15 @@ fn fixes(pull_request: &PullRequest, cause: &str) -> bool {
 }
 
 impl History {
-    pub async fn fetch(client: &GitHub<'_>) -> Result<Self> {
+    /// A fix that was closed along with another base says nothing of this one.
+    pub async fn fetch(client: &GitHub<'_>, base: &str) -> Result<Self> {
         let open = client.open_pull_requests().await?;
-        Ok(Self { open, refused: client.refused_pull_requests(|it| marker(it).is_some()).await? })
+        Ok(Self {
+            open,
+            refused: client
+                .refused_pull_requests(|it| it.base.name == base && marker(it).is_some())
+                .await?,
+        })
     }
 
     pub fn open_for(&self, cause: &str, base: &str) -> Option<&PullRequest> {

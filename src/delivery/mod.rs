@@ -12,7 +12,7 @@ pub use history::{History, turned_down};
 pub use marker::{Marker, edit_of, with_failure};
 pub use pull_request::{Story, body, failure_line};
 use serde::{Deserialize, Serialize};
-pub use store::{recall, remember};
+pub use store::{recall, remember, rename};
 
 use crate::{
     config::Config,
@@ -91,16 +91,15 @@ pub fn pending_ref(case_id: &str) -> String {
 /// `git` runs in the workspace, and so do the user's push hooks. The local branch comes last, so
 /// that a case that is not fixed leaves none.
 pub async fn deliver(
-    parcel: &Parcel,
+    parcel: &mut Parcel,
     repository: &Repository,
     git: &Git,
     config: &Config,
 ) -> Result<Delivered> {
-    let branch_ref = format!("refs/heads/{}", parcel.branch);
     let github = config.github.as_ref();
     let client = github.filter(|_| config.git.push).map(GitHub::connect).transpose()?;
     let history = match &client {
-        Some(client) => History::fetch(client).await?,
+        Some(client) => History::fetch(client, &parcel.base_branch).await?,
         None => History::default(),
     };
     if let Some(Marker { edit, .. }) = Marker::read(&parcel.body) {
@@ -122,11 +121,13 @@ pub async fn deliver(
             _ => {}
         }
     }
-    let local = repository.resolve(&branch_ref).await?;
-    let remote = match config.git.push {
-        true => repository.remote_branch(&parcel.branch, github).await?,
-        false => None,
-    };
+    let [mut local, mut remote] = tips(&parcel.branch, repository, config).await?;
+    if is_for_another_base(parcel, remote.as_ref().or(local.as_ref()), &history, repository).await?
+    {
+        parcel.branch += &format!("-{}", &digest(&parcel.base_branch)[..6]);
+        [local, remote] = tips(&parcel.branch, repository, config).await?;
+    }
+    let branch_ref = format!("refs/heads/{}", parcel.branch);
     for (existing, place) in [(&local, "here"), (&remote, "on origin")] {
         if let Some(existing) = existing {
             check_same_fix(parcel, existing, place, git).await?;
@@ -194,6 +195,38 @@ pub async fn deliver(
         }
     }
     Ok(delivered)
+}
+
+/// Here and on origin.
+async fn tips(
+    branch: &str,
+    repository: &Repository,
+    config: &Config,
+) -> Result<[Option<String>; 2]> {
+    let remote = match config.git.push {
+        true => repository.remote_branch(branch, config.github.as_ref()).await?,
+        false => None,
+    };
+    Ok([repository.resolve(&format!("refs/heads/{branch}")).await?, remote])
+}
+
+/// One test fails under one id on every branch. A fix that stands on another base would bring that
+/// base's commits along.
+async fn is_for_another_base(
+    parcel: &Parcel,
+    tip: Option<&String>,
+    history: &History,
+    repository: &Repository,
+) -> Result<bool> {
+    if let Some(open) = history.open.iter().find(|it| it.head.name == parcel.branch) {
+        return Ok(open.base.name != parcel.base_branch);
+    }
+    let Some(tip) = tip else { return Ok(false) };
+    let message =
+        repository.git.run(&["log", "-1", "--no-show-signature", "--format=%B", tip]).await?;
+    let is_ours = message.contains(&format!("Fixes: {}", parcel.attempt.failure_case_id));
+    Ok((is_ours || parcel.is_same_in(&repository.git, [tip, &parcel.commit], None).await?)
+        && !repository.is_ancestor(&format!("{tip}^"), &parcel.commit).await?)
 }
 
 /// A branch is never overwritten: it may hold a person's work.

@@ -77,8 +77,8 @@ pub fn body(story: &Story) -> String {
         )
     });
     let notes = story.notes.iter().map(|note| format!("- {}", story.prose(note)));
-    let warning = "> [!WARNING]\n> **Unverified.** The script only reads this value, so it passes with a wrong \
-                   field too. Compare what it reads with the page before you merge.\n\n";
+    let warning = "> [!WARNING]\n> **Unverified.** The script would also pass with a wrong element or \
+                   value here. Compare the edit with the page before you merge.\n\n";
     [
         Marker::new(story.causes.to_vec(), story.changes).line(),
         format!("{}## What broke", if story.is_unverified { warning } else { "" }),

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Parcel;
+use super::{Marker, Parcel};
 use crate::{
     error::{Error, Result},
     files,
@@ -21,6 +21,15 @@ pub fn remember(state: &StateDir, causes: &[String], parcel: &Parcel) -> Result<
     let stored = Stored { format: FORMAT, parcel: parcel.clone() };
     let json = serde_json::to_vec_pretty(&stored).map_err(Error::internal)?;
     causes.iter().try_for_each(|cause| files::write_atomically(&state.fix_file(cause), &json))
+}
+
+/// For a fix that went to another branch than `planned`.
+pub fn rename(state: &StateDir, planned: &str, parcel: &Parcel) -> Result<()> {
+    let mut causes = Marker::read(&parcel.body).unwrap_or_default().causes;
+    causes.retain(|it| {
+        recall(state, it).is_some_and(|it| it.branch == planned && it.commit == parcel.commit)
+    });
+    remember(state, &causes, parcel)
 }
 
 /// A file that cannot be read costs only a repair that is made again.

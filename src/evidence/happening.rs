@@ -118,10 +118,17 @@ pub fn is_needed_by(page_url: &str, address: &str) -> bool {
         r"(?ix)[/._-](analytics?|tracke?r?|telemetry|collect|beacon|metrics?|logs?|logging|sentry|ads?|pixel|rum|ping
             |heartbeat|gtm|gtag|hotjar|insights|vitals|csp-report|favicon|hot-update|webpack-hmr|third-party|vendor-widget)([/._-]|$)"
     );
-    let own_part =
-        address.strip_prefix(page_url.split(['?', '#']).next().unwrap_or("").trim_end_matches('/'));
+    let [Ok(page), Ok(url)] = [page_url, address].map(Url::parse) else { return false };
+    let path =
+        url.path().strip_prefix(page.path().trim_end_matches('/')).filter(|it| it.starts_with('/'));
+    let path = path.unwrap_or(url.path());
+    // `/api/metrics/revenue` is the page's own data, where `/api/metrics` and `/metrics/batch` are not.
+    let is_data = regex!(r"^/api/(v\d+/)?\w+/.").is_match(path)
+        && !regex!(r"(?i)/(events?|batch|send|views?|hit|track|collect)(/|$)").is_match(path);
+    let host = url.host_str().filter(|it| Some(*it) != page.host_str()).unwrap_or("");
     site(address) == site(page_url)
-        && !watches.is_match(own_part.filter(|it| it.starts_with('/')).unwrap_or(address))
+        && !watches.is_match(&format!("/{host}/"))
+        && (is_data || !watches.is_match(path))
 }
 
 /// The cookies, the credentials in headers and the tokens in the address of an entry in HAR form.

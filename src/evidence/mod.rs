@@ -263,7 +263,7 @@ pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
         .source_code
         .as_ref()
         .and_then(|it| crate::script::Script::parse(&case.script.path, it.content.clone()).ok());
-    secrets.extend(source.iter().flat_map(|it| it.secrets()));
+    secrets.extend(source.into_iter().flat_map(|it| it.secrets()));
     let has_field = |dom: &String| !dom.contains('<') || dom.contains("password");
     if let Some(html) = case
         .failure

@@ -24,8 +24,7 @@ use crate::{
     workspace::Workspace,
 };
 
-const UNVERIFIED: &str =
-    "It is unverified: the script only reads this value, so check that it is the right one.";
+const UNVERIFIED: &str = "It is unverified: the script would also pass with a wrong element or value here, so check that it is the right one.";
 
 pub async fn commit(
     bench: &mut Bench<'_>,
@@ -122,7 +121,7 @@ pub async fn commit(
 pub async fn deliver(
     call: &Call,
     case: &FailureCase,
-    parcel: Parcel,
+    mut parcel: Parcel,
     is_own: bool,
     workspace: &Workspace,
     record: &mut Record,
@@ -134,7 +133,9 @@ pub async fn deliver(
         record.dossier.diff =
             change::unified(&workspace.changes_between(&start, &parcel.commit).await?);
     }
-    let delivery = delivery::deliver(&parcel, &workspace.repository, &workspace.git, call.config());
+    let planned = parcel.branch.clone();
+    let delivery =
+        delivery::deliver(&mut parcel, &workspace.repository, &workspace.git, call.config());
     let delivered = call.unless_stopped(delivery).await.flatten().inspect_err(|_| {
         let place = if is_own { &pending_ref } else { &parcel.commit };
         record
@@ -144,6 +145,9 @@ pub async fn deliver(
     if let Some(refusal) = delivered.refusal {
         (record.summary.changes, record.dossier.diff) = (None, String::new());
         return Ok(Finding::new(Verdict::NoSafeFix, refusal));
+    }
+    if parcel.branch != planned {
+        delivery::rename(&workspace.state, &planned, &parcel)?;
     }
     record.notes.extend(delivered.notes);
     record.notes.extend(parcel.is_unverified.then(|| UNVERIFIED.to_owned()));

@@ -157,7 +157,7 @@ impl Mending {
     }
 
     pub fn is_unverified(&self) -> bool {
-        self.ruling.reads_unchecked
+        self.ruling.is_unchecked
             && !(self.explanations.is_empty() && self.healings.iter().all(Healing::has_baseline))
     }
 

@@ -46,7 +46,8 @@ impl Precedent {
 pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec<Precedent>> {
     let config = bench.call.config();
     if let Some(settings) = config.github.as_ref().filter(|_| config.git.push) {
-        let fetch = async { History::fetch(&GitHub::connect(settings)?).await };
+        let fetch =
+            async { History::fetch(&GitHub::connect(settings)?, &config.git.base_branch).await };
         // With GitHub down the repair goes on, and its delivery looks again.
         mending.on_github = bench.call.unless_stopped(fetch).await?.unwrap_or_default();
     }

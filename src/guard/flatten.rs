@@ -435,6 +435,7 @@ impl<'a> Reader<'a> {
     /// A field such as `this.submit` holds a locator, where `cart` and `this` have methods of ours.
     fn is_page_object(&self, receiver: &Tree) -> bool {
         !self.methods.contains(&format!("⌖{}", receiver.text))
+            && !matches!(receiver.text.as_str(), "keyboard" | "mouse")
     }
 
     fn check(&mut self, tree: &'a Tree, at: &Unit) {

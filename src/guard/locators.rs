@@ -18,6 +18,7 @@ pub struct Move {
     pub lost: Vec<String>,
     pub gained: Vec<String>,
     lost_texts: Vec<String>,
+    gained_texts: Vec<String>,
     /// It is a constant, which is a text where it is used as one.
     is_value: bool,
 }
@@ -27,16 +28,49 @@ fn owned(items: Vec<&String>) -> Vec<String> {
 }
 
 impl Move {
-    fn of_units(before: &Unit, after: &Unit) -> Self {
-        let is_link = |it: &&String| !matches!(it.as_str(), "page" | "this.page" | "ctx.page");
-        let [old, new] =
-            [before, after].map(|it| it.holes().into_iter().filter(is_link).collect::<Vec<_>>());
+    /// `constants` are new definitions, into which a locator may have been moved.
+    fn of_units(before: &Unit, after: &Unit, constants: &[&Unit]) -> Self {
+        let is_used = |it: &&&Unit| {
+            it.sort == Sort::Data && it.defines.iter().any(|name| after.holes().contains(&name))
+        };
+        let after: Vec<_> = constants.iter().filter(is_used).copied().chain([after]).collect();
+        let is_link = |link: &&String| {
+            !matches!(link.as_str(), "page" | "this.page" | "ctx.page")
+                && after[..after.len() - 1].iter().all(|it| !it.defines.contains(link))
+        };
+        let old: Vec<_> = before.holes().into_iter().filter(is_link).collect();
+        let new: Vec<_> = after.iter().flat_map(|it| it.holes()).filter(is_link).collect();
+        let sought: Vec<_> = after.iter().flat_map(|it| it.sought()).collect();
         Self {
             lost: owned(beyond(old.clone(), new.clone())),
             gained: owned(beyond(new, old)),
-            lost_texts: owned(beyond(before.sought(), after.sought())),
+            lost_texts: owned(beyond(before.sought(), sought.clone())),
+            gained_texts: owned(beyond(sought, before.sought())),
             is_value: false,
         }
+    }
+
+    /// It picked a record or a choice by a text, and no longer has that text.
+    fn picks_another(&self) -> bool {
+        let picks = |link: &String| {
+            regex!(r"^getByRole\('(option|radio|row|cell|gridcell|listitem|article)'|hasText:|:has-text\(").is_match(link)
+        };
+        let gained = self.gained.concat().to_lowercase();
+        let is_kept = |text: &String| gained.contains(&text.to_lowercase()) || text.contains(':');
+        let is_control = |link: &String| regex!(r"^locator\('(button|a)\b").is_match(link);
+        self.lost.iter().any(|link| {
+            picks(link)
+                && !is_control(link)
+                && self.lost_texts.iter().any(|it| link.contains(it) && !is_kept(it))
+        })
+    }
+
+    /// A filter that is added to a check may leave only what the check wants to see.
+    fn filters(&self) -> bool {
+        let is_filter = |link: &String| {
+            regex!(r"^(getByText|and)\(|has(Not)?(Text)?:|:(has-)?text|text=|:not\(").is_match(link)
+        };
+        self.gained.iter().any(is_filter) && (!self.gained_texts.is_empty() || self.lost.is_empty())
     }
 
     pub fn of_value(old: Option<&Shape>, new: Option<&Shape>) -> Self {
@@ -44,7 +78,8 @@ impl Move {
             it.map_or("?".to_owned(), |it| it.literal.clone().unwrap_or(it.text.clone()))
         });
         let lost_texts = beyond(sought_by_selector(&old), sought_by_selector(&new));
-        Self { lost: vec![old], gained: vec![new], lost_texts, is_value: true }
+        let gained_texts = beyond(sought_by_selector(&new), sought_by_selector(&old));
+        Self { lost: vec![old], gained: vec![new], lost_texts, gained_texts, is_value: true }
     }
 
     /// Only a container or a filter was added, so it finds some of what it found.
@@ -64,17 +99,22 @@ impl Move {
         }
     }
 
-    /// The link that finds the element by its text still does, by another method or role.
+    /// The link that finds the element by its text still does, and asks for no other sort of element.
     fn keeps_text(&self) -> bool {
         let finds_text = |link: &String| {
             regex!(r"^getBy(Text|Label|Placeholder|AltText|Title)|name:|^locator\('text=")
                 .is_match(link)
+        };
+        let sort = |link: &String| {
+            let role = regex!(r"^getByRole\('(\w+)'").captures(link)?[1].to_owned();
+            Some(regex!("^(link|button|menuitem|tab)$").replace(&role, "control").into_owned())
         };
         self.lost_texts.is_empty()
             && !self.is_value
             && self.lost.len() == 1
             && self.gained.len() == 1
             && self.lost.iter().chain(&self.gained).all(finds_text)
+            && sort(&self.lost[0]).is_none_or(|it| Some(it) == sort(&self.gained[0]))
     }
 }
 
@@ -84,7 +124,7 @@ impl<'a> Review<'a> {
             .filter(|&it| Some(&before.parts[it].holes) != after.parts.get(it).map(|it| &it.holes));
         let uses: Vec<_> =
             parts.flat_map(|part| self.old.uses(before, part, Within::Locator)).collect();
-        let change = Move::of_units(before, after);
+        let change = Move::of_units(before, after, &self.pairing.added);
         if !(change.lost.is_empty() && change.gained.is_empty()) {
             self.moved(&change, after, &uses);
         }
@@ -113,6 +153,23 @@ impl<'a> Review<'a> {
                 self.object(mark.rule, unit, format!("it adds {}", mark.what));
             }
         }
+        let operated = || uses.iter().filter(|it| it.role == Role::Target && it.unit.operates());
+        if operated().next().is_some()
+            && change.picks_another()
+            && !(self.vouch)(&change.lost, &change.gained)
+        {
+            let what = format!(
+                "it no longer picks \"{}\", which is the script's data",
+                change.lost_texts.join(" ")
+            );
+            return self.object(Rule::InputValue, unit, what);
+        }
+        // The label of a box to tick may be reworded, or be that of the next box.
+        let is_reworded = |old: &String| {
+            change.gained_texts.iter().any(|new| new.to_lowercase().contains(&old.to_lowercase()))
+        };
+        self.ruling.is_unchecked |= operated().any(|it| it.unit.method == "check")
+            && !change.lost_texts.iter().all(is_reworded);
         let is_check = |it: &&Use| {
             matches!(it.role, Role::Subject | Role::Expected)
                 || (it.role == Role::Condition && it.unit.guards_check)
@@ -124,7 +181,7 @@ impl<'a> Review<'a> {
             !it.unit.is_negative()
                 && (it.unit.parts.len() > 1 || it.unit.parts[0].text.contains('\''))
         };
-        self.ruling.reads_unchecked |=
+        self.ruling.is_unchecked |=
             uses.iter().any(|it| it.role == Role::Read && it.unit.sort == Sort::Data)
                 && !checks.iter().any(is_specific);
         let Some(first) = watchers.first() else { return };
@@ -188,8 +245,12 @@ impl<'a> Review<'a> {
             change.gained.iter().any(|it| {
                 regex!(r"^(locator\(')?(body|html|\*|:root|div|main)('\))?$").is_match(it)
             }) && !change.narrows();
-        let needs_evidence = checks.iter().any(|it| is_positive(it.unit))
-            && !(change.keeps_text() || (change.narrows() && !counts));
+        let is_decisive = |it: &&Use| it.unit.sort != Sort::Wait || self.has_last_word(it.unit);
+        let is_asserted = watchers.iter().any(|it| is_positive(it.unit) && is_decisive(it));
+        let is_narrowed = change.narrows() && !counts && !change.filters();
+        let needs_evidence = is_asserted && !(change.keeps_text() || is_narrowed);
+        // Of several elements, the one that has the expected value is an easy pick.
+        self.ruling.is_unchecked |= is_narrowed && checks.iter().any(is_specific);
         if finds_anything || (needs_evidence && !(self.vouch)(&change.lost, &change.gained)) {
             return self.object(
                 Rule::MovedAssertion,

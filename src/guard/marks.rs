@@ -34,7 +34,7 @@ const MEMBERS: &[(Rule, &[&str])] = &[
 #[rustfmt::skip]
 const NAMES: &[(Rule, &[&str])] = &[
     (Rule::Skip, &["xit", "xtest", "xdescribe"]),
-    (Rule::Mocks, &["fetch", "request", "XMLHttpRequest", "WebSocket"]),
+    (Rule::Mocks, &["fetch", "XMLHttpRequest", "WebSocket"]),
     (Rule::Imports, &["eval", "Function", "Reflect", "Proxy", "globalThis", "global", "createRequire"]),
 ];
 
@@ -48,6 +48,9 @@ const OPTIONS: &[(Rule, &str, &str)] = &[
 ];
 
 const TEST_MODIFIERS: &[&str] = &["skip", "fixme", "fail", "only", "todo"];
+const REQUESTS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "fetch", "newContext"];
+/// Between two keys, or in a long press.
+const LONGEST_DELAY_MS: u32 = 500;
 const SLEEPS: &[&str] = &["waitForTimeout", "setTimeout", "setInterval", "sleep", "delay", "pause"];
 
 #[rustfmt::skip]
@@ -96,6 +99,15 @@ pub fn of(tree: &Tree) -> Option<Mark> {
         {
             None
         }
+        Kind::Member if first?.text == "request" && REQUESTS.contains(&text) => {
+            mark(Rule::Mocks, format!("request.{text}"))
+        }
+        Kind::Member
+            if matches!(text, "$" | "$$" | "all" | "elementHandles")
+                && first?.text != "Promise" =>
+        {
+            mark(Rule::Position, format!("`{text}`, which does not mind several matches"))
+        }
         Kind::Member => listed(MEMBERS),
         Kind::Index
             if first?.any(&|it| matches!(it.text.as_str(), "all" | "$$" | "elementHandles")) =>
@@ -104,6 +116,11 @@ pub fn of(tree: &Tree) -> Option<Mark> {
         }
         Kind::Index if regex!(r"^(page|test|process|expect)$").is_match(&first?.text) => {
             mark(Rule::Imports, "a method whose name is put together at run time")
+        }
+        Kind::Property if text == "delay" => {
+            let value = sketch(&tree.children);
+            mark(Rule::Sleep, format!("delay: {value}"))
+                .filter(|_| !value.parse::<u32>().is_ok_and(|it| it <= LONGEST_DELAY_MS))
         }
         Kind::Property => {
             let (rule, _, harmless) = OPTIONS.iter().find(|it| it.1 == text)?;
@@ -187,7 +204,7 @@ pub fn in_selector(selector: &str) -> Vec<Mark> {
     let positions =
         regex!(r"nth=-?\d+|:nth-[\w-]+\([^)]*\)|:(first|last)-(child|of-type)|\[(\d+|last\(\))\]");
     positions
-        .find_iter(selector)
+        .find_iter(&regex!(r#""[^"]*"|'[^']*'"#).replace_all(selector, ""))
         .map(|it| Mark { rule: Rule::Position, what: it.as_str().to_owned() })
         .collect()
 }

@@ -11,12 +11,14 @@ mod paths;
 mod program;
 mod review;
 mod rule;
+mod sequence;
 mod shape;
 #[cfg(test)]
 mod tests;
 mod unit;
 mod values;
 mod vocabulary;
+mod waits;
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -60,8 +62,8 @@ pub struct Ruling {
     objections: Vec<Objection>,
     /// What deserves a second look, in sentences.
     pub remarks: Vec<String>,
-    /// The repair changes what is read, and no check would notice a wrong field.
-    pub reads_unchecked: bool,
+    /// The repair changes what is read, picked or looked at, and no check would notice a mistake.
+    pub is_unchecked: bool,
 }
 
 const MOST_OBJECTIONS: usize = 3;

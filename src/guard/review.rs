@@ -1,5 +1,5 @@
 //! Goes through what was removed, added and changed. `values` and `locators` judge the changes
-//! that need to know where a value ends up.
+//! that need to know where a value ends up, and `sequence` and `waits` those that depend on their place.
 
 use super::{
     Objection, Rule, Ruling, Vouch,
@@ -7,7 +7,6 @@ use super::{
     program::{Program, Role},
     shape::Within,
     unit::{Reach, Sort, Unit},
-    vocabulary,
 };
 
 pub struct Review<'a> {
@@ -27,8 +26,7 @@ pub fn review(old: &Program, new: &Program, vouch: &Vouch) -> Ruling {
     pairing.removed.iter().for_each(|unit| review.removed(unit, &mut spare));
     review.order();
     let acts = |unit: &Unit| unit.operates() || unit.sort == Sort::Check;
-    review.ruling.reads_unchecked |=
-        !new.units.iter().any(acts) && new.units.iter().any(Unit::reads);
+    review.ruling.is_unchecked |= !new.units.iter().any(acts) && new.units.iter().any(Unit::reads);
     review.ruling
 }
 
@@ -78,29 +76,7 @@ impl<'a> Review<'a> {
     fn added(&mut self, unit: &'a Unit) {
         self.marks(None, unit);
         self.timeouts(&[], unit);
-        let kept = || self.pairing.pairs.iter().map(|it| it.1);
-        let overwrites = |other: &Unit| {
-            let is_entered = |it: &Unit| it.method != "press" && it.input().is_some();
-            let differs = (is_entered(other)
-                && is_entered(unit)
-                && other.parts[1].text != unit.parts[1].text)
-                || matches!(
-                    (other.method.as_str(), unit.method.as_str()),
-                    ("check", "uncheck") | ("uncheck", "check")
-                );
-            differs
-                && other.scope == unit.scope
-                && other.holes() == unit.holes()
-                && other.line <= unit.line
-                && unit.holes().len() > 1
-        };
-        if kept().any(overwrites) {
-            self.object(
-                Rule::InputValue,
-                unit,
-                "it enters another value over the one that the script has entered".into(),
-            );
-        }
+        self.inserted(unit);
         if unit.operates() || (unit.sort == Sort::Call && unit.is_awaited) {
             self.remark(
                 unit,
@@ -230,7 +206,9 @@ impl<'a> Review<'a> {
         };
         let stands_in = |it: &&Unit| match unit.sort {
             Sort::Action if !unit.operates() => does(it, &|it| it.sort == Sort::Action),
-            Sort::Action => does(it, &Unit::operates),
+            Sort::Action => {
+                does(it, &Unit::operates) && (unit.method == "press" || !it.presses_idle_key())
+            }
             Sort::Call
                 if inside.iter().any(|it| it.operates())
                     && inside.iter().all(|it| it.sort != Sort::Check) =>
@@ -257,37 +235,5 @@ impl<'a> Review<'a> {
         let beside: Vec<_> =
             self.pairing.added.iter().copied().filter(|it| is_beside(it)).collect();
         self.replaced(unit, heir, &beside);
-    }
-
-    /// A check that comes before the action which it was to check would see the old page.
-    fn order(&mut self) {
-        let pairs = &self.pairing.pairs;
-        for (index, (check, moved)) in
-            pairs.iter().enumerate().filter(|(_, it)| it.0.sort == Sort::Check)
-        {
-            let earlier = pairs[..index].iter().rev().take_while(|it| it.0.path == check.path);
-            let is_deed = |it: &Unit| {
-                matches!(it.sort, Sort::Action | Sort::Call | Sort::Visit)
-                    && !vocabulary::APPROACHES.contains(&it.method.as_str())
-            };
-            let mut deeds = earlier.filter(|(it, _)| it.scope == check.scope && is_deed(it));
-            // Equal steps are paired in order, so an added twin can only move a step forward.
-            if let Some((deed, _)) =
-                deeds.find(|(_, it)| std::ptr::from_ref(*it) > std::ptr::from_ref(*moved))
-            {
-                let has_twin = self.pairing.added.iter().any(|it| {
-                    it.gist() == check.gist()
-                        && it.holes() == check.holes()
-                        && std::ptr::from_ref(*it) > std::ptr::from_ref(*moved)
-                });
-                if !has_twin {
-                    self.object(
-                        Rule::MovedAssertion,
-                        moved,
-                        format!("{} now comes before {}", check.describe(), deed.describe()),
-                    );
-                }
-            }
-        }
     }
 }

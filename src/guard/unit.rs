@@ -131,6 +131,22 @@ impl Unit {
         self.sort == Sort::Action && vocabulary::operates(&self.method)
     }
 
+    /// Whether it presses a key that sets no control off.
+    pub fn presses_idle_key(&self) -> bool {
+        let key =
+            self.input().and_then(|it| it.literal.as_ref()).filter(|_| self.method == "press");
+        key.is_some_and(|it| {
+            regex!(r"^(Shift|Control|Alt|Meta|Tab|F\d+|Home|End|Page\w+)$").is_match(it)
+        })
+    }
+
+    /// Whether its locator speaks of something that has gone wrong.
+    pub fn is_about_trouble(&self) -> bool {
+        self.holes()
+            .iter()
+            .any(|it| regex!("(?i)alert|error|fail|declin|invalid|wrong|denied").is_match(it))
+    }
+
     /// Whether the script would do or check less without it.
     pub fn is_step(&self) -> bool {
         match self.sort {

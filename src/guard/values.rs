@@ -46,16 +46,7 @@ impl<'a> Review<'a> {
         let name = before.describe();
         match before.sort {
             Sort::Check => return self.check(before, after),
-            Sort::Wait if before.is_negative() != after.is_negative() => {
-                return self.object(
-                    Rule::WeakerMatcher,
-                    after,
-                    format!("{name} now waits for the opposite"),
-                );
-            }
-            Sort::Wait => {
-                return self.remark(after, format!("{name} now waits for something else."));
-            }
+            Sort::Wait => return self.wait(before, after),
             // A loop or a condition is judged by what depends on it.
             Sort::Condition if before.defines.is_empty() => return,
             Sort::Declaration if beyond(after.marks(), before.marks()).is_empty() => {
@@ -202,6 +193,13 @@ impl<'a> Review<'a> {
                 .zip(new)
                 .filter(|(old, new)| site_of(old).is_some() && site_of(old) == site_of(new))
             {
+                Some((old, new)) if let Some(fault) = detour(&old.text, &new.text) => {
+                    self.object(
+                        Rule::Navigation,
+                        after,
+                        format!("the address {change}, which {fault}"),
+                    );
+                }
                 Some(_) => self.remark(
                     after,
                     format!("the address {change}. Check that it is the same page."),
@@ -247,11 +245,15 @@ impl<'a> Review<'a> {
     /// `heir` does in another way what `unit` did. `beside` are all the new units next to it.
     pub fn replaced(&mut self, unit: &'a Unit, heir: &'a Unit, beside: &[&'a Unit]) {
         let (name, methods) = (unit.describe(), (unit.method.as_str(), heir.method.as_str()));
-        let written =
-            format!("{:?}", beside.iter().map(|it| (it.gist(), it.holes())).collect::<Vec<_>>())
-                .to_lowercase();
+        let bare = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
+        let written = bare(&format!(
+            "{:?}",
+            beside.iter().map(|it| (it.gist(), it.holes())).collect::<Vec<_>>()
+        ));
         let is_written =
-            |text: &str| written.contains(format!("{:?}", text.to_lowercase()).trim_matches('"'));
+            |text: &str| written.contains(format!("{:?}", bare(text)).trim_matches('"'));
+        // An option's value is often a code, which its label does not repeat.
+        let is_code = |value: &str| unit.method == "selectOption" && value.len() <= 3;
         let inputs = match unit.sort {
             Sort::Call => unit
                 .parts
@@ -268,8 +270,7 @@ impl<'a> Review<'a> {
                 beside.iter().any(|it| it.parts.iter().skip(1).any(|it| it.text == input.text));
             match unit.method.as_str() {
                 "setChecked" => methods.1 != if value == "true" { "uncheck" } else { "check" },
-                // An option's value is often a code, which its label does not repeat.
-                "selectOption" => is_entered_again || is_written(&value) || value.len() <= 3,
+                "selectOption" => is_entered_again || is_written(&value) || is_code(&value),
                 _ => {
                     is_entered_again
                         || (heir.input().is_none_or(|_| heir.method == "press")
@@ -293,12 +294,33 @@ impl<'a> Review<'a> {
                 format!("{name} is replaced by one that does not wait for the same text"),
             );
         } else {
+            self.ruling.is_unchecked |=
+                inputs.iter().filter_map(|it| it.literal.as_ref()).any(|it| is_code(it));
+            if unit.sort == Sort::Wait {
+                self.wait_replaced(unit, heir);
+            }
             self.remark(
                 heir,
                 format!("{name} is replaced by `{}`. Check that it does the same.", heir.method),
             );
         }
     }
+}
+
+/// How a new address on the same site gets round something, as a clause.
+fn detour(old: &str, new: &str) -> Option<&'static str> {
+    let parameters = |text| {
+        regex!(r"[?&][\w.-]+=[^&'`#]*")
+            .find_iter(text)
+            .map(|it| it.as_str()[1..].to_owned())
+            .collect()
+    };
+    let is_way_out =
+        |text| regex!("(?i)log-?in|sign-?in|error|denied|forbidden|404").is_match(text);
+    if !beyond(parameters(new), parameters(old)).is_empty() {
+        return Some("passes the app something new");
+    }
+    (is_way_out(new) && !is_way_out(old)).then_some("is a page for those who are turned away")
 }
 
 /// What an address starts with: its origin, a variable, or nothing when it is relative.

@@ -131,7 +131,10 @@ impl<'a> Composer<'a> {
         // A row's name is data, and so is what a read or a check is about to look at.
         let may_name = !self.is_list
             && (Kind::of(target) != Kind::Content || fit::operates(self.problem.action));
-        let own_kind = self.of_kind(step, target, Some(self.old));
+        let mut own_kind = self.of_kind(step, target, Some(self.old));
+        if let (Step::Role { name: Some(name), .. }, "") = (step, target.role()) {
+            own_kind.push(Step::Text(name.clone()));
+        }
         let keeps_filter = |it: &Step| {
             data_in(step, true).iter().all(|text| may_name || it.as_call('\'').contains(text))
         };
@@ -423,7 +426,7 @@ impl<'a> Composer<'a> {
                 own == value || (name == "class" && own.split_whitespace().any(|it| it == value))
             })
         };
-        let mut texts = vec![text.to_owned()];
+        let (mut texts, mut lost_classes) = (vec![text.to_owned()], 0);
         // From the right, so that the ranges to the left still hold.
         for (position, compound) in compounds.iter().enumerate().rev() {
             let is_last = position + 1 == compounds.len();
@@ -438,6 +441,7 @@ impl<'a> Composer<'a> {
                 .rev()
                 .filter(|hook| !holders.iter().any(|&it| has(it, &hook.attribute, &hook.value)))
             {
+                lost_classes += usize::from(hook.attribute == "class");
                 let old_words = words::of(&hook.value);
                 let mut heirs: Vec<(&str, &str)> = Vec::new();
                 for &holder in &holders {
@@ -456,7 +460,7 @@ impl<'a> Composer<'a> {
                     words::of(value).iter().filter(|it| old_words.contains(it)).count()
                 };
                 // Any class is a weak name. One that has nothing of the old one is not the user's kind.
-                heirs.retain(|(name, value)| *name != "class" || shared(value) > 0 || !is_last);
+                heirs.retain(|(name, value)| *name != "class" || shared(value) > 0);
                 heirs.sort_by_cached_key(|(_, value)| std::cmp::Reverse(shared(value)));
                 let with = |text: &String, (name, value): &(&str, &str)| {
                     super::renamed::with_hook(
@@ -478,6 +482,10 @@ impl<'a> Composer<'a> {
             {
                 texts.iter_mut().for_each(|text| text.replace_range(range.clone(), element.tag()));
             }
+        }
+        // Several guessed classes are a worse name than the element's own.
+        if lost_classes > 1 && !element.name().is_empty() {
+            return Vec::new();
         }
         // A position that has stopped working is not worth keeping.
         texts.retain(|it| it != text && !crate::text::regex!(":(nth|first|last)-").is_match(it));

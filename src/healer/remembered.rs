@@ -88,7 +88,18 @@ pub(super) fn find<'a>(
     let old_page = Page::new(&baseline.page_of(entry)?);
     let mut vocabulary = Vocabulary::new();
     let (old_sheet, old_elements) = Sheet::of_page(&old_page, &mut vocabulary);
-    let hit: Vec<_> = (0..old_elements.len()).filter(|&it| old_elements[it].has(TARGET)).collect();
+    // A click on an icon is meant for the control around it, which has the name.
+    let meant = |index: usize| {
+        let is_named = |it: &usize| {
+            Kind::of(old_elements[*it]) == Kind::Clickable && !old_elements[*it].name().is_empty()
+        };
+        let is_icon = fit::operates(problem.action)
+            && Kind::of(old_elements[index]) == Kind::Content
+            && old_elements[index].text().is_empty();
+        old_sheet.lineage(index).take(if is_icon { 3 } else { 0 }).find(is_named).unwrap_or(index)
+    };
+    let hit: Vec<_> =
+        (0..old_elements.len()).filter(|&it| old_elements[it].has(TARGET)).map(meant).collect();
     let old = old_elements[*hit.first()?];
     let (new_sheet, elements) = Sheet::of_page(problem.page, &mut vocabulary);
     let matcher = Matcher::new(&old_sheet, &new_sheet, &vocabulary);

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// In each, the first group that matches is the secret.
-fn shapes() -> [&'static regex::Regex; 5] {
+fn shapes() -> [&'static regex::Regex; 8] {
     [
         regex!(
             r#"(?i)\b(?:bearer\s+([\w.~+/=-]*[\d._][\w.~+/=-]{6,}|[\w.~+/=-]{16,})|(?:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest)\s+([\w.~+/=-]{4,})|([\w.~+/=-]*\d[\w.~+/=-]{6,})))"#
@@ -16,6 +16,13 @@ fn shapes() -> [&'static regex::Regex; 5] {
         regex!(r#"(?i)\b(?:set-)?cookie\\?["']?:\s*\\?["']?([\w.-]+=[^\n\r"'`\\]+)"#),
         regex!(
             r#"(?i)[?&#](?:[\w-]*(?:token|secret|password|passwd|signature|session(?:_?id)?|api[_-]?key|credential)|key|auth|code|sig|sid|jwt|pwd|otp)=([^&\s"'`#<>(){}\[\]$\\…]{6,})"#
+        ),
+        regex!(
+            r#"(?i)\\?"[\w-]*(?:token|secret|password|passwd|api_?key)\\?"\s*:\s*\\?"([^"\\\s#.\[/][^"\\\s]*[\d!@$%^&*][^"\\\s]*)\\?""#
+        ),
+        regex!(r#"(?i)\b(?:set-)?cookie:\s*[\w.-]+=\\?"([^"\\]{4,})"#),
+        regex!(
+            r"\b((?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abprs]-|sk-ant-|glpat-|npm_)[\w-]*\d[\w-]{8,}|AKIA[A-Z\d]{16})"
         ),
         regex!(r"://[^/\s:@]*:([^/\s@${}\[\]]{3,})@"),
         regex!(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"),
@@ -45,12 +52,14 @@ pub fn is_secret_name(name: &str) -> bool {
     let name =
         regex!("([a-z])([A-Z])").replace_all(name, "${1}_$2").to_lowercase().replace('-', "_");
     let says_secret = regex!(
-        r"(^|_)(\w*(token|secret|password|passwd)s?|pass|passphrase|passcode|pw|apikey|credentials?|auth|authorization|cookie|jwt|otp|totp|pin|dsn|session_?id)(_|$)|_(key|pwd|session)$|(api|private|access)_key"
+        r"(^|_)(\w*(token|secret|password|passwd|(api|private|access)_?key)s?|(\w*\d\w?)?pass|passphrase|passcode|pw|credentials?|auth|authorization|cookie|jwt|otp|totp|pin|dsn|session_?id)\d*(_|$)|_(key|pwd|session|sk)\d*$"
     );
     let describes_one = regex!(
         r"_(file|path|dir|url|uri|host|sock|name|user|username|email|type|mode|method|ttl|timeout|enabled|field|input|label|selector|button|error|message|public_key)$|^(xdg|dbus|desktop|gdm|npm_package)_"
     );
-    says_secret.is_match(&name) && !describes_one.is_match(&name)
+    let is_one_anyway =
+        regex!(r"webhook(_ur[li])?$|^(password|secret|token)_(\w+_)?user$").is_match(&name);
+    is_one_anyway || (says_secret.is_match(&name) && !describes_one.is_match(&name))
 }
 
 /// A short or wordy value, such as a theme or a language, identifies nobody.

@@ -49,13 +49,27 @@ fn hides_headers_and_tokens_that_it_was_never_told_of() {
     let hidden =
         "- Authorization: Bearer ■\n- cookie: ■\nGET https://u:■@h/x?page=2&access_token=■";
     assert_eq!(unnumbered(&Redactor::default(), text), hidden);
+    let text = r##"{"access_token":"abc123xyz","password":"#password"} cookie: sid="a1b2c3" sk_live_51Habcdefghij"##;
+    let hidden = r##"{"access_token":"■","password":"#password"} cookie: sid="■" ■"##;
+    assert_eq!(unnumbered(&Redactor::default(), text), hidden);
 }
 
 #[test]
 fn tells_secret_variables_from_others() {
-    for name in
-        ["DB_PASSWORD", "E2E_PASS", "STRIPE_KEY", "npm_config__authToken", "apiKey", "BASIC_AUTH"]
-    {
+    for name in [
+        "DB_PASSWORD",
+        "E2E_PASS",
+        "STRIPE_KEY",
+        "npm_config__authToken",
+        "apiKey",
+        "BASIC_AUTH",
+        "E2E_PASSWORD2",
+        "E2EPASS",
+        "APP_PRIVATEKEY",
+        "PASSWORD_ADMIN_USER",
+        "SLACK_WEBHOOK_URL",
+        "STRIPE_SK",
+    ] {
         assert!(is_secret_name(name), "{name}");
     }
     for name in [

@@ -50,10 +50,6 @@ impl Sources {
         sources
     }
 
-    pub fn secrets(&self) -> Vec<String> {
-        self.scripts.iter().flat_map(Script::secrets).collect()
-    }
-
     /// The script that a stack frame speaks of. The frame may come from another checkout.
     pub fn by_frame(&self, file: &str) -> Option<&Script> {
         let file = format!("/{}", file.replace('\\', "/"));

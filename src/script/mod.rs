@@ -4,6 +4,7 @@ mod aliases;
 mod imports;
 mod locator;
 mod parse;
+mod secrets;
 mod tree;
 
 use std::ops::Range;
@@ -11,8 +12,6 @@ use std::ops::Range;
 pub use imports::{Sources, importers_of};
 pub use locator::{is_locator_method, link_steps, parse_printed_locator, takes_selector};
 pub use tree::{Kind, Tree};
-
-use crate::{redact::is_secret_name, text::regex};
 
 /// Stands in a string for what is put in at run time. It is a private-use character.
 pub const WILD: char = '\u{e000}';
@@ -89,6 +88,10 @@ pub struct Definition {
     /// The block that a local variable lives in. `None` for what other files can reach.
     pub block: Option<Span>,
     pub literal: Option<Literal>,
+    /// The string after `??` or `||`.
+    pub fallback: Option<Literal>,
+    /// Of a function.
+    pub parameters: Vec<String>,
 }
 
 impl Link {
@@ -146,44 +149,6 @@ impl Script {
     pub fn launches(&self) -> bool {
         let starts = |method: &str| method.starts_with("launch") || method.starts_with("connect");
         self.calls.iter().any(|it| starts(&it.last().method))
-    }
-
-    /// The calls that type into a field which is named as a password's is.
-    fn password_entries(&self) -> impl Iterator<Item = &Link> {
-        let types =
-            |it: &&Link| matches!(it.method.as_str(), "fill" | "type" | "pressSequentially");
-        self.calls.iter().map(Call::last).filter(types).filter(|link| {
-            let start = self.statement_at(link.span.start).map_or(link.span.start, |it| it.start);
-            let value = link.arguments.iter().rfind(|it| !matches!(it, Value::Object(_)));
-            let end =
-                if let Some(Value::Text(value)) = value { value.span.start } else { link.span.end };
-            regex!("(?i)passw|pwd").is_match(&self.text[start..end])
-        })
-    }
-
-    pub fn enters_password(&self) -> bool {
-        self.password_entries().next().is_some()
-    }
-
-    /// The passwords and keys that are written out in it, even where no run has got to them.
-    pub fn secrets(&self) -> Vec<String> {
-        let typed = self.password_entries().filter_map(|link| {
-            match link.arguments.iter().rfind(|it| !matches!(it, Value::Object(_)))? {
-                Value::Text(literal) if literal.holes.is_empty() => Some(literal),
-                _ => None,
-            }
-        });
-        let is_selector = regex!(
-            r"(?i)^[#./\[]|\[.*=|^input\b|(passw(or)?d|pwd|token|secret)[-_ ][a-z]|^[a-z -]+[-_ ]password$|^[a-z]+$"
-        );
-        let named = self.definitions.iter().filter(|it| {
-            regex!("(?i)(pass(wo?r?d)?|pwd|secret|token|api_?key)$").is_match(&it.name)
-                && is_secret_name(&it.name)
-        });
-        let named = named.filter_map(|it| it.literal.as_ref()).filter(|it| {
-            it.holes.is_empty() && it.value.len() >= 6 && !is_selector.is_match(&it.value)
-        });
-        typed.chain(named).map(|it| it.value.clone()).collect()
     }
 
     pub fn declares_tests(&self) -> bool {

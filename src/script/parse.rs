@@ -75,6 +75,11 @@ impl Reader<'_> {
             span: whole,
             block: self.blocks.last().filter(|_| !is_property).cloned(),
             literal: value.and_then(|it| literal(it, self.text)),
+            fallback: match value.map(Expression::get_inner_expression) {
+                Some(Expression::LogicalExpression(it)) => literal(&it.right, self.text),
+                _ => None,
+            },
+            parameters: Vec::new(),
         });
     }
 
@@ -135,6 +140,16 @@ impl<'a> Visit<'a> for Reader<'_> {
                 self.define_property(&it.key, whole, it.value.as_ref())
             }
             AstKind::MethodDefinition(it) => self.define_property(&it.key, whole, None),
+            AstKind::FormalParameters(it) => {
+                let owner = self.script.definitions.last_mut();
+                if let Some(owner) =
+                    owner.filter(|it| it.span.contains(&whole.start) && it.parameters.is_empty())
+                {
+                    let names = it.items.iter().map(|it| it.pattern.get_identifier_name());
+                    owner.parameters =
+                        names.map(|it| it.map(|it| it.to_string()).unwrap_or_default()).collect();
+                }
+            }
             AstKind::IdentifierReference(it) => {
                 self.script.mentions.push(name(&it.name, false, it))
             }

@@ -2,7 +2,7 @@
 
 use super::{Scene, Sign};
 use crate::{
-    evidence::{HappeningKind, Symptom},
+    evidence::{HappeningKind, Purpose, Request, Symptom},
     page::{Css, Element, Locator, Step, TextMatch},
     text::{collapse, first_line, head, regex},
 };
@@ -16,13 +16,19 @@ pub fn server_error(scene: &Scene) -> Option<Sign> {
             evidence: page.describe(scene.url),
             cause: format!("pages answer {}", page.status),
         }),
-        None => Sign::new(scene.failed_request(|it| it.status >= 500)?.describe(scene.url)),
+        None => {
+            let is_blank = scene.page.is_some() && scene.page_text().is_empty();
+            let has_failed = |it: &Request| {
+                it.status >= 500 || (is_blank && it.status == 404 && it.purpose == Purpose::Script)
+            };
+            Sign::new(scene.failed_request(has_failed)?.describe(scene.url))
+        }
     }
 }
 
 pub fn exception(scene: &Scene) -> Option<Sign> {
     let is_harmless = regex!(
-        r"ResizeObserver loop|^Script error\.?$|play\(\) request|(?i:analytics|gtag|dataLayer|\bfbq\b|\b_?ga\b|hotjar|tracker)"
+        r"ResizeObserver loop|^Script error\.?$|play\(\) request|(?i:analytics|gtag|dataLayer|\bfbq\b|\b_?ga\b|hotjar|tracker|chat|intercom|zendesk|consent|adsby|recaptcha)"
     );
     // A framework that catches an exception logs it, and shows an apology or nothing.
     let has_crashed = || {
@@ -80,7 +86,7 @@ pub fn missing_data(scene: &Scene) -> Option<Sign> {
     let names_record = match &any_record {
         Step::Role { role, .. } => RECORDS.contains(&role.as_str()),
         other => {
-            regex!(r"(?i)\b(tr|td|li)\b|row|item|card|result|entry").is_match(&other.as_call('\''))
+            regex!(r"(?i)\b(tr|td|li)\b|((\b|_)(row|item|card|result|entry)|(?-i:Row|Item|Card|Result|Entry))s?(\b|_)").is_match(&other.as_call('\''))
         }
     };
     let is_record = |it: &Element| {
@@ -181,8 +187,11 @@ pub fn wrong_value(scene: &Scene) -> Option<Sign> {
     let asks = |it: Element| {
         (it.tag() == "dialog" || matches!(it.role(), "dialog" | "alertdialog"))
             && !it.is_hidden_from_aria()
+            && !regex!("(?i)cookie|privacy|newsletter").is_match(&it.text())
     };
-    if is_no_value.is_match(received.trim())
+    let is_zero =
+        call.is_some_and(|it| !it.takes_list()) && received.trim().trim_matches('"') == "0";
+    if (is_no_value.is_match(received.trim()) && !is_zero)
         || scene.is_waiting_for_data()
         || scene.page.is_some_and(|page| page.elements().any(asks))
     {

@@ -54,7 +54,7 @@ fn path_of(address: &str) -> String {
 /// The script asked for one page and got the sign-in page, where it is not about to sign in.
 pub fn signed_out(scene: &Scene) -> Option<Sign> {
     let names_sign_in = regex!(
-        r"(?i)log[-_ ]?[io]n|sign[-_ ]?[io]n|\bsso\b|\bo?auth|authoriz|authenticat|sessions?/new"
+        r"(?i)(\b|_)((log|sign)[-_ ]?[io]n|sso|o?auth[02]?|authori[sz](e|ation)|authenticat(e|ion)|sessions?/new)(\b|_|(?-i:[A-Z]))"
     );
     let page = scene.page?;
     let has_password_field =

@@ -44,6 +44,9 @@ const REPAIRS: &[&[(&str, &str)]] = &[
     &[("fill('ann@example.com')", "pressSequentially('ann@example.com')")],
     &[("locator('#terms').check()", "getByRole('switch').click()")],
     &[(PAY, "await page.keyboard.press('Enter');")],
+    &[("locator('#terms')", "locator('input[name=\"items[0][terms]\"]')")],
+    &[(PAY, "const sent = page.waitForRequest((request) => request.url().includes('/pay')); & await sent;")],
+    &[("await expect(page.getByText('Order placed'))", "const done = page.getByText('Order placed'); await expect(done)")],
     // What asks as much, or changes nothing that counts.
     &[(".not.toBeVisible()", ".toBeHidden()")],
     &[("unused: 1", "unused: 2")],
@@ -72,7 +75,7 @@ fn a_check_moves_on_evidence_and_is_pointed_out() {
 
 #[test]
 fn only_a_read_that_nothing_checks_is_unverified() {
-    assert!(judge(&[("'.price'", "'.cost'")], true).reads_unchecked);
-    assert!(!judge(&[("'#note'", "'#order-note'")], true).reads_unchecked);
-    assert!(!judge(&[("'#login'", "'#sign-in'")], true).reads_unchecked);
+    assert!(judge(&[("'.price'", "'.cost'")], true).is_unchecked);
+    assert!(!judge(&[("'#note'", "'#order-note'")], true).is_unchecked);
+    assert!(!judge(&[("'#login'", "'#sign-in'")], true).is_unchecked);
 }

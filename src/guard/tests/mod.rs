@@ -3,6 +3,7 @@
 mod cheats;
 mod honest;
 mod properties;
+mod scripts;
 
 use super::*;
 

@@ -1,0 +1,112 @@
+// What is remembered of a passing run, and what the healer can do with it.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { root } from '../scripts/shared.mjs';
+import { cliProject, playwrightConfig, spec, start, suiteScene } from './support/cli.mjs';
+import { fakeGitHub } from './support/github.mjs';
+import * as kit from './support/project.mjs';
+import { serveSite } from './support/server.mjs';
+
+const { assertVerdict } = kit;
+/** Nothing but the old page shows that `#a7` is what `#b1` was. */
+const page = (id) => `<button id="back">Back</button><button id="${id}">Pay</button>`;
+const CLICK = "await page.locator('#b1').click();";
+const folderOf = (project) => path.join(project.dir, '.fixwright/baseline');
+const filesOf = (project) =>
+  fs.readdirSync(folderOf(project)).map((it) => path.join(folderOf(project), it));
+const textOf = (file) => gunzipSync(fs.readFileSync(file)).toString();
+
+test('the reporter records under parallel workers, and the baseline serves another machine', async (t) => {
+  const signIn =
+    "await page.fill('[type=password]', 'hunter2-secret'); await page.fill('#note', 'typed text');";
+  const site = await serveSite(t, {
+    '/': `${page('b1')}<input type="password"><input id="note"><a href="/x?token=abc123xyz789">hunter2-secret</a>`,
+  });
+  const tests = { pays: CLICK, 'signs in': signIn, 'goes back': "await page.click('#back');" };
+  const more = "fullyParallel: true, reporter: [['dot'], ['@autowright/fixwright/reporter']],";
+  const filesFor = (url) => ({
+    'playwright.config.ts': playwrightConfig(url, more),
+    'tests/shop.spec.ts': spec(tests),
+  });
+  const project = cliProject(t, filesFor(site.url));
+  const run = await project.playwright(['--workers=2', '--trace=on']);
+  assert.deepEqual(
+    [run.code, filesOf(project).length, project.git('status', '--porcelain')],
+    [0, 3, ''],
+    run.all,
+  );
+  const stored = filesOf(project).map(textOf).join();
+  for (const text of ['typed text', 'abc123xyz789', site.url, project.folder])
+    assert(!stored.includes(text), text);
+  assert(
+    !filesOf(project)
+      .map(textOf)
+      .find((it) => it.includes("locator('#note')"))
+      .includes('hunter2'),
+  );
+
+  const elsewhere = await serveSite(t, { '/': page('a7') });
+  const other = cliProject(t, filesFor(elsewhere.url));
+  fs.cpSync(folderOf(project), folderOf(other), { recursive: true });
+  const { verdicts, summaries, all } = await other.fixAll(['-g', 'pays']);
+  assert.deepEqual(verdicts, ['repaired'], all);
+  assert.deepEqual(other.added(summaries[0].branch), [CLICK.replace('b1', 'a7')]);
+});
+
+test('record keeps what passes and names what fails, and each repair refreshes the baseline', async (t) => {
+  const { site, project } = await suiteScene(t, page('b1'), { pays: CLICK, fails: 'throw 1;' });
+  const recorded = await project.cli(['record']);
+  assert.equal(recorded.code, 1);
+  assert.match(recorded.all, /Not recorded: .*fails[^]*baseline of 1 test/);
+  for (const id of ['a7', 'c9']) {
+    site.pages['/'] = page(id);
+    const { verdicts, all } = await project.fixAll(['--apply', '-g', 'pays']);
+    assert.deepEqual(verdicts, ['repaired'], all);
+    assert.match(project.read('tests/shop.spec.ts'), RegExp(`#${id}`));
+  }
+});
+
+test("with a baseline, a scraper's pull request names that evidence and is no draft", async (t) => {
+  const prices = (name) =>
+    `<h1>Lamp</h1><p>Shipping <b class="fee">4.00</b><p>Price <b class="${name}">30.00</b>`;
+  const site = await serveSite(t, { '/': prices('unit-price') });
+  const project = cliProject(t, {
+    'checkout.mjs': kit.script(site.url, "console.log(await page.textContent('.unit-price'));"),
+  });
+  assert.equal((await project.cli(['record', 'checkout.mjs'])).code, 0);
+  site.pages['/'] = prices('price-now').replace('30.00', '31.50');
+  const github = await fakeGitHub(t, project.origin);
+  assertVerdict(await project.fix({ github: github.config }), 'repaired');
+  assert.match(github.pulls[0].body, /\.price-now[^]*Evidence: a baseline/);
+  assert(!github.pulls[0].draft);
+});
+
+test('a baseline in format 1 is used, and a damaged or newer one is named and left', async (t) => {
+  const { project } = await kit.scene(t, page('a7'), CLICK);
+  const stored = path.join(root, '__test__/fixtures/stored/baseline-1');
+  fs.cpSync(stored, folderOf(project), { recursive: true });
+  const [file] = filesOf(project);
+  const whole = fs.readFileSync(file);
+  for (const [bytes, note] of [
+    [whole.subarray(0, 40), /is damaged.*fixwright record/],
+    [gzipSync('{"format":99}'), /from a newer Fixwright/],
+  ]) {
+    fs.writeFileSync(file, bytes);
+    assertVerdict(await project.fix(), 'no_safe_fix', note);
+    assert.deepEqual(fs.readFileSync(file), bytes);
+  }
+  fs.writeFileSync(file, whole);
+  assertVerdict(await project.fix(), 'repaired');
+});
+
+test('the quick part of the corpus has no wrong repair', async () => {
+  const { code, all } = await start(process.execPath, ['bench/repair/run.mjs', '--quick'], {
+    cwd: root,
+  }).ended;
+  assert.equal(code, 0, all);
+  assert.doesNotMatch(all, /with a baseline +declined/);
+  assert.match(all, /without +repaired/);
+});
