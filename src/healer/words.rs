@@ -1,9 +1,13 @@
 //! The words of an id, a class or a name, so that a new spelling can be told from a new meaning.
 
+use std::{cell::RefCell, collections::HashMap};
+
 use super::fit::Kind;
 use crate::text::regex;
 
 pub type Words = Vec<String>;
+
+const MOST_REMEMBERED: usize = 2000;
 
 /// Spellings of one meaning. The last of each row stands for them all.
 #[rustfmt::skip]
@@ -50,6 +54,17 @@ const DESTRUCTIVE: &[&str] = &["delete", "remove", "discard", "destroy", "erase"
 
 /// The lower-case words of `text`, each in its usual spelling.
 pub fn of(text: &str) -> Words {
+    // A page says the same few things many times over.
+    thread_local!(static KNOWN: RefCell<HashMap<String, Words>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        if known.len() == MOST_REMEMBERED {
+            known.clear();
+        }
+        known.entry(text.to_owned()).or_insert_with(|| split(text)).clone()
+    })
+}
+
+fn split(text: &str) -> Words {
     let word =
         regex!(r"e2e|\b[vV]\d+\b|\p{Lu}?[\p{Ll}\p{M}]+|[\p{Lu}\p{M}]+|[\p{Lo}\p{Lm}\p{M}]+|\p{N}+");
     let text = regex!(r"(\p{Lu})(\p{Lu}\p{Ll})").replace_all(text, "$1 $2").replace('_', " ");
