@@ -173,7 +173,7 @@ export type FailureCaseStatus = "pending" | "processing" | "fixed" | "unfixable"
 
 export type FailureCaseScript = { name: string,
 /**
- * Relative to `workDir` or to the repository's root, or absolute inside the repository.
+ * Relative to `workDir` or to the repository's root, or absolute in this or another checkout.
  */
 path: string, repository?: FailureCaseRepository,
 /**
@@ -400,6 +400,13 @@ export interface FailureSource {
   /** Claims one pending case, or gives `null` when there is none. */
   next(): Promise<FailureCase | null>;
   updateStatus(id: string, status: FailureCaseStatus, summary?: FixCompletionSummary): Promise<void>;
+  /**
+   * For a source that several machines share: claims a cause for a case, atomically. Gives `false`
+   * while another case has it, and is then asked again. It is also asked again before a delivery.
+   */
+  claimCause?(cause: string, caseId: string): Promise<boolean>;
+  /** Called when the case has ended, also if it never got the claim. */
+  releaseCause?(cause: string, caseId: string): Promise<void>;
 }
 
 /** A folder with one JSON file for each case. */

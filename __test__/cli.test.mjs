@@ -53,6 +53,8 @@ test('a config file of each kind is read, and a wrong one is named', async (t) =
     ['mjs', `export default ${wrong};`],
     ['cjs', `module.exports = ${wrong};`],
     ['json', Buffer.from('\ufeff{"validation": {"timout": 5}}\r\n', 'utf16le')],
+    ['json', '{"validation": {"passes": 2.0, "runner": 1}}', /`validation.runner`/],
+    ['js', Buffer.from('\ufeffmodule.exports = {};', 'utf16le'), /UTF-16.*Save it as UTF-8/],
     ['json', '{', /not valid JSON/],
     ['mjs', 'throw new Error("boom")', /boom/],
     ['mjs', 'export default 5', /an object of settings/],

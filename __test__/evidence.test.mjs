@@ -97,7 +97,7 @@ for (const [version, playwright] of Object.entries(RELEASES)) {
   test(`trace version ${version}: a run shows its own page's errors, console and network`, async (t) => {
     const { site, project } = await scene(t, { ...TABS, '/frame': '' }, TAB_STEPS, { playwright });
     const { reason } = await project.fix();
-    const seen = /Also seen on the page: (.*?)\. There is no API key/.exec(reason)?.[1] ?? reason;
+    const [, seen] = /Also seen on the page: (.*?)\.( There is no API key|$)/.exec(reason);
     assert.deepEqual(seen.split('; ').toSorted(), [
       `GET ${site.url}/api answered 500`,
       'console error: Stock is low',

@@ -120,10 +120,15 @@ test('an invalid case rejects, and nothing is run', async (t) => {
   assert(!fs.existsSync(ran));
 });
 
-test('a path may be absolute or from Windows, and an error may be an Error', async (t) => {
+test('a path may be absolute, from Windows or from another checkout, and an error may be an Error', async (t) => {
   const project = kit.makeProject(t, { 'e2e/a.mjs': '' });
   const error = new Error('Cut in half: \ud83d');
-  for (const given of [path.join(project.dir, 'e2e/a.mjs'), '.\\e2e\\a.mjs']) {
+  for (const given of [
+    path.join(project.dir, 'e2e/a.mjs'),
+    '.\\e2e\\a.mjs',
+    'D:\\a\\shop\\e2e\\a.mjs',
+    '/home/ci/shop/e2e/a.mjs',
+  ]) {
     const summary = await project.fix({}, failureCase({ script: { path: given } }, { error }));
     assertVerdict(summary, 'not_reproduced');
   }

@@ -140,7 +140,7 @@ test('a failure on two bases gets a pull request to each, with nothing but the f
   const holdsOnlyTheFix = async () => {
     const summary = await fix(caseOf('fc-1'));
     assertVerdict(summary, 'repaired');
-    assert.equal(github.pulls.at(-1).base.ref, 'main');
+    assert.equal(github.pulls.at(-1).base, 'main');
     assert.equal(project.git('diff', '--name-only', 'main', summary.branch), 'shop.mjs\n');
     return summary.branch;
   };

@@ -117,7 +117,8 @@ test('a serial group is run whole, and repaired to its end', async (t) => {
   const { code, summaries, all } = await project.fixAll();
   assert.deepEqual([code, summaries[0].changes.length], [3, 2], all);
   assert.match(project.added(summaries[0].branch).join(), /#pay-button.*#printButton/);
-  assert.equal(site.visits['/other'], 1);
+  // In the first run, and once more because the fix goes beyond one test of its file.
+  assert.equal(site.visits['/other'], 2);
 });
 
 async function serverProject(t) {

@@ -133,3 +133,32 @@ test('while watching, a refused file is left as it is until it is corrected', as
   await kit.until(() => project.names().includes('failure:completed'));
   assert.equal(project.errors().length, 1);
 });
+
+test('an artifact is found beside its case when the folder has come from another machine', async (t) => {
+  const artifacts = {
+    dom: 'D:\\a\\shop\\failure-cases\\fc-1\\dom.html',
+    trace: '/ci/gone.zip',
+    console: null,
+  };
+  const { folder, source } = folderWith(t, {
+    'a.json': JSON.stringify(failureCase({}, { artifacts })),
+    'fc-1/dom.html': '',
+  });
+  assert.deepEqual((await source.next()).failure.artifacts, {
+    dom: path.join(folder, 'fc-1/dom.html'),
+    trace: '/ci/gone.zip',
+  });
+});
+
+test('a case that is processing is left alone, unless a claim shows that its process has died', async (t) => {
+  const { source } = folderWith(t, { 'a.json': json({ status: 'processing' }) });
+  assert.equal(await source.next(), null);
+});
+
+test('a case beyond the size limit is refused unread', async (t) => {
+  const { folder, source } = folderWith(t, { 'a.json': '' });
+  fs.truncateSync(path.join(folder, 'a.json'), 2 ** 30);
+  const printed = t.mock.method(console, 'error', () => {});
+  assert.equal(await source.next(), null);
+  assert.match(printed.mock.calls[0].arguments.join(), /larger than the limit of 65536 KB/);
+});

@@ -19,13 +19,29 @@ async function main() {
       void core.stop();
     });
   }
-  const code = await core.call('main', JSON.stringify(process.argv.slice(2)), 'none', {
+  /** @type {import('../bullmq.js').BullMqFailureSource | undefined} */
+  let queue;
+  /** @type {import('../lib/core.js').Handlers} */
+  const handlers = {
     loadConfig: async ({ path }) => {
       const config = await loadConfig(path);
       core.setCallbacks(config?.ai);
       return config;
     },
-  });
+    openQueue: async ({ url, name }) => {
+      queue = new (require('../bullmq.js').BullMqFailureSource)({
+        connection: url,
+        queue: name ?? undefined,
+      });
+      await queue.ready();
+      Object.assign(
+        handlers,
+        require('../lib/source-handlers.js').sourceHandlers(queue, console.error),
+      );
+    },
+  };
+  const code = await core.call('main', JSON.stringify(process.argv.slice(2)), 'none', handlers);
+  await queue?.close();
   return signalled ?? code;
 }
 

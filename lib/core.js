@@ -61,7 +61,8 @@ class Core {
    * @param {Handlers} [more] answers to the requests that only this caller gets
    */
   async call(method, json, source = 'none', more = {}) {
-    const dispatch = dispatcher({ ...this.#handlers(), ...more });
+    const handlers = this.#handlers();
+    const dispatch = dispatcher((kind) => more[kind] ?? handlers[kind]);
     const call = convert.callNative(() =>
       this.#native.call(method, json, describeHost(), source, dispatch),
     );
@@ -105,13 +106,13 @@ class Core {
 
 /**
  * The function that the core calls. It never rejects.
- * @param {Handlers} handlers
+ * @param {(kind: string) => Handlers[string]} handlerOf
  */
-function dispatcher(handlers) {
+function dispatcher(handlerOf) {
   return async (/** @type {string} */ text) => {
     try {
       const request = JSON.parse(text);
-      const value = await handlers[request.kind](request);
+      const value = await handlerOf(request.kind)(request);
       return convert.toJson({ value }, 'FIXWRIGHT_INVALID_ARGUMENT', 'answer');
     } catch (thrown) {
       const code = thrown instanceof Error ? String(Object(thrown).code) : undefined;

@@ -3,7 +3,8 @@
 const convert = require('./convert.js');
 const { Core } = require('./core.js');
 const { Emitter } = require('./emitter.js');
-const { FileFailureSource, onProblem, setAside } = require('./file-source.js');
+const { FileFailureSource } = require('./file-source.js');
+const { sourceHandlers } = require('./source-handlers.js');
 
 /** @import * as api from '../index.d.ts' */
 
@@ -85,27 +86,9 @@ class FixingLoop extends Emitter {
   #call(method, json, more) {
     const source = this.#source;
     if (!source) return this.#core.call(method, json);
-    const directory = source instanceof FileFailureSource ? source : undefined;
-    /** @param {unknown} error */
-    const report = (error) => void this.emit('error', error);
-    /** @type {Promise<api.FailureCase | null | undefined> | undefined} */
-    let claim;
-    return this.#core.call(method, json, directory ? 'directory' : 'custom', {
-      ...more,
-      next: () => {
-        claim = Promise.resolve(
-          directory ? directory.next({ [onProblem]: report }) : source.next(),
-        );
-        return claim;
-      },
-      updateStatus: async ({ id, status, summary }) => {
-        await source.updateStatus(id, status, convert.reviveSummary(summary));
-      },
-      setAside: ({ id }) => directory && setAside(directory, id).catch(report),
-      abandonNext: () => {
-        claim?.then((late) => late && source.updateStatus(late.id, 'pending')).catch(report);
-      },
-    });
+    const handlers = sourceHandlers(source, (error) => void this.emit('error', error));
+    const kind = source instanceof FileFailureSource ? 'directory' : 'custom';
+    return this.#core.call(method, json, kind, { ...more, ...handlers });
   }
 }
 

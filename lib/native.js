@@ -11,6 +11,8 @@ const { platformName } = require('./platform.js');
  * @property {() => string} defaultConfig
  * @property {() => string} generateId
  * @property {(report: string, options: string, host: string) => Promise<string>} saveRun
+ * @property {(failureCase: string, folder: string) => Promise<string>} packJob
+ * @property {(data: string) => Promise<string>} unpackJob
  * @property {new (kind: string, config: string, host: string) => NativeCore} NativeCore
  * @property {new (folder: string) => NativeDirectory} NativeDirectory
  *

@@ -78,6 +78,13 @@ module.exports = class RunReporter {
 
   onEnd() {
     const report = describeRun(this.#config, this.#tests, this.#errors);
-    write('report.json', JSON.stringify({ ...report, reusedServer: this.#reusedServer }));
+    write(
+      'report.json',
+      JSON.stringify({
+        ...report,
+        reusedServer: this.#reusedServer,
+        projects: this.#config?.projects.length,
+      }),
+    );
   }
 };

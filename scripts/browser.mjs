@@ -3,8 +3,16 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import { fail, onPath, root, run } from './shared.mjs';
+import { installWithApt } from './tools.mjs';
 
-const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome'];
+const NAMES = [
+  'chromium-headless-shell',
+  'chromium',
+  'chromium-browser',
+  'google-chrome',
+  'google-chrome-stable',
+  'chrome',
+];
 const USUAL_PLACES = [
   '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
   'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
@@ -35,11 +43,7 @@ export function findBrowser() {
 export function ensureBrowser() {
   const hasApt = onPath('apt-get') !== undefined;
   const installers = [
-    () =>
-      hasApt &&
-      process.getuid?.() === 0 &&
-      run('apt-get', ['update', '-qq']) &&
-      run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium']),
+    () => installWithApt('chromium-headless-shell') || installWithApt('chromium'),
     () =>
       run(process.execPath, [
         path.join(root, 'node_modules/playwright-core/cli.js'),

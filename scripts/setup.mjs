@@ -12,5 +12,5 @@ if ((modified('node_modules/.package-lock.json') ?? 0) < (modified('package-lock
   if (!run('npm', ['ci', '--ignore-scripts', '--include=dev'])) fail('`npm ci` failed.');
 }
 ensureBrowser();
-if (process.argv.includes('--tests')) ensureTool('actionlint');
+if (process.argv.includes('--tests')) ['actionlint', 'redis-server'].forEach(ensureTool);
 if (!run(process.execPath, ['scripts/build.mjs'])) process.exit(1);

@@ -1,9 +1,21 @@
-// Programs that some tests need, from PATH or else from conda-forge.
+// Programs that some tests need, from PATH, or else from conda-forge or Debian.
 import fs from 'node:fs';
 import path from 'node:path';
 import { onPath, root, run } from './shared.mjs';
 
 const folder = path.join(root, 'target/tools');
+
+/**
+ * Only as root, and where there is apt.
+ * @param {string} name
+ */
+export function installWithApt(name) {
+  if (!onPath('apt-get') || process.getuid?.() !== 0) return false;
+  return (
+    run('apt-get', ['update', '-qq']) &&
+    run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', name])
+  );
+}
 
 /** @param {string} name */
 export function findTool(name) {
@@ -19,5 +31,6 @@ export function ensureTool(name) {
   if (!findTool(name) && conda) {
     run(conda, ['create', '-y', '-q', '-p', path.join(folder, name), '-c', 'conda-forge', name]);
   }
+  if (!findTool(name)) installWithApt(name);
   return findTool(name);
 }

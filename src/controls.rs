@@ -18,12 +18,14 @@ pub struct Controls {
     /// Shared by the calls since the last `stop`.
     cancel: Mutex<CancellationToken>,
     trees: Trees,
+    /// Cancelled when this is dropped.
+    pub gone: CancellationToken,
 }
 
 impl Controls {
     pub fn new(verbosity: VerbosityLevel, redactor: Redactor) -> Self {
-        let (cancel, trees) = Default::default();
-        Self { verbosity: Arc::new(Mutex::new(verbosity)), redactor, cancel, trees }
+        let (cancel, trees, gone) = Default::default();
+        Self { verbosity: Arc::new(Mutex::new(verbosity)), redactor, cancel, trees, gone }
     }
 
     pub fn verbosity(&self) -> VerbosityLevel {
@@ -48,5 +50,14 @@ impl Controls {
 
     pub fn kill_children(&self) {
         self.trees.kill_all();
+    }
+}
+
+/// A worker thread that is terminated runs no `exit` listener, but its objects are dropped.
+impl Drop for Controls {
+    fn drop(&mut self) {
+        self.stop();
+        self.gone.cancel();
+        self.kill_children();
     }
 }

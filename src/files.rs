@@ -116,6 +116,18 @@ pub fn relative_to(root: &Path, path: &Path) -> Option<String> {
     join_inside("", path.strip_prefix(root).ok()?.to_str()?)
 }
 
+/// On this system or another.
+pub fn is_absolute_anywhere(path: &str) -> bool {
+    crate::text::regex!(r"^([A-Za-z]:)?[/\\]").is_match(path)
+}
+
+/// What a path from any checkout could be in ours, longest first. `work_dir` is relative to the root.
+pub fn endings<'a>(path: &'a str, work_dir: &'a str) -> impl Iterator<Item = String> + 'a {
+    let parts: Vec<_> = path.split(['/', '\\']).filter(|it| !it.is_empty()).collect();
+    let endings = (0..parts.len()).map(move |start| parts[start..].join("/"));
+    endings.flat_map(move |ending| ["", work_dir].map(|base| join_inside(base, &ending))).flatten()
+}
+
 /// Finds a file below `root` by a path from any checkout, on any system: the longest ending of it
 /// that is there, below `root` or below its folder `work_dir`.
 pub fn find_by_ending(root: &Path, work_dir: &str, path: &str) -> Option<String> {
@@ -123,11 +135,7 @@ pub fn find_by_ending(root: &Path, work_dir: &str, path: &str) -> Option<String>
     if let Some(own) = real.and_then(|it| relative_to(root, &it)) {
         return Some(own);
     }
-    let parts: Vec<_> = path.split(['/', '\\']).filter(|it| !it.is_empty()).collect();
-    let endings = (0..parts.len()).map(|start| parts[start..].join("/"));
-    let mut places =
-        endings.flat_map(|ending| ["", work_dir].map(|base| join_inside(base, &ending))).flatten();
-    places.find(|it| root.join(it).is_file())
+    endings(path, work_dir).find(|it| root.join(it).is_file())
 }
 
 /// The way from the folder `from` to `to`, both relative to one root.

@@ -17,11 +17,14 @@ mod event;
 mod evidence;
 mod files;
 mod fixing;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod github;
 mod guard;
 mod healer;
 mod http;
+mod lock;
 mod mcp;
 #[doc(hidden)]
 pub mod measure;

@@ -112,6 +112,7 @@ fn of_properties(elements: &[Value], vocabulary: &mut Vocabulary) -> Sheeted {
             });
             if let Some((id, _)) = from_id.filter(|it| it.1 == rest) {
                 sheet.profiles[index].id = vocabulary.number(id);
+                sheet.profiles[index].anchor = sheet.profiles[index].id;
             }
             above = Some(index as u32);
         }

@@ -93,6 +93,21 @@ pub fn js_regex(source: &str, flags: &str) -> Option<regex::Regex> {
         .ok()
 }
 
+/// Some words of `name`, and a digest of `identity`.
+pub fn readable_id(name: &str, identity: &str) -> String {
+    let name = name.to_lowercase();
+    let mut words = Vec::new();
+    for word in regex!("[a-z0-9]+").find_iter(&name) {
+        if words.iter().map(|it: &&str| it.len() + 1).sum::<usize>() + word.len() > 32 {
+            break;
+        }
+        words.push(word.as_str());
+    }
+    let digest = digest(identity);
+    words.push(&digest[..8]);
+    words.join("-")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -16,7 +16,7 @@ use crate::{
     evidence::{Call, TARGET, Trace},
     page::{Locator, Node, Page},
     redact::Redactor,
-    text::digest,
+    text::{digest, readable_id},
 };
 
 /// A loop over a thousand rows teaches nothing after its first turns.
@@ -47,8 +47,7 @@ pub struct Baseline {
 
 /// `test` is empty for a script.
 fn file_of(folder: &Path, script: &str, test: &str) -> PathBuf {
-    let name =
-        crate::source::failed_tests::readable_id(script.rsplit('/').next().unwrap_or(""), script);
+    let name = readable_id(script.rsplit('/').next().unwrap_or(""), script);
     folder.join(format!("{name}-{}.json.gz", &digest(test)[..8]))
 }
 

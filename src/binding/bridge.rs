@@ -4,6 +4,7 @@ use std::path::Path;
 
 use napi::{Status, bindgen_prelude::Promise, threadsafe_function::ThreadsafeFunction};
 use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     cli::Shell,
@@ -19,6 +20,8 @@ pub type Dispatch = ThreadsafeFunction<String, Promise<String>, String, Status, 
 pub struct Bridge {
     pub dispatch: Dispatch,
     pub is_directory: bool,
+    /// Cancelled when JavaScript is gone, as after `worker.terminate()`, and will never answer.
+    pub gone: CancellationToken,
 }
 
 impl Bridge {
@@ -29,11 +32,12 @@ impl Bridge {
                 Code::Agent,
                 format!("`canUseTool` failed, so the call was denied: {cause}"),
             ),
-            "loadConfig" => Error::new(Code::InvalidConfig, cause),
+            "loadConfig" | "openQueue" => Error::new(Code::InvalidConfig, cause),
             method => Error::new(Code::Source, format!("The source's {method}() failed: {cause}")),
         };
         let reply = async { self.dispatch.call_async_catch(request.to_string()).await?.await };
-        let reply = reply.await.map_err(|cause| failed(cause.reason.clone()))?;
+        let reply = self.gone.run_until_cancelled(reply).await.ok_or_else(Error::stopped)?;
+        let reply = reply.map_err(|cause| failed(cause.reason.clone()))?;
         let mut reply = parse_json(&reply).map_err(|cause| failed(cause.to_string()))?;
         let Some(error) = reply.get("error") else { return Ok(reply["value"].take()) };
         let message = error["message"].as_str().unwrap_or("").to_owned();
@@ -76,6 +80,11 @@ impl Listener for Bridge {
 }
 
 impl Shell for Bridge {
+    fn open_queue(&self, url: &str, name: Option<&str>) -> BoxFuture<'_, Result<()>> {
+        let request = json!({ "kind": "openQueue", "url": url, "name": name });
+        Box::pin(async { self.ask(request).await.map(drop) })
+    }
+
     fn load_config(&self, path: &Path) -> BoxFuture<'_, Result<Value>> {
         Box::pin(self.ask(json!({ "kind": "loadConfig", "path": path.to_string_lossy() })))
     }
@@ -105,6 +114,15 @@ impl Source for Bridge {
 
     fn set_aside(&self, id: &str) -> BoxFuture<'_, ()> {
         self.tell(json!({ "kind": "setAside", "id": id }))
+    }
+
+    fn claim_cause(&self, cause: &str, case_id: &str) -> BoxFuture<'_, Result<bool>> {
+        let request = json!({ "kind": "claimCause", "cause": cause, "id": case_id });
+        Box::pin(async { Ok(self.ask(request).await? != false) })
+    }
+
+    fn release_cause(&self, cause: &str, case_id: &str) -> BoxFuture<'_, ()> {
+        self.tell(json!({ "kind": "releaseCause", "cause": cause, "id": case_id }))
     }
 
     fn is_directory(&self) -> bool {

@@ -23,7 +23,7 @@ use crate::{
     error::{Code, Error, Result},
     fixing::{Call, FixingLoop},
     redact::Redactor,
-    source::{DirectorySource, Source, failed_tests},
+    source::{DirectorySource, Source, failed_tests, job},
     threads::{blocking, isolated, lock},
     types::{self, drop_nulls, parse_json, read_fields},
 };
@@ -72,6 +72,24 @@ pub fn save_run(
         let (report, host) = (argument(&report, "report")?, argument(&host, "process")?);
         let options = argument(&options, "reporter's `outputDir`")?;
         blocking(move || failed_tests::save(&report, options, &host).map(|it| json!(it))).await?
+    })
+}
+
+/// Resolves to `{ id, data }` for a queue. Relative artifacts are in `folder`.
+#[napi(catch_unwind)]
+pub fn pack_job(env: &Env, case: String, folder: String) -> napi::Result<PromiseRaw<'_, String>> {
+    promise(env, async {
+        blocking(move || {
+            job::pack(parse(&case, Code::InvalidCase, "failure case")?, folder.as_ref())
+        })
+        .await?
+    })
+}
+
+#[napi(catch_unwind)]
+pub fn unpack_job(env: &Env, data: String) -> napi::Result<PromiseRaw<'_, String>> {
+    promise(env, async {
+        blocking(move || job::unpack(parse(&data, Code::InvalidCase, "job")?)).await?
     })
 }
 
@@ -147,7 +165,11 @@ impl NativeCore {
         dispatch: Dispatch,
     ) -> napi::Result<PromiseRaw<'env, String>> {
         let host: Host = argument(&host, "process").map_err(throw)?;
-        let bridge = Arc::new(Bridge { dispatch, is_directory: source == "directory" });
+        let bridge = Arc::new(Bridge {
+            dispatch,
+            is_directory: source == "directory",
+            gone: self.controls.gone.clone(),
+        });
         let source = (source != "none").then(|| bridge.clone() as Arc<dyn Source>);
         let (launcher, reporter) = self.controls.begin(bridge.clone());
         let engine = self.engine.clone();

@@ -46,8 +46,10 @@ pub enum Command {
     /// Run Playwright tests, or the named scripts, and repair what fails
     #[command(after_help = EXAMPLES)]
     Fix(Fix),
-    /// Keep repairing failure cases as they arrive in a folder
-    #[command(after_help = "Example:\n  fixwright watch failure-cases --pr")]
+    /// Keep repairing failure cases as they arrive in a folder or a queue
+    #[command(
+        after_help = "Examples:\n  fixwright watch failure-cases --pr\n  fixwright watch --redis redis://localhost:6379 --pr"
+    )]
     Watch(Watch),
     /// Run passing tests or scripts, and remember their elements: the baseline
     #[command(after_help = "Example:\n  fixwright record tests/cart.spec.ts")]
@@ -95,8 +97,14 @@ pub struct Targets {
 #[derive(Args)]
 pub struct Watch {
     /// The folder of failure cases
-    #[arg(value_name = "DIR")]
-    pub folder: PathBuf,
+    #[arg(value_name = "DIR", required_unless_present = "redis", conflicts_with = "redis")]
+    pub folder: Option<PathBuf>,
+    /// Take the cases from a BullMQ queue, as one of any number of workers
+    #[arg(long, value_name = "URL")]
+    pub redis: Option<String>,
+    /// The name of that queue [default: fixwright]
+    #[arg(long, value_name = "NAME", conflicts_with = "folder")]
+    pub queue: Option<String>,
     #[command(flatten)]
     pub common: Common,
 }

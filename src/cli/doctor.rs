@@ -16,7 +16,6 @@ use crate::{
     anthropic::Client,
     config::{Config, RunnerChoice},
     error::{Code, Error, Result},
-    files,
     git::Repository,
     github::GitHub,
     process::Command,
@@ -26,7 +25,7 @@ use crate::{
         playwright::{Project, gist, installed_at},
     },
     text::{count, printable, strip_ansi},
-    workspace::StateDir,
+    workspace::{Scratch, StateDir},
 };
 
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -177,10 +176,11 @@ impl Doctor<'_> {
             return Err(Error::new(Code::Command, NOT_INSTALLED));
         }
         let state = StateDir::open(root)?;
-        let folder = state.new_folder()?;
+        let scratch = Scratch::new(&state, &self.context.launcher)?;
         runner.extra_reporter = Some(check);
-        let run = runner.run_suite(&project, vec!["--list".to_owned()], &folder).await;
-        files::remove(&folder)?;
+        let run = runner.run_suite(&project, vec!["--list".to_owned()], &scratch.path).await;
+        scratch.remove().await?;
+        drop(scratch);
         state.remove_if_empty();
         let run = run?;
         let output = run.finished.text();

@@ -2,6 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
+use futures::{StreamExt, stream};
 use serde_json::json;
 
 use super::{
@@ -19,10 +20,10 @@ use crate::{
     files,
     fixing::{Call, FirstRun},
     runner::playwright::{Report, Selection, Status, TestId},
-    source::failed_tests::{Checkout, readable_id},
-    text::count,
+    source::failed_tests::Checkout,
+    text::{count, readable_id},
     types::{Timestamp, VerbosityLevel},
-    workspace::StateDir,
+    workspace::{Scratch, StateDir},
 };
 
 const LARGEST_REPORT: u64 = 512 << 20;
@@ -101,9 +102,9 @@ async fn from_runs(
         let mut next = Some(suite);
         for _ in 0..MOST_ROUNDS {
             let Some(suite) = next.take() else { break };
-            let folder = state.new_folder()?;
-            let round = from_suite(context, job, suite, &folder).await;
-            files::remove(&folder)?;
+            let scratch = Scratch::new(state, &context.launcher)?;
+            let round = from_suite(context, job, suite, &scratch.path).await;
+            scratch.remove().await?;
             next = round?;
         }
         if next.is_some() {
@@ -113,12 +114,16 @@ async fn from_runs(
         }
     }
     // A script's first run is made in a workspace, since it may write files.
-    for script in sorted.scripts {
+    let work = stream::iter(sorted.scripts).map(|script| {
         let (id, case) = script_case(job, &script);
         job.results.expect_pass(&id);
-        process(job, Ok(case), None).await?;
-    }
-    Ok(())
+        process(job, Ok(case), None)
+    });
+    work.buffer_unordered(job.call.config().cases_at_once())
+        .collect::<Vec<_>>()
+        .await
+        .into_iter()
+        .collect()
 }
 
 /// A case for a script that has not been run yet, with its id.
@@ -189,17 +194,23 @@ async fn repair(
     }
     let mut seen = std::collections::HashSet::new();
     let applied_before = job.results.applied();
-    for (index, test) in
-        report.tests.iter().enumerate().filter(|(_, it)| it.status() == Status::Failed)
-    {
-        // `repeatEach` lists a test several times.
-        if seen.insert((&test.file, &test.title_path, &test.project)) {
-            let still_is_base = is_base && job.results.applied() == applied_before;
-            let first_run = still_is_base.then(|| FirstRun { report: report.clone(), index });
-            process(job, checkout.case_of(test, report), first_run).await?;
-        }
-    }
-    Ok(())
+    let failed = report.tests.iter().enumerate().filter(|(_, it)| it.status() == Status::Failed);
+    // `repeatEach` lists a test several times.
+    let failed: Vec<_> = failed
+        .filter(|(_, it)| seen.insert((&it.file, &it.title_path, &it.project)))
+        .map(|it| it.0)
+        .collect();
+    let work = stream::iter(failed).map(|index| {
+        let still_is_base = is_base && job.results.applied() == applied_before;
+        let first_run = still_is_base.then(|| FirstRun { report: report.clone(), index });
+        process(job, checkout.case_of(&report.tests[index], report), first_run)
+    });
+    // After a stop, each case that has begun still clears up.
+    work.buffer_unordered(job.call.config().cases_at_once())
+        .collect::<Vec<_>>()
+        .await
+        .into_iter()
+        .collect()
 }
 
 /// A case that is refused does not keep the others from their turn.

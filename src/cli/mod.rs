@@ -32,10 +32,15 @@ use crate::{
     fixing::{Call, FixingLoop},
     git::Repository,
     process::Launcher,
+    source::Source,
+    workspace::{Scratch, StateDir},
 };
 
 /// What the command needs from JavaScript.
-pub trait Shell: Listener {
+pub trait Shell: Listener + Source {
+    /// Connects to a queue, which is then this source.
+    fn open_queue(&self, url: &str, name: Option<&str>) -> BoxFuture<'_, Result<()>>;
+
     /// What a config file in JavaScript or TypeScript exports.
     fn load_config(&self, path: &Path) -> BoxFuture<'_, Result<Value>>;
 }
@@ -102,6 +107,8 @@ impl Context {
     async fn begin(&self, wishes: Wishes<'_>) -> Result<Job> {
         let (config, repository) = settings::resolve(self, &wishes).await?;
         config.warnings.iter().for_each(|it| self.terminal.warn(it));
+        // A web server that a crash has left would answer the first run.
+        Scratch::clear_stale(&repository, &StateDir::at(&repository.root)).await?;
         let results = Arc::new(Results::new(self, wishes.common, &config)?);
         let reporter = Reporter {
             listener: results.clone(),

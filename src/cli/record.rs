@@ -5,13 +5,12 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
-    files,
     runner::playwright::Status,
     source::failed_tests::{Checkout, record_passed},
     text::count,
     threads::blocking,
     types::Verdict,
-    workspace::StateDir,
+    workspace::{Scratch, StateDir},
 };
 
 pub async fn run(context: &Context, targets: &Targets) -> Result<Exit> {
@@ -44,9 +43,9 @@ async fn record(
     let sorted = targets::sort(context, job, targets).await?;
     let (mut passed, mut failed) = (0, Vec::new());
     for suite in sorted.suites {
-        let folder = state.new_folder()?;
+        let scratch = Scratch::new(state, &context.launcher)?;
         let recorded = async {
-            let report = suite::run(context, job, &suite, "on", &folder).await?;
+            let report = suite::run(context, job, &suite, "on", &scratch.path).await?;
             failed.extend(
                 report.with_status(Status::Failed).map(|it| format!("{} fails.", it.title())),
             );
@@ -63,7 +62,7 @@ async fn record(
             job.call.unless_stopped(work).await??
         };
         let recorded = recorded.await;
-        files::remove(&folder)?;
+        scratch.remove().await?;
         passed += recorded?;
     }
     for script in sorted.scripts {

@@ -72,6 +72,12 @@ pub async fn read(context: &Context) -> Result<Written> {
 async fn load(context: &Context, file: &Path) -> std::result::Result<Value, String> {
     let value = match file.extension().is_some_and(|it| it == "json") {
         true => read_json(file, 1 << 20)?,
+        false
+            if files::read_bounded(file, 1 << 20)
+                .is_ok_and(|it| matches!(it[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])) =>
+        {
+            return Err("it is UTF-16, which Node cannot run. Save it as UTF-8.".to_owned());
+        }
         false => context.shell.load_config(file).await.map_err(|it| it.message)?,
     };
     let is_object = value.is_object();

@@ -23,15 +23,25 @@ pub async fn run(context: &Context, arguments: &Watch) -> Result<Exit> {
         .begin(Wishes { common: &arguments.common, apply: false, dry_run: false, records: false })
         .await?;
     job.results.report_as_they_come();
-    let folder =
-        Folder::new(&context.host.cwd.join(&arguments.folder), false, job.call.reporter.clone());
-    let line =
-        format!("Watching {} for failure cases. Press Ctrl-C to stop.", arguments.folder.display());
+    let (source, place): (Arc<dyn Source>, _) =
+        match (&arguments.redis, arguments.folder.clone().unwrap_or_default()) {
+            (Some(url), _) => {
+                let open = context.shell.open_queue(url, arguments.queue.as_deref());
+                job.call.unless_stopped(open).await?.map_err(|it| job.hide(it))?;
+                (context.shell.clone(), url.clone())
+            }
+            (None, folder) => (
+                Arc::new(Folder::new(
+                    &context.host.cwd.join(&folder),
+                    false,
+                    job.call.reporter.clone(),
+                )),
+                folder.display().to_string(),
+            ),
+        };
+    let line = format!("Watching {place} for failure cases. Press Ctrl-C to stop.");
     job.call.reporter.say(VerbosityLevel::Normal, line).await;
-    Call { source: Some(Arc::new(folder)), ..job.call.clone() }
-        .watch()
-        .await
-        .map_err(|it| job.hide(it))?;
+    Call { source: Some(source), ..job.call.clone() }.watch().await.map_err(|it| job.hide(it))?;
     job.results.close(false)?;
     Ok(Exit::Passes)
 }

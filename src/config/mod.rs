@@ -33,6 +33,7 @@ const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 const DEFAULT_TEST_TIMEOUT_MS: u64 = 900_000;
 const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_COOLDOWN_MS: u64 = 1000;
+const MOST_AT_ONCE: usize = 64;
 const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
 
 /// What only the JavaScript side knows of the process. In a worker thread, its environment is not
@@ -54,6 +55,7 @@ pub struct Config {
     pub validation: Validation,
     pub cooldown: Duration,
     pub healer: bool,
+    pub concurrency: usize,
     pub ai: Arc<Ai>,
     pub max_attempts: u32,
     pub max_retries: u32,
@@ -169,6 +171,14 @@ pub fn defaults() -> Value {
 }
 
 impl Config {
+    /// A reset of the test data would spoil another case's run, and each fix that is written to the
+    /// working files is the next case's start.
+    pub fn cases_at_once(&self) -> usize {
+        let is_shared =
+            self.validation.before_run.is_some() || self.handover == Handover::WorkingFiles;
+        if is_shared { 1 } else { self.concurrency.min(MOST_AT_ONCE) }
+    }
+
     pub fn resolve(mut value: Value, host: &Host) -> Result<Self> {
         drop_nulls(&mut value);
         let known = ResolvedAiFixConfig {
@@ -181,7 +191,8 @@ impl Config {
         let raw: ResolvedAiFixConfig =
             read_fields(value).map_err(|it| Error::config(&it.field, it.problem))?;
 
-        at_least_one("fixing.concurrency", raw.fixing.concurrency.unwrap_or(1))?;
+        let concurrency =
+            at_least_one("fixing.concurrency", raw.fixing.concurrency.unwrap_or(1))? as usize;
         let ai = Ai::resolve(raw.ai, host, "ai.")?;
         let github = raw.github.map(|github| resolve_github(github, host)).transpose()?;
         let mut credentials = ai.credentials(host);
@@ -200,6 +211,7 @@ impl Config {
             validation: resolve_validation(raw.validation)?,
             cooldown: milliseconds(raw.fixing.cooldown_ms.unwrap_or(DEFAULT_COOLDOWN_MS)),
             healer: raw.fixing.healer.unwrap_or(true),
+            concurrency,
             ai: Arc::new(ai),
             max_attempts: at_least_one("fixing.maxAttempts", raw.fixing.max_attempts)?,
             max_retries: raw.fixing.max_retries_per_attempt,

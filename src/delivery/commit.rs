@@ -59,7 +59,7 @@ pub async fn commit(
     let mut add = vec!["--literal-pathspecs", "add", "--all", "--"];
     add.extend(changes.iter().map(|change| change.path.as_str()));
     git.run(&add).await?;
-    let file = workspace.folder.join("message");
+    let file = workspace.scratch.path.join("message");
     fs::write(&file, message).doing("write", &file)?;
     git.run(&["commit", "--quiet", "--cleanup=whitespace", "--file", &file.to_string_lossy()])
         .await?;

@@ -15,10 +15,11 @@ use crate::{
     evidence::{Evidence, Trace},
     guard::{self, Ruling},
     healer,
+    lock::Lock,
     process::Leftovers,
     runner::{
         Invocation, Outcome, Run, Runner,
-        playwright::{self, Report, Status, TestId, Tests},
+        playwright::{self, Report, Selection, Status, TestId, Tests},
     },
     script::Sources,
     text::{count, tail},
@@ -75,8 +76,9 @@ pub struct Bench<'a> {
     vouched: HashSet<String>,
     came_and_went: bool,
     last_output: String,
-    /// What the set-up started. A server from this workspace must not answer the next one's runs.
-    _services: Leftovers,
+    /// What the set-up started. A server from this workspace must not answer another's runs, so
+    /// the next set-up waits.
+    _services: Option<(Leftovers, Lock)>,
 }
 
 impl<'a> Bench<'a> {
@@ -108,12 +110,14 @@ impl<'a> Bench<'a> {
         if config.wants_pictures || (call.shared.agent.is_some() && config.ai.send_screenshots) {
             runner.record_pictures();
         }
-        let services = match &config.workspace.setup {
-            Some(setup) => runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?,
-            None => Leftovers::default(),
-        };
+        let mut services = None;
+        if let Some(setup) = &config.workspace.setup {
+            let turn = workspace.state.lock("set-up", &call.launcher).await?;
+            let mut left = runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
+            services = (!left.is_empty()).then_some((left, turn));
+        }
         workspace.settle().await?;
-        let scratch = workspace.folder.join("list");
+        let scratch = workspace.scratch.path.join("list");
         let invocation =
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
         let sources = Sources::load(&workspace.root, &script);
@@ -250,6 +254,20 @@ impl<'a> Bench<'a> {
     pub fn status_in_first_run(&self, id: &TestId) -> Option<Status> {
         let home = &self.workspace.repository.root;
         self.first_report.as_ref()?.tests.iter().find(|it| id.is(it, home)).map(|it| it.status())
+    }
+
+    /// Whether the first run has shown the test in every project, and none in which it passes.
+    pub fn fails_in_every_project(&self) -> bool {
+        let (Some(report), Some(Selection::Tests(ids))) =
+            (&self.first_report, self.tests().map(|it| &it.selection))
+        else {
+            return false;
+        };
+        let anywhere = TestId { project: None, ..ids[0].clone() };
+        let failed = report
+            .with_status(Status::Failed)
+            .filter(|it| anywhere.is(it, &self.workspace.repository.root));
+        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.projects
     }
 
     /// For a failure of the script as it is in the workspace.
@@ -415,7 +433,7 @@ impl<'a> Bench<'a> {
         self.runner.reset_data(self.call.config()).await?;
         let number = self.count_run()?;
         self.call.reporter.listener.stage(&format!("run {number} ({code})"));
-        Ok(self.workspace.folder.join(format!("run-{number}")))
+        Ok(self.workspace.scratch.path.join(format!("run-{number}")))
     }
 
     /// Returns the run's number.

@@ -134,6 +134,7 @@ pub async fn deliver(
             change::unified(&workspace.changes_between(&start, &parcel.commit).await?);
     }
     let planned = parcel.branch.clone();
+    let _turn = workspace.state.lock_git(&call.launcher).await?;
     let delivery =
         delivery::deliver(&mut parcel, &workspace.repository, &workspace.git, call.config());
     let delivered = call.unless_stopped(delivery).await.flatten().inspect_err(|_| {

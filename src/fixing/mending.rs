@@ -438,7 +438,7 @@ impl Mending {
                     true => "Evidence: a baseline. The old page was matched to the new one, and the action's requests were compared.".to_owned(),
                     false => format!(
                         "Evidence: {} alone. There is no baseline of the old page, so check that the new \
-                         element is the one you mean. `fixwright record` makes one.",
+                         element is the one you mean. The record command makes one.",
                         page.origin
                     ),
                 }));

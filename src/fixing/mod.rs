@@ -1,9 +1,11 @@
-//! `FixingLoop`. `intake` takes cases in and hands their outcomes back, and `way` is what happens to
-//! each in between.
+//! `FixingLoop`. `desk` keeps taking cases from the source, `intake` takes one in and hands its outcome
+//! back, and `way` is what happens to it in between.
 
 mod attempt;
 mod bench;
 mod cause;
+mod claims;
+mod desk;
 mod handover;
 mod intake;
 mod ledger;
@@ -32,8 +34,8 @@ pub struct FixingLoop {
     config: Config,
     /// `None` without an API key.
     agent: Option<Arc<Agent>>,
-    /// Held while a case is worked on. Runs click for real, and two could get in each other's way.
-    turn: tokio::sync::Mutex<()>,
+    /// One permit is held while a case is worked on.
+    turns: tokio::sync::Semaphore,
     last_attempt_end: Mutex<Option<Instant>>,
     unkept: Mutex<Vec<precedent::Unkept>>,
 }
@@ -52,8 +54,9 @@ impl FixingLoop {
     pub fn new(config: Config) -> Self {
         let agent = Agent::new(config.ai.clone(), config.credentials.clone());
         let agent = (config.ai.api_key.is_some() && !config.shuns_agent).then(|| Arc::new(agent));
-        let (turn, last_attempt_end, unkept) = Default::default();
-        Self { config, agent, turn, last_attempt_end, unkept }
+        let turns = tokio::sync::Semaphore::new(config.cases_at_once());
+        let (last_attempt_end, unkept) = Default::default();
+        Self { config, agent, turns, last_attempt_end, unkept }
     }
 }
 

@@ -128,7 +128,8 @@ fn is_alone(bench: &Bench<'_>, project: &Project, changes: &[Change]) -> bool {
     let config = project.config.as_ref().map(|it| Sources::load(root, it)).unwrap_or_default();
     let has_projects =
         project.command.is_some() || config.scripts.iter().any(|it| it.text.contains("projects"));
-    !has_projects && edited_test(bench, changes).is_some_and(|(_, is_plain)| is_plain)
+    (!has_projects || bench.fails_in_every_project())
+        && edited_test(bench, changes).is_some_and(|(_, is_plain)| is_plain)
 }
 
 /// The line of the one `test(…)` that holds every edit, and whether it declares the failing test alone.
@@ -169,7 +170,7 @@ async fn check_tests(
     notes: &mut Vec<String>,
 ) -> Result<Neighbours> {
     let root = bench.workspace.root.clone();
-    let folder = bench.workspace.folder.join("neighbours");
+    let folder = bench.workspace.scratch.path.join("neighbours");
     let listed = bench.runner.list(project, specs, &folder).await?;
     let line = edited_test(bench, changes).map(|it| it.0);
     let is_own = |test: &Test| bench.tests().is_some_and(|it| it.selection.has(test, &root));

@@ -51,11 +51,12 @@ pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec
         // With GitHub down the repair goes on, and its delivery looks again.
         mending.on_github = bench.call.unless_stopped(fetch).await?.unwrap_or_default();
     }
-    let mut used = Vec::new();
+    let (mut used, mut has_tried) = (Vec::new(), false);
     while bench.lack_of_runs().is_none()
         && let Some((precedent, theirs)) = find(bench, mending).await?
-        && let Some(changes) = join(bench, &mending.checkpoint, theirs).await?
     {
+        has_tried = true;
+        let Some(changes) = join(bench, &mending.checkpoint, theirs).await? else { break };
         let name = precedent.name();
         bench.say(format!("trying {name}, which has the same cause")).await;
         // A person may have added to it. That is theirs to do, but not ours to build on.
@@ -77,7 +78,9 @@ pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec
             }
         }
     }
-    bench.workspace.reset_to(&mending.checkpoint).await?;
+    if has_tried {
+        bench.workspace.reset_to(&mending.checkpoint).await?;
+    }
     Ok(Vec::new())
 }
 
@@ -91,6 +94,7 @@ async fn find(bench: &Bench<'_>, mending: &Mending) -> Result<Option<(Precedent,
     }
     let repository = &workspace.repository;
     if let Some(open) = mending.on_github.open_for(cause, &config.git.base_branch)
+        && let _turn = workspace.state.lock_git(&bench.call.launcher).await?
         && let Some(tip) = repository.remote_branch(&open.head.name, config.github.as_ref()).await?
     {
         // A shallow checkout may lack the commit that the two have in common.

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Instant};
 
 use super::{
-    Call, FirstRun, attempt, bench::Bench, handover, ledger::Ledger, mending::Mending, precedent,
+    Call, FirstRun, attempt, bench::Bench, claims::Claims, handover, ledger::Ledger,
+    mending::Mending, precedent,
 };
 use crate::{
     config::{Handover, Start},
@@ -13,10 +14,11 @@ use crate::{
     event::Event,
     git::Repository,
     script::Sources,
+    text::regex,
     threads::lock,
     triage::Finding,
     types::{FailureCase, FailureCaseStatus, FixCompletionSummary, Verdict},
-    workspace::{StateDir, Workspace},
+    workspace::{Scratch, StateDir, Workspace},
 };
 
 /// How often a case may end in `environment` before the source is told to give up on it.
@@ -56,6 +58,7 @@ pub struct Record {
     pub cost_usd: f64,
     /// Another try would be of no use, whatever the verdict.
     pub gives_up: bool,
+    pub claims: Claims,
 }
 
 /// Fails only for a case that is refused. Every other error is an `environment` verdict.
@@ -75,13 +78,24 @@ pub async fn process(
         match in_workspace(call, case, first_run, &mut record, &mut ledger).await {
             Ok(finding) => (finding, true),
             Err(error) if matches!(error.code, Code::InvalidCase | Code::Internal) => {
+                record.claims.release(call).await;
                 return Err(error);
             }
-            Err(error) => (
-                Finding { verdict: Verdict::Environment, reason: error.message },
-                // A mistake in the config must not use up the tries of every case in the queue.
-                !matches!(error.code, Code::Stopped | Code::Repository | Code::InvalidConfig),
-            ),
+            Err(Error { code, mut message }) => {
+                let is_disk_full =
+                    regex!("(?i)no space left|disk quota|out of diskspace|not enough space")
+                        .is_match(&message);
+                if is_disk_full && !message.contains("Free some") {
+                    message += " Free some disk space.";
+                }
+                // Neither that nor a mistake in the config may use up the tries of every case in the queue.
+                let is_a_try = !is_disk_full
+                    && !matches!(
+                        code,
+                        Code::Stopped | Code::Repository | Code::InvalidConfig | Code::Io
+                    );
+                (Finding::new(Verdict::Environment, message), is_a_try)
+            }
         };
 
     let (mut status, mut tries) = (verdict.case_status(), 1);
@@ -90,7 +104,7 @@ pub async fn process(
         tries = ledger.tries;
         if status == FailureCaseStatus::Pending && (tries >= MOST_TRIES || record.gives_up) {
             status = FailureCaseStatus::Unfixable;
-            record.notes.push(format!("That was try {tries}, so the case is given up. Submit it again when the cause is gone."));
+            record.notes.push(format!("That was try {tries}, so the case is given up. Submit it again, with a new timestamp, when the cause is gone."));
         }
         let saved = if status == FailureCaseStatus::Pending {
             ledger.save()
@@ -99,6 +113,7 @@ pub async fn process(
         };
         record.notes.extend(saved.err().map(|error| error.message));
     }
+    record.claims.release(call).await;
     let summary = FixCompletionSummary {
         failure_case_id: case.id.clone(),
         status: verdict.summary_status(),
@@ -128,13 +143,17 @@ async fn in_workspace(
         repository.check_is(&saved_in.url, config.github.as_ref()).await?;
     }
     let state = StateDir::open(&repository.root)?;
+    Scratch::clear_stale(&repository, &state).await?;
+    record.claims.take_case(call, &state, &case.id).await?;
     let ledger = ledger.insert(Ledger::open(&state, &case.id)?);
     if config.handover == Handover::Nothing {
         ledger.keep_in_memory();
     }
 
     let base_branch = &config.git.base_branch;
+    let turn = state.lock_git(&call.launcher).await?;
     let base = repository.base(config).await?;
+    drop(turn);
     let script = repository
         .find_script(&case.script.path, &base.commit, config)
         .await
@@ -178,6 +197,7 @@ async fn in_workspace(
         repository.set_ref(&pending_ref, &parcel.commit).await?;
         ledger.parcel = Some(parcel.clone());
         ledger.save()?;
+        record.claims.confirm(call).await?;
         call.reporter.listener.stage("delivering the fix");
         let finding = handover::deliver(call, case, parcel, true, &workspace, record).await?;
         ledger.parcel = None;
@@ -187,7 +207,7 @@ async fn in_workspace(
         Ok(finding)
     }
     .await;
-    if let Err(error) = workspace.remove().await {
+    if let Err(error) = workspace.remove(config.handover != Handover::Nothing).await {
         call.reporter.emit(Event::Error(&error)).await;
     }
     finding
@@ -220,6 +240,7 @@ async fn mend(
         bench.record.notes.push(format!("These ignored paths were too large to be copied unasked: {paths}. If the script needs one, list it in `workspace.copy`."));
     }
     let mut mending = Mending::new(evidence, bench).await?;
+    bench.record.claims.take_cause(bench.call, &bench.workspace.state, &mending.cause).await?;
     let precedents = precedent::consult(bench, &mut mending).await?;
     if !precedents.is_empty() {
         return handover::follow(bench, precedents, &mending).await.map(Err);

@@ -17,7 +17,7 @@ const LARGEST_OUTPUT: usize = 512 << 20;
 
 #[derive(Clone)]
 pub struct Git {
-    pub(super) launcher: Launcher,
+    pub launcher: Launcher,
     env: Env,
     /// Added only for a command that reaches a remote.
     remote_env: Env,

@@ -80,7 +80,7 @@ impl Repository {
     /// A case's `script.path` as the path of a regular file in `commit`, relative to the root.
     pub async fn find_script(&self, given: &str, commit: &str, config: &Config) -> Result<String> {
         let path = Path::new(given);
-        let candidates = if path.is_absolute() {
+        let mut candidates = if files::is_absolute_anywhere(given) {
             let real =
                 path.parent().and_then(|it| dunce::canonicalize(it).ok()).zip(path.file_name());
             let real = real.map(|(folder, name)| folder.join(name));
@@ -88,6 +88,14 @@ impl Repository {
         } else {
             [self.work_dir.as_str(), ""].map(|base| files::join_inside(base, given))
         };
+        // A path from another machine's checkout.
+        if candidates.iter().all(Option::is_none)
+            && files::is_absolute_anywhere(given)
+            && !given.contains("..")
+        {
+            candidates[0] =
+                files::endings(given, &self.work_dir).find(|it| self.root.join(it).is_file());
+        }
         if candidates.iter().all(Option::is_none) {
             let problem = format!(
                 "is {given:?}, which is outside the files of the repository {}. Give the script's \

@@ -299,8 +299,12 @@ impl<'a> Composer<'a> {
 
     fn classes(&self, element: Element<'a>, was: Option<Element>) -> Vec<&'a str> {
         let all = element.attribute("class").unwrap_or("").split_whitespace();
-        let mut classes: Vec<_> =
-            all.filter(|it| !self.is_generated(it) && !words::is_styling(it)).collect();
+        let mut classes: Vec<_> = all
+            .filter(|it| {
+                (!self.is_generated(it) || words::module_stem(it).is_some())
+                    && !words::is_styling(it)
+            })
+            .collect();
         let old = [
             was.map(naming_words).unwrap_or_default(),
             words::of(&self.problem.locator.to_string()),
@@ -355,6 +359,7 @@ impl<'a> Composer<'a> {
         steps.extend(
             self.classes(element, None)
                 .into_iter()
+                .filter(|it| words::module_stem(it).is_none())
                 .take(3)
                 .map(|it| Step::Css(Css::hook_text("class", it, '"'))),
         );

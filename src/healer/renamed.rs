@@ -102,8 +102,16 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
         ));
     }
     let around = &problem.around;
+    // "Send later" beside "Send" says by its own name that it is another control.
+    let name = words::of(&target.name());
+    let is_variant = |other: Element| {
+        words::same(&words::purpose(&lost.value, Kind::of(target)), &name)
+            && !is_peripheral(target)
+            && words::beyond(&words::of(&other.name()), &name).is_some()
+    };
     let is_rival = |(other, reached, _): &(Candidate, Element, _)| {
         *reached != target
+            && !(other.grounds < best.grounds && is_variant(*reached))
             && !(around.shares_form(target) && around.is_astray(*reached))
             && (best.grounds != Grounds::Respelled
                 || other.grounds == Grounds::Respelled
@@ -247,7 +255,13 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
     if is_named {
         let (is_doubtful, heir) = match &longer {
             Some((hook, _, extra)) => {
-                let is_in_block = is_harmless && hook.1.ends_with(&format!("__{}", lost.value));
+                let is_in_row = problem.locator.0[..lost.index]
+                    .iter()
+                    .any(|it| matches!(it, Step::HasText { .. }));
+                let is_in_block = (is_harmless || is_in_row)
+                    && ["__", "--"]
+                        .iter()
+                        .any(|it| hook.1.ends_with(&format!("{it}{}", lost.value)));
                 let is_explained = step_says(extra)
                     || setting_says(extra)
                     || ((is_in_place || is_in_block) && words::same(&old, &name));
@@ -258,7 +272,10 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
         return candidate(doubt_if(is_doubtful || contradicts, Grounds::Named), heir);
     }
     if let Some((hook, new, extra)) = longer {
-        let is_prefix = new.ends_with(&old) && !extra.iter().any(|word| name.contains(word));
+        // A record's number ties the words to it, in whatever order they stand.
+        let has_number = old.iter().any(|it| it.starts_with(char::is_numeric));
+        let is_prefix =
+            (new.ends_with(&old) || has_number) && !extra.iter().any(|word| name.contains(word));
         let is_the_submit = old == ["submit"] && is_in_place && is_only_submit(carrier);
         let is_explained =
             step_says(&extra) || (is_prefix && setting_says(&extra)) || is_the_submit;
@@ -321,11 +338,15 @@ pub(super) fn with_hook(
     let old = &css[range.clone()];
     let is_plain = value.starts_with(char::is_alphabetic)
         && value.chars().all(|it| it.is_alphanumeric() || matches!(it, '-' | '_'));
+    let quote = if css.contains('\'') { '\'' } else { '"' };
     let new = match old.rfind(lost.1) {
+        _ if let Some(stem) = words::module_stem(value).filter(|_| attribute == "class") => {
+            format!("[class*={quote}{stem}{quote}]")
+        }
         Some(start) if attribute == lost.0 && is_plain => {
             format!("{}{value}{}", &old[..start], &old[start + lost.1.len()..])
         }
-        _ => Css::hook_text(attribute, value, if css.contains('\'') { '\'' } else { '"' }),
+        _ => Css::hook_text(attribute, value, quote),
     };
     format!("{}{new}{}", &css[..range.start], &css[range.end..])
 }

@@ -35,7 +35,9 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
         .elements()
         .filter(|&it| Kind::of(it) != Kind::Content && fit::suits(it, problem.action));
     let mut akin = controls.filter_map(|element| {
-        let name = name_of(element);
+        // A tooltip or a placeholder may have become the name.
+        let has_moved = matches!(step, Step::Attribute { .. }) && element.name() == *was;
+        let name = if has_moved { was.clone() } else { name_of(element) };
         let new = words::of(&name);
         let is_same = !old.is_empty()
             && (old == new || old.concat() == new.concat() && words::same(&old, &new))
@@ -44,6 +46,13 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
         **step.texts_mut().first_mut()? = name.trim_end_matches([' ', '*', ':']).to_owned();
         if matches!(text, TextMatch::Exact(_)) {
             **step.texts_mut().first_mut()? = name.clone();
+        }
+        if has_moved {
+            step = Step::Role {
+                role: element.role().to_owned(),
+                name: Some(text.clone()),
+                states: Vec::new(),
+            };
         }
         let rewrite = Rewrite::one(index, vec![step]);
         let is_akin = is_same || words::beyond(&new, &old).is_some();
@@ -62,7 +71,7 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
         expected: None,
         lost_value: None,
         old_element: format!("A control named \"{was}\""),
-        explanation: format!("No control is named \"{was}\" any more. \"{name}\" says the same in another spelling, and no other does."),
+        explanation: format!("Nothing is found by \"{was}\" in that way any more. The control named \"{name}\" says the same, and no other does."),
         confidence: 0.8,
     })
 }

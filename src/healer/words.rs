@@ -85,7 +85,7 @@ fn split(text: &str) -> Words {
 pub fn purpose(text: &str, kind: Kind) -> Words {
     let suited = KIND_WORDS.iter().find(|(it, _)| *it == kind).map_or(&[][..], |(_, words)| words);
     let is_kind = |word: &String| suited.contains(&word.as_str());
-    let mut words = of(text);
+    let mut words = of(module_stem(text).unwrap_or(text));
     if words.first().is_some_and(|it| TOOLING_PREFIXES.contains(&it.as_str())) {
         words.remove(0);
     }
@@ -201,6 +201,12 @@ pub fn is_counter(id: &str) -> bool {
 /// Whether a class says how an element looks or what state it is in, and not what it is.
 pub fn is_styling(class: &str) -> bool {
     regex!(r"[:/\[]|^-?([mp][trblxyse]?|[wh]|d|col|gap|text|bg|font|border|rounded|shadow|items|justify|align|flex|grid|is|has|ng)(-|$)|^(active|selected|disabled|open|show|hidden|block|relative|absolute|clearfix|container|wrapper|row)$").is_match(class)
+}
+
+/// What lasts of a class from a CSS module: `Cart_total__` of `Cart_total__3fA9x`.
+pub fn module_stem(class: &str) -> Option<&str> {
+    let found = regex!(r"^([A-Za-z][\w-]*_[A-Za-z][\w-]*?__)([\w-]{5,8})$").captures(class)?;
+    regex!(r"[A-Z\d]").is_match(&found[2]).then_some(found.get(1)?.as_str())
 }
 
 /// Whether a build tool or a framework made this value up, so that it will change again.

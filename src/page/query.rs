@@ -215,7 +215,9 @@ mod tests {
 
     #[test]
     fn refuses_what_it_cannot_evaluate() {
-        for selector in ["a:right-of(b)", "li:not(:has-text('a'))", "a >", "text=/(?=a)/", "#1"] {
+        for selector in
+            ["a:right-of(b)", "li:not(:has-text('a'))", "a >", "text=/(?=a)/", "#1", "//svg:path"]
+        {
             assert!(ids(selector).is_err(), "{selector}");
         }
     }

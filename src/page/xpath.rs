@@ -6,11 +6,17 @@ use sxd_document::{Package, dom};
 use sxd_xpath::{Context, Factory, Value, nodeset::Node};
 
 use super::Element;
+use crate::text::regex;
 
 /// `scopes` are where the expression starts.
 pub fn select<'a>(expression: &str, scopes: &[Element<'a>]) -> Result<Vec<Element<'a>>, String> {
     let unsupported =
         || format!("the XPath `{}` is not supported", crate::text::head(expression, 80));
+    // HTML has no namespace prefixes, and the engine panics at one.
+    let unquoted = regex!(r#""[^"]*"|'[^']*'|::"#).replace_all(expression, "");
+    if unquoted.contains(':') {
+        return Err(unsupported());
+    }
     let mut found = Vec::new();
     for scopes in scopes.chunk_by(|a, b| a.tree_root() == b.tree_root()) {
         let package = Package::new();

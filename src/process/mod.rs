@@ -19,7 +19,7 @@ use output::Capture;
 pub use service::Service;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
-pub use tree::Trees;
+pub use tree::{Trees, end_orphans};
 
 use crate::{platform, text::strip_ansi};
 
@@ -100,6 +100,10 @@ pub struct Finished {
 pub struct Leftovers(Option<tree::Tree>);
 
 impl Leftovers {
+    pub fn is_empty(&mut self) -> bool {
+        self.0.as_mut().is_none_or(tree::Tree::is_empty)
+    }
+
     pub fn release(&mut self) {
         self.0.iter_mut().for_each(tree::Tree::release);
     }
@@ -136,7 +140,7 @@ impl Launcher {
         stdin: Stdio,
     ) -> io::Result<(tokio::process::Child, tree::Tree)> {
         let (program, arguments) = command.words.split_first().ok_or(io::ErrorKind::NotFound)?;
-        let mark = tree::new_mark();
+        let mark = self.trees.new_mark();
         let mut builder = tokio::process::Command::new(find_program(program, command));
         builder
             .args(arguments)

@@ -18,8 +18,10 @@ pub const MARK_VARIABLE: &str = "FIXWRIGHT_PROCESS_TREE";
 /// A member can fork while the others are killed, so the search is repeated.
 const SWEEPS: usize = 5;
 
-pub fn new_mark() -> String {
-    format!("{}-{:016x}", std::process::id(), fastrand::u64(..))
+/// Ends whatever is left of the trees that `owner` has started.
+pub fn end_orphans(owner: &str) {
+    Members { leader: 0, mark: format!("{MARK_VARIABLE}={owner}-").into(), known: HashSet::new() }
+        .kill();
 }
 
 #[derive(Clone)]
@@ -40,7 +42,9 @@ impl Members {
             let before = self.known.len();
             for (&pid, process) in system.processes() {
                 let parent = process.parent().and_then(|parent| system.process(parent));
-                if process.environ().contains(&self.mark)
+                let is_mark =
+                    |it: &OsString| it.as_encoded_bytes().starts_with(self.mark.as_encoded_bytes());
+                if process.environ().iter().any(is_mark)
                     || parent.is_some_and(|it| self.known.contains(&(it.pid(), it.start_time())))
                 {
                     self.known.insert((pid, process.start_time()));
@@ -70,10 +74,24 @@ impl Members {
 }
 
 /// The running trees of one loop.
-#[derive(Clone, Default)]
-pub struct Trees(Arc<Mutex<HashMap<OsString, Members>>>);
+#[derive(Clone)]
+pub struct Trees {
+    running: Arc<Mutex<HashMap<OsString, Members>>>,
+    /// What each of their marks starts with.
+    pub owner: String,
+}
+
+impl Default for Trees {
+    fn default() -> Self {
+        Self { running: Arc::default(), owner: uuid::Uuid::new_v4().simple().to_string() }
+    }
+}
 
 impl Trees {
+    pub(super) fn new_mark(&self) -> String {
+        format!("{}-{:016x}", self.owner, fastrand::u64(..))
+    }
+
     pub(super) fn track(&self, leader: u32, mark: &str) -> Tree {
         let mark = format!("{MARK_VARIABLE}={mark}").into();
         let members = Members { leader, mark, known: HashSet::new() };
@@ -87,7 +105,7 @@ impl Trees {
     }
 
     fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<OsString, Members>> {
-        crate::threads::lock(&self.0)
+        crate::threads::lock(&self.running)
     }
 }
 
@@ -110,6 +128,11 @@ impl Tree {
         self.members.leader = 0;
         self.trees.lock().insert(self.members.mark.clone(), self.members.clone());
         self
+    }
+
+    pub fn is_empty(&mut self) -> bool {
+        self.members.search();
+        self.members.known.is_empty()
     }
 
     pub fn release(&mut self) {

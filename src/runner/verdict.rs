@@ -19,6 +19,11 @@ struct Obstacle {
 
 const OBSTACLES: &[Obstacle] = &[
     Obstacle {
+        sign: || regex!("ENOSPC: no space left on device"),
+        remedy: "Free some disk space.",
+        is_lasting: false,
+    },
+    Obstacle {
         sign: || {
             regex!(
                 r"npx canceled due to missing packages.*|could not determine executable to run|npm (error|ERR!) (code E404|code ENOTCACHED)"

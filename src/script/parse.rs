@@ -139,6 +139,9 @@ impl<'a> Visit<'a> for Reader<'_> {
             AstKind::PropertyDefinition(it) => {
                 self.define_property(&it.key, whole, it.value.as_ref())
             }
+            AstKind::TSEnumMember(it) => {
+                self.define(&it.id.static_name(), true, whole, it.initializer.as_ref())
+            }
             AstKind::MethodDefinition(it) => self.define_property(&it.key, whole, None),
             AstKind::FormalParameters(it) => {
                 let owner = self.script.definitions.last_mut();

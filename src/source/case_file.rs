@@ -40,6 +40,14 @@ impl CaseFile {
         Ok(Self { path: path.to_owned(), file, value, case })
     }
 
+    /// Whether the file ends before its JSON does, as one does that is still being written.
+    pub fn is_cut_short(path: &Path) -> bool {
+        let bytes = files::read_bounded(path, LARGEST_CASE).ok();
+        bytes.is_some_and(|it| {
+            TextFile::decode(&it).is_none_or(|it| parse_json(&it.text).is_err_and(|it| it.is_eof()))
+        })
+    }
+
     pub fn set_status(&mut self, status: FailureCaseStatus) -> Result<()> {
         let status = json!(status);
         let readable = well_formed(&self.file.text);
@@ -66,11 +74,16 @@ impl CaseFile {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let artifacts = self.value.pointer_mut("/failure/artifacts").and_then(Value::as_object_mut);
         for artifact in artifacts.into_iter().flat_map(|it| it.values_mut()) {
-            let path = artifact
+            let given = artifact
                 .as_str()
-                .filter(|it| it.len() < 4096)
-                .map(|it| folder.join(it.replace('\\', "/")));
-            if let Some(path) = path.filter(|it| it.is_file()) {
+                .filter(|it| it.len() < 4096 && !it.contains(['<', '\n']))
+                .unwrap_or("");
+            let own = Some(folder.join(given.replace('\\', "/"))).filter(|it| it.is_file());
+            // The folder may have been copied from the machine on which the case was saved.
+            let moved = || files::find_by_ending(folder, "", given).map(|it| folder.join(it));
+            if let Some(path) =
+                own.or_else(|| files::is_absolute_anywhere(given).then(moved).flatten())
+            {
                 *artifact = json!(path.to_string_lossy());
             }
         }

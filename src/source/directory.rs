@@ -1,11 +1,14 @@
 //! `FileFailureSource`: a folder with one JSON file for each case.
+//!
+//! A claim is a lock on a hidden file beside the case. A case that is `processing`, and whose claim
+//! is there but not held, has lost its process, and is taken up again.
 
 use std::{
     collections::{HashMap, VecDeque},
     fs::{self, File},
-    io,
+    io::{self, Write},
     path::{Path, PathBuf},
-    time::SystemTime,
+    time::{Duration, Instant, SystemTime},
 };
 
 use serde_json::Value;
@@ -13,17 +16,24 @@ use serde_json::Value;
 use super::case_file::CaseFile;
 use crate::{
     error::{Code, Error, IoContext, Result},
+    lock::Lock,
     platform,
     types::FailureCaseStatus,
 };
+
+/// A file that is cut short counts as broken once nobody has written to it for this long.
+const QUIET: Duration = Duration::from_secs(2);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(50);
 
 /// What a file held when it had this stamp. An unchanged file is not read, or reported, again.
 struct Seen {
     stamp: (Option<SystemTime>, u64),
     /// `None` for a broken file.
     id: Option<String>,
-    /// The case's timestamp, if it is pending.
-    pending_since: Option<String>,
+    /// The case's timestamp, unless it has ended.
+    open_since: Option<String>,
+    is_processing: bool,
 }
 
 pub struct DirectorySource {
@@ -32,7 +42,7 @@ pub struct DirectorySource {
     /// The pending files of the last scan, oldest first.
     queue: VecDeque<PathBuf>,
     /// The cases that this source has claimed and not yet released, by id.
-    claimed: HashMap<String, PathBuf>,
+    claimed: HashMap<String, (PathBuf, Option<Lock>)>,
     was_missing: bool,
     /// For a dry run: each case is handed out once, and no file is written.
     pub is_read_only: bool,
@@ -51,51 +61,84 @@ impl DirectorySource {
     }
 
     pub fn next(&mut self) -> Result<Option<Value>> {
-        if let Some(case) = self.claim_from_queue()? {
-            return Ok(Some(case));
+        let started = Instant::now();
+        let mut case = self.claim_from_queue()?;
+        while case.is_none() {
+            let is_one_unfinished = self.scan()?;
+            case = self.claim_from_queue()?;
+            if case.is_some() || !is_one_unfinished || started.elapsed() > LONGEST_WAIT {
+                break;
+            }
+            std::thread::sleep(POLL);
         }
-        self.scan()?;
-        self.claim_from_queue()
+        Ok(case)
     }
 
     fn claim_from_queue(&mut self) -> Result<Option<Value>> {
         while let Some(path) = self.queue.pop_front() {
-            let _lock = self.lock()?;
-            // It may have changed since the scan. If it broke, the next scan reports it.
-            let Ok(mut file) = CaseFile::read(&path) else { continue };
-            if file.case.status != FailureCaseStatus::Pending
-                || self.claimed.contains_key(&file.case.id)
-            {
-                continue;
-            }
-            match if self.is_read_only {
-                Ok(())
-            } else {
-                file.set_status(FailureCaseStatus::Processing)
-            } {
-                Ok(()) => {
-                    self.claimed.insert(file.case.id.clone(), path);
-                    return Ok(Some(file.into_value()));
+            match self.claim(&path) {
+                Ok(None) => {}
+                Ok(claimed) => return Ok(claimed),
+                // The next scan says so.
+                Err(_) if !self.folder.is_dir() => self.queue.clear(),
+                Err(error) => {
+                    // One file may be beyond our rights. A folder that takes no new file stops them all.
+                    tempfile::tempfile_in(&self.folder)
+                        .and_then(|mut it| it.write_all(b" "))
+                        .map_err(|_| error.clone())?;
+                    self.problems.push(error);
                 }
-                Err(error) => self.problems.push(error),
             }
         }
         Ok(None)
     }
 
+    fn claim(&mut self, path: &Path) -> Result<Option<Value>> {
+        let _turn = self.lock()?;
+        // It may have changed since the scan. If it broke, the next scan reports it.
+        let Ok(mut file) = CaseFile::read(path) else { return Ok(None) };
+        let is_pending = file.case.status == FailureCaseStatus::Pending;
+        let was_claimed =
+            file.case.status == FailureCaseStatus::Processing && claim_file(path).exists();
+        if !(is_pending || (was_claimed && !self.is_read_only))
+            || self.claimed.contains_key(&file.case.id)
+        {
+            return Ok(None);
+        }
+        let mut claim = None;
+        if !self.is_read_only {
+            let Some(mut lock) = Lock::try_take(&claim_file(path))? else { return Ok(None) };
+            if is_pending {
+                file.set_status(FailureCaseStatus::Processing)?;
+            }
+            lock.leave_file(true);
+            claim = Some(lock);
+        }
+        self.claimed.insert(file.case.id.clone(), (path.to_owned(), claim));
+        Ok(Some(file.into_value()))
+    }
+
+    /// When the status cannot be written, the claim lapses, and the case is taken up again.
     pub fn update(&mut self, id: &str, status: FailureCaseStatus) -> Result<()> {
         if self.is_read_only {
             return Ok(());
         }
-        let path = match self.claimed.get(id) {
-            Some(path) => path.clone(),
-            None => self.find(id)?,
+        let (path, mut claim) = match self.claimed.remove(id) {
+            Some(claimed) => claimed,
+            None => (self.find(id)?, None),
         };
-        let _lock = self.lock()?;
-        if status != FailureCaseStatus::Processing {
-            self.claimed.remove(id);
-        }
-        let mut file = CaseFile::read(&path)?;
+        let _turn = self.lock()?;
+        self.seen.remove(&path);
+        let mut file = CaseFile::read(&path).map_err(|error| match path.exists() {
+            true => error,
+            false => Error::new(
+                Code::Source,
+                format!(
+                    "{} is gone, so the outcome of the case {id:?} is not saved in it.",
+                    path.display()
+                ),
+            ),
+        })?;
         if file.case.id != id {
             let message = format!(
                 "{} now holds another case than {id:?}, and was left as it is.",
@@ -103,17 +146,27 @@ impl DirectorySource {
             );
             return Err(Error::new(Code::Source, message));
         }
-        self.seen.remove(&path);
-        file.set_status(status)
+        file.set_status(status)?;
+        match claim.take() {
+            Some(lock) if status == FailureCaseStatus::Processing => {
+                drop(self.claimed.insert(id.to_owned(), (path, Some(lock))))
+            }
+            Some(mut lock) => lock.leave_file(false),
+            None => {}
+        }
+        Ok(())
     }
 
     /// Releases a case, and does not offer it again until its file changes.
     pub fn set_aside(&mut self, id: &str) -> Result<()> {
-        let Some(path) = self.claimed.get(id).cloned() else { return Ok(()) };
+        let Some(path) = self.claimed.get(id).map(|it| it.0.clone()) else { return Ok(()) };
         self.update(id, FailureCaseStatus::Pending)?;
         let metadata = fs::metadata(&path).doing("read", &path)?;
         let stamp = (metadata.modified().ok(), metadata.len());
-        self.seen.insert(path, Seen { stamp, id: Some(id.to_owned()), pending_since: None });
+        self.seen.insert(
+            path,
+            Seen { stamp, id: Some(id.to_owned()), open_since: None, is_processing: false },
+        );
         Ok(())
     }
 
@@ -129,7 +182,7 @@ impl DirectorySource {
         })
     }
 
-    /// Held while a status is read and rewritten, so that two processes cannot claim one case.
+    /// Held while a status is read and rewritten.
     fn lock(&self) -> Result<File> {
         let file = platform::folder_lock(&self.folder).doing("open", &self.folder)?;
         // Some network file systems have no locks. One process alone is safe without.
@@ -137,33 +190,53 @@ impl DirectorySource {
         Ok(file)
     }
 
-    fn scan(&mut self) -> Result<()> {
-        let mut before = std::mem::take(&mut self.seen);
+    /// Says whether a file is still being written.
+    fn scan(&mut self) -> Result<bool> {
+        let (mut before, mut is_one_unfinished) = (std::mem::take(&mut self.seen), false);
+        let mut queue = Vec::new();
         for path in self.list()? {
             let Ok(metadata) = fs::metadata(&path) else { continue };
             let stamp = (metadata.modified().ok(), metadata.len());
-            let seen =
-                before.remove(&path).filter(|seen| seen.stamp == stamp).unwrap_or_else(|| {
-                    let case = CaseFile::read(&path)
-                        .map_err(|error| self.problems.push(error))
-                        .ok()
-                        .map(|it| it.case);
-                    let pending =
-                        case.as_ref().filter(|case| case.status == FailureCaseStatus::Pending);
-                    Seen {
-                        stamp,
-                        pending_since: pending.map(|it| it.timestamp.clone()),
-                        id: case.map(|it| it.id),
+            let is_fresh = || stamp.0.and_then(|it| it.elapsed().ok()).is_some_and(|it| it < QUIET);
+            let seen = match before.remove(&path).filter(|seen| seen.stamp == stamp) {
+                Some(seen) => seen,
+                None => match CaseFile::read(&path).map(|it| it.case) {
+                    Ok(case) => {
+                        let is_processing = case.status == FailureCaseStatus::Processing;
+                        let is_open = is_processing || case.status == FailureCaseStatus::Pending;
+                        // A crash may come between the last status and the end of the claim.
+                        if !is_open && !self.is_read_only && claim_file(&path).exists() {
+                            let _ = Lock::try_take(&claim_file(&path));
+                        }
+                        Seen {
+                            stamp,
+                            id: Some(case.id),
+                            open_since: is_open.then_some(case.timestamp),
+                            is_processing,
+                        }
                     }
-                });
+                    Err(_)
+                        if is_fresh()
+                            && (CaseFile::is_cut_short(&path) || CaseFile::read(&path).is_ok()) =>
+                    {
+                        is_one_unfinished = true;
+                        continue;
+                    }
+                    Err(error) => {
+                        self.problems.push(error);
+                        Seen { stamp, id: None, open_since: None, is_processing: false }
+                    }
+                },
+            };
+            let may_be_free = !seen.is_processing || claim_file(&path).exists();
+            queue.extend(
+                seen.open_since.clone().filter(|_| may_be_free).map(|it| (it, path.clone())),
+            );
             self.seen.insert(path, seen);
         }
-        let pending =
-            self.seen.iter().filter_map(|(path, seen)| Some((seen.pending_since.as_ref()?, path)));
-        let mut pending: Vec<_> = pending.collect();
-        pending.sort();
-        self.queue = pending.into_iter().map(|(_, path)| path.clone()).collect();
-        Ok(())
+        queue.sort();
+        self.queue = queue.into_iter().map(|it| it.1).collect();
+        Ok(is_one_unfinished)
     }
 
     /// The folder may well be made only when the first failure is saved, so its absence is reported
@@ -189,6 +262,11 @@ impl DirectorySource {
         paths.sort();
         Ok(paths)
     }
+}
+
+fn claim_file(case: &Path) -> PathBuf {
+    let name = case.file_name().unwrap_or_default().to_string_lossy();
+    case.with_file_name(format!(".{}.claim", crate::text::digest(&name)))
 }
 
 fn is_case_file(path: &Path) -> bool {

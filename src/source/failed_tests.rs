@@ -19,7 +19,7 @@ use crate::{
     redact::{self, Redactor},
     runner::playwright::{Report, Status, Test},
     script::Sources,
-    text::{count, digest, head, regex},
+    text::{count, head, readable_id},
     types::{FailureCaseStatus, Timestamp},
     workspace::StateDir,
 };
@@ -120,21 +120,6 @@ fn id_of(test: &Test, path: &str, errors: &[String]) -> String {
     let sought = failure.locator.iter().flatten().map(|it| it.to_string()).collect::<String>();
     let title = test.title_path.last().map_or("", String::as_str);
     readable_id(title, &json!([path, test.title_path, test.project, sought]).to_string())
-}
-
-/// Some words of `name`, and a digest of `identity`.
-pub fn readable_id(name: &str, identity: &str) -> String {
-    let name = name.to_lowercase();
-    let mut words = Vec::new();
-    for word in regex!("[a-z0-9]+").find_iter(&name) {
-        if words.iter().map(|it: &&str| it.len() + 1).sum::<usize>() + word.len() > 32 {
-            break;
-        }
-        words.push(word.as_str());
-    }
-    let digest = digest(identity);
-    words.push(&digest[..8]);
-    words.join("-")
 }
 
 #[derive(Deserialize)]

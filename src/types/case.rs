@@ -45,7 +45,7 @@ pub struct FailureCase {
 pub struct FailureCaseScript {
     #[serde(default)]
     pub name: String,
-    /// Relative to `workDir` or to the repository's root, or absolute inside the repository.
+    /// Relative to `workDir` or to the repository's root, or absolute in this or another checkout.
     pub path: String,
     pub repository: Option<FailureCaseRepository>,
     /// For a Playwright Test file: which of its tests failed.

@@ -35,7 +35,23 @@ pub fn drop_nulls(value: &mut Value) {
     }
 }
 
-pub fn read_fields<T: DeserializeOwned>(value: Value) -> Result<T, FieldError> {
+/// Some programs write the number 2 as `2.0`.
+fn make_whole(value: &mut Value) {
+    match value {
+        Value::Object(fields) => fields.values_mut().for_each(make_whole),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) =
+                number.as_f64().filter(|it| it.fract() == 0.0 && (0.0..1e15).contains(it))
+            {
+                *value = (whole as u64).into();
+            }
+        }
+        _ => {}
+    }
+}
+
+pub fn read_fields<T: DeserializeOwned>(mut value: Value) -> Result<T, FieldError> {
+    make_whole(&mut value);
     serde_path_to_error::deserialize(value).map_err(|error| {
         let path = error.path().to_string();
         let message = error.inner().to_string();

@@ -3,6 +3,8 @@
 
 mod dependencies;
 mod furnishing;
+mod scratch;
+mod spare;
 mod state;
 
 use std::{
@@ -11,6 +13,7 @@ use std::{
 };
 
 use furnishing::Furnishing;
+pub use scratch::Scratch;
 pub use state::StateDir;
 
 use crate::{
@@ -27,7 +30,7 @@ pub struct Workspace {
     /// Canonical.
     pub root: PathBuf,
     /// Holds the worktree, and beside it the traces of its runs.
-    pub folder: PathBuf,
+    pub scratch: Scratch,
     pub git: Git,
     pub base: String,
     /// The files of the base commit.
@@ -35,24 +38,28 @@ pub struct Workspace {
     pub repository: Repository,
     pub state: StateDir,
     furnishing: Furnishing,
+    was_spare: bool,
 }
 
 impl Workspace {
     /// Reserves a place. Once this returns, `remove` must be called.
     pub fn reserve(repository: &Repository, state: &StateDir, base: &str) -> Result<Self> {
-        let folder = state.new_folder()?;
+        let scratch = Scratch::new(state, &repository.git.launcher)?;
         // A script may look at the name of the folder that it runs in.
-        let root =
-            folder.join("tree").join(repository.root.file_name().unwrap_or("repository".as_ref()));
+        let root = scratch
+            .path
+            .join("tree")
+            .join(repository.root.file_name().unwrap_or("repository".as_ref()));
         Ok(Self {
             git: repository.git.in_worktree(&root),
             root,
-            folder,
+            scratch,
             base: base.to_owned(),
             tracked: Vec::new(),
             repository: repository.clone(),
             state: state.clone(),
             furnishing: Furnishing::default(),
+            was_spare: false,
         })
     }
 
@@ -60,15 +67,34 @@ impl Workspace {
     /// files, and `copy`. Returns the ignored paths that were too large to bring.
     pub async fn fill(&mut self, settings: &config::Workspace) -> Result<Vec<String>> {
         let home = self.repository.clone();
-        let root = self.root.to_string_lossy().into_owned();
-        home.git
-            .without_hooks()
-            .run(&["worktree", "add", "--quiet", "--detach", &root, &self.base])
-            .await?;
-        self.tracked = self.git.list(&["ls-files", "-z"]).await?;
+        let check_out = async {
+            self.was_spare = self.take_spare().await?;
+            if !self.was_spare {
+                let add = [
+                    "worktree",
+                    "add",
+                    "--quiet",
+                    "--detach",
+                    "--no-checkout",
+                    &self.root.to_string_lossy(),
+                    &self.base,
+                ]
+                .map(str::to_owned);
+                let turn = self.state.lock_git(&self.git.launcher).await?;
+                home.git.without_hooks().run(&add.each_ref().map(String::as_str)).await?;
+                drop(turn);
+                self.git
+                    .without_hooks()
+                    .run(&["reset", "--quiet", "--hard", "--no-recurse-submodules"])
+                    .await?;
+            }
+            self.git.list(&["ls-files", "-z"]).await
+        };
         let ignored =
             ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-        let ignored = home.git.list(&ignored).await?;
+        let (tracked, ignored) = tokio::join!(check_out, home.git.list(&ignored));
+        let ignored = ignored?;
+        self.tracked = tracked?;
         let submodules = self.submodules().await?;
         let (root, tracked, copy) =
             (self.root.clone(), self.tracked.clone(), settings.copy.clone());
@@ -98,17 +124,11 @@ impl Workspace {
 
     /// Takes the workspace as it is now for the state that every run starts from.
     pub async fn settle(&mut self) -> Result<()> {
-        let (untracked, modified) = (self.untracked().await?, self.modified().await?);
+        let (untracked, modified) = tokio::try_join!(untracked(&self.git), self.modified())?;
         let root = self.root.clone();
         self.furnishing =
             blocking(move || Furnishing::record(&root, &untracked, &modified)).await?;
         Ok(())
-    }
-
-    /// Ignored ones too, and a wholly untracked folder as one entry.
-    async fn untracked(&self) -> Result<Vec<String>> {
-        let entries = self.git.list(&["ls-files", "-z", "--others", "--directory"]).await?;
-        Ok(entries.iter().map(|entry| entry.trim_end_matches('/').to_owned()).collect())
     }
 
     async fn modified(&self) -> Result<Vec<String>> {
@@ -192,7 +212,7 @@ impl Workspace {
                 "--",
             ])
             .await?;
-        let untracked = self.untracked().await?;
+        let untracked = untracked(&self.git).await?;
         self.furnishing.restore(&self.root, &untracked)?;
         changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
     }
@@ -211,14 +231,21 @@ impl Workspace {
         files::write_in_place(&path, content).doing("write", &path)
     }
 
-    /// Also after a stop, and whatever state the worktree is in.
-    pub async fn remove(self) -> Result<()> {
-        let (root, folder) = (self.root.to_string_lossy().into_owned(), self.folder);
-        let removed = blocking(move || files::remove(&folder)).await?;
-        let git = self.repository.git.uncancellable();
-        git.ask(&["worktree", "remove", "--force", "--force", &root]).await?;
+    /// Also after a stop, and whatever state the worktree is in. `may_keep` allows a new spare.
+    pub async fn remove(self, may_keep: bool) -> Result<()> {
+        let is_kept = (may_keep || self.was_spare) && self.keep_as_spare().await.unwrap_or(false);
+        let removed = self.scratch.remove().await;
+        if !is_kept {
+            scratch::forget_worktrees(&self.repository, &self.state, &self.scratch.path).await?;
+        }
         removed
     }
+}
+
+/// Ignored ones too, and a wholly untracked folder as one entry.
+async fn untracked(git: &Git) -> Result<Vec<String>> {
+    let entries = git.list(&["ls-files", "-z", "--others", "--directory"]).await?;
+    Ok(entries.iter().map(|entry| entry.trim_end_matches('/').to_owned()).collect())
 }
 
 /// A file's content, or a link's target, as git would store it.

@@ -7,6 +7,8 @@ use std::{
 
 use crate::{
     error::{IoContext, Result},
+    lock::Lock,
+    process::Launcher,
     text::digest,
 };
 
@@ -16,30 +18,57 @@ pub struct StateDir(PathBuf);
 impl StateDir {
     pub const NAME: &str = ".fixwright";
 
+    /// Without making the folder.
+    pub fn at(root: &Path) -> Self {
+        Self(root.join(Self::NAME))
+    }
+
     pub fn open(root: &Path) -> Result<Self> {
-        let folder = root.join(Self::NAME);
-        fs::create_dir_all(&folder).doing("create", &folder)?;
-        let ignore = folder.join(".gitignore");
-        if !ignore.exists() {
+        let state = Self::at(root);
+        state.prepare().map(|()| state)
+    }
+
+    /// Another process may have found the folder empty, and taken it away.
+    pub(super) fn prepare(&self) -> Result<()> {
+        // Not with its parents, which would bring a checkout back that has been deleted.
+        match fs::create_dir(&self.0) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::AlreadyExists => {}
+            made => made.doing("create", &self.0)?,
+        }
+        let ignore = self.0.join(".gitignore");
+        if !fs::metadata(&ignore).is_ok_and(|it| it.len() > 0) {
             fs::write(&ignore, "*\n").doing("write", &ignore)?;
         }
-        Ok(Self(folder))
+        Ok(())
     }
 
     /// Takes the folder away again if nothing is kept in it.
     pub fn remove_if_empty(self) {
-        let _ = fs::remove_dir(self.0.join("workspaces"));
+        let _ = fs::remove_dir(self.workspaces());
         if fs::read_dir(&self.0).is_ok_and(|entries| entries.count() == 1) {
             let _ =
                 fs::remove_file(self.0.join(".gitignore")).and_then(|()| fs::remove_dir(&self.0));
         }
     }
 
-    /// For a workspace, or for the output of a run. The caller removes it.
-    pub fn new_folder(&self) -> Result<PathBuf> {
-        let folder = self.0.join("workspaces").join(format!("{:08x}", fastrand::u32(..)));
-        fs::create_dir_all(&folder).doing("create", &folder)?;
-        dunce::canonicalize(&folder).doing("open", &folder)
+    /// Waits until no other case or process of this checkout has `name`.
+    pub async fn lock(&self, name: &str, launcher: &Launcher) -> Result<Lock> {
+        self.prepare()?;
+        Lock::take(&self.0.join(format!("{}.lock", digest(name))), &launcher.cancel).await
+    }
+
+    /// git commands that change refs or the list of worktrees can trip over one another.
+    pub async fn lock_git(&self, launcher: &Launcher) -> Result<Lock> {
+        self.lock("git", launcher).await
+    }
+
+    pub(super) fn workspaces(&self) -> PathBuf {
+        self.0.join("workspaces")
+    }
+
+    /// Test runners, compilers and watchers all keep out of a folder of this name.
+    pub(super) fn spares(&self) -> PathBuf {
+        self.0.join("spare/node_modules")
     }
 
     pub fn baselines(&self) -> PathBuf {

@@ -19,7 +19,7 @@ pub struct Likeness {
     pub sort: f32,
     pub near: Option<f32>,
     pub place: f32,
-    /// It is still inside the nearest ancestor that had an id.
+    /// It is still inside the nearest ancestor that had a name.
     pub is_anchored: bool,
     /// The words are only numbers, which data changes.
     pub is_number: bool,
@@ -254,8 +254,8 @@ pub fn place(a: At, b: At) -> f32 {
     }
 }
 
-/// `None` when no ancestor of `a` has an id.
+/// `None` when no ancestor of `a` has a name.
 fn is_anchored(a: At, b: At) -> Option<bool> {
-    let anchor = a.lineage().skip(1).map(|it| it.profile().id).find(|&it| it != NONE)?;
-    Some(b.lineage().any(|it| it.profile().id == anchor))
+    let anchor = a.lineage().skip(1).map(|it| it.profile().anchor).find(|&it| it != NONE)?;
+    Some(b.lineage().any(|it| it.profile().anchor == anchor))
 }

@@ -27,6 +27,8 @@ pub struct Profile {
     pub id: Word,
     pub test_id: Word,
     pub name: Word,
+    /// What tells it as a container: its id, test id or label.
+    pub anchor: Word,
     /// Without what varies from visit to visit.
     pub href: Word,
     pub text: Span,
@@ -107,17 +109,22 @@ impl Sheet {
             words_of(&[facts.label], false),
             words_of(&[facts.href.split_once("//").map_or(facts.href, |it| it.1)], true),
         );
-        let (hooks, class_words) = (
-            words_of(&[facts.id, facts.test_id, facts.name], true),
-            words_of(&[facts.class], true),
-        );
+        let classes: Vec<_> =
+            facts.class.split_whitespace().map(|it| words::module_stem(it).unwrap_or(it)).collect();
+        let (hooks, class_words) =
+            (words_of(&[facts.id, facts.test_id, facts.name], true), words_of(&classes, true));
         let start = self.named.len();
-        self.named.extend(facts.class.split_whitespace().map(|it| vocabulary.number(it)));
+        self.named.extend(classes.iter().map(|it| vocabulary.number(it)));
         let [tag, role, id, test_id, name, href] =
             [facts.tag, facts.role, facts.id, facts.test_id, facts.name, &href]
                 .map(|it| if it.is_empty() { NONE } else { vocabulary.number(it) });
         let classes = span(start, self.named.len());
+        let anchor = [facts.id, facts.test_id, facts.label]
+            .into_iter()
+            .find(|it| !it.is_empty())
+            .map_or(NONE, |it| vocabulary.number(it));
         Profile {
+            anchor,
             tag,
             role,
             id,
@@ -176,7 +183,9 @@ impl Sheet {
         let is_icon = kind == Kind::Clickable && element.children().next().is_some();
         let label = if is_named_apart || is_icon {
             Some(element.name())
-                .filter(|it| !it.is_empty())
+                .filter(|it| {
+                    it.contains(char::is_alphanumeric) || (!it.is_empty() && !element.has("title"))
+                })
                 .unwrap_or_else(|| attribute("title").to_owned())
         } else {
             String::new()

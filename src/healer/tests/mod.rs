@@ -80,6 +80,10 @@ fn repairs_the_clear_cases() {
         ("getByRole('button', { name: 'Sign in' })", "click", "<button>Sign up</button><button>Log in</button>", "getByRole('button', { name: 'Log in' })"),
         ("getByLabel('E-mail address')", "fill", "<label>Email *<input></label><label>Phone<input></label>", "getByLabel('Email')"),
         ("getByText('Check Out', { exact: true })", "click", "<button>Checkout</button>", "getByText('Checkout', { exact: true })"),
+        ("locator('.Cart_sum__3fA9x')", "textContent", "<b class=Cart_tax__b7Kq2>1</b><b class=Cart_sum__b7Kq2>9</b>", "locator('[class*=\"Cart_sum__\"]')"),
+        ("getByTitle('Archive')", "click", "<button aria-label=Archive>A</button><button aria-label=Delete>D</button>", "getByRole('button', { name: 'Archive' })"),
+        ("locator('#photo-7')", "click", "<h1>Albums</h1><button id=album-6-photo>Go</button><button id=album-7-photo>Go</button>", "locator('#album-7-photo')"),
+        ("locator('li').filter({ hasText: 'Bob' }).locator('.delete')", "click", "<li>Bob<button class=row--delete>Delete</button>", "locator('li').filter({ hasText: 'Bob' }).locator('.row--delete')"),
         ("locator('#купить-btn')", "click", "<button id=b>Купить</button><button id=c>Отмена</button>", "locator('#b')"),
         ("getByRole('link', { name: 'Checkout' })", "click", "<button>Checkout →</button><a href=/>Home</a>", "getByRole('button', { name: 'Checkout' })"),
         ("locator('a.checkout')", "click", "<button class=checkout>Checkout</button>", "locator('button.checkout')"),
@@ -137,6 +141,7 @@ fn declines_look_alikes_and_says_why() {
         ("getByRole('button', { name: 'Sign in' })", "click", "<button>Log in</button><button>Log in with a key</button>", "nothing on the page matches"),
         ("getByRole('button', { name: '+1' })", "click", "<button>-1</button>", "nothing on the page matches"),
         ("getByText('Basket')", "waitFor", "<button>Cart</button>", "nothing on the page matches"),
+        ("locator('.delete')", "click", "<button class=account--delete>Delete</button>", "may serve another purpose"),
         ("locator('xpath=//a')", "click", "<button>Go</button>", "nothing on the page matches"),
     ];
     for (locator, action, html, why) in cases {
@@ -197,6 +202,11 @@ fn finds_the_code_that_the_failing_call_used() {
         heal(&[("a.js", "page.click(parts.join('-'))")])
             .unwrap_err()
             .contains("put together at run time")
+    );
+    let members = "export enum Id { Pay = '#pay-btn' }";
+    assert_eq!(
+        heal(&[("a.ts", "page.click(Id.Pay)"), ("id.ts", members)]).unwrap(),
+        members.replace("-btn", "-button")
     );
     let either =
         "page.click(a ? x : y) // !\nf(page.locator('#pay-btn'));\ng(page.locator('#pay-btn'));";

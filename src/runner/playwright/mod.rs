@@ -4,6 +4,7 @@
 mod project;
 mod report;
 mod selection;
+mod turn;
 mod verdict;
 
 use std::{
@@ -77,7 +78,9 @@ impl Runner {
         env.extend(project.command.iter().flat_map(|it| it.env.iter().cloned()));
         environment::add_preload(&mut env, &self.host.preload);
         env.insert("FIXWRIGHT_RUN_DIR".into(), folder.to_string_lossy().into_owned());
-        if !self.may_reuse_server && !arguments.iter().any(|it| it == "--list") {
+        let only_lists = arguments.iter().any(|it| it == "--list");
+        let _turn = if only_lists { Vec::new() } else { self.wait_for_turn(project).await? };
+        if !self.may_reuse_server && !only_lists {
             env.insert("FIXWRIGHT_OWN_SERVER_ONLY".into(), "1".into());
         }
         let mut reporters =

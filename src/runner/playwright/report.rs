@@ -14,6 +14,8 @@ pub struct Report {
     pub errors: Vec<String>,
     /// The address of a web server that was running already.
     pub reused_server: Option<String>,
+    /// How many projects the config has. 0 when that is not known.
+    pub projects: usize,
     pub tests: Vec<Test>,
 }
 

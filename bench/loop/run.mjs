@@ -1,0 +1,40 @@
+// What the loop costs beyond its runs. Arguments name the parts to measure, by default all.
+import { ensureBrowser } from '../../scripts/browser.mjs';
+import { fail, isolatedEnv, run } from '../../scripts/shared.mjs';
+
+/** @type {Record<string, { title: string, most: number, measure: () => Promise<{ figures: string, ratio: number }> }>} */
+const PARTS = {
+  small: {
+    title: 'A repair beside its runs',
+    most: 1.15,
+    measure: async () => (await import('./overhead.mjs')).overhead(0),
+  },
+  large: {
+    title: 'The same with 50,000 files',
+    most: 1.15,
+    measure: async () => (await import('./overhead.mjs')).overhead(50000),
+  },
+  drain: {
+    title: 'Draining 10,000 cases beside 1,000',
+    most: 12,
+    measure: async () => (await import('./volume.mjs')).drain(),
+  },
+  memory: {
+    title: 'Memory at 500 repairs beside 100',
+    most: 1.1,
+    measure: async () => (await import('./volume.mjs')).memory(),
+  },
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+if (!names.every((name) => name in PARTS)) fail(`The parts are: ${Object.keys(PARTS).join(', ')}.`);
+if (!run(process.execPath, ['scripts/build.mjs', '--release'])) process.exit(1);
+const env = { ...isolatedEnv(), CHROMIUM_PATH: ensureBrowser() };
+for (const name of Object.keys(process.env)) delete process.env[name];
+Object.assign(process.env, env);
+
+for (const { title, most, measure } of names.map((name) => PARTS[name])) {
+  const { figures, ratio } = await measure();
+  console.log(`${title}: ${figures}. Ratio ${ratio.toFixed(2)}, target at most ${most}.`);
+  if (ratio > most) process.exitCode = 1;
+}
