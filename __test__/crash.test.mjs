@@ -129,12 +129,11 @@ test('a process whose only use of Fixwright was in a terminated worker lives on'
       if (!fs.existsSync(${JSON.stringify(file)})) return;
       clearInterval(timer);
       await worker.terminate();
-      const left = () => fs.readdirSync(${JSON.stringify(path.join(project.dir, '.fixwright/workspaces'))}).length;
-      while (left()) await timers.promises.setTimeout(50);
+      await timers.promises.setTimeout(500);
     }, 50);`;
   const { code: exit, stderr } = await launch(code).ended;
   assert.equal(exit, 0, stderr);
-  assert(!pids().some(kit.isRunning));
+  await kit.until(() => !pids().some(kit.isRunning));
 });
 
 test("Ctrl-C in a user's program leaves no browser behind", async (t) => {

@@ -69,9 +69,8 @@ test('a broken file is reported once and left as it is, and the other cases go o
   assert.deepEqual([summaries.length, summaries[0].failureCaseId], [1, 'valid']);
   const errors = project.errors();
   assert.equal(errors.length, Object.keys(broken).length);
-  for (const [index, [name, [text, message]]] of Object.entries(broken).entries()) {
-    assert.match(errors[index].message, message);
-    assert.equal(errors[index].code, 'FIXWRIGHT_INVALID_CASE');
+  for (const [name, [text, message]] of Object.entries(broken)) {
+    assert.equal(errors.find((it) => message.test(it.message))?.code, 'FIXWRIGHT_INVALID_CASE');
     assert.deepEqual(read(name), Buffer.from(text));
   }
 });

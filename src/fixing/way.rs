@@ -82,11 +82,13 @@ pub async fn process(
                 return Err(error);
             }
             Err(Error { code, mut message }) => {
-                let is_disk_full =
-                    regex!("(?i)no space left|disk quota|out of diskspace|not enough space")
-                        .is_match(&message);
+                // git does not always say why it could not write.
+                let is_disk_full = regex!(
+                    "(?i)no space left|disk quota|out of diskspace|not enough space|unable to write"
+                )
+                .is_match(&message);
                 if is_disk_full && !message.contains("Free some") {
-                    message += " Free some disk space.";
+                    message = format!("{}. Free some disk space.", message.trim_end_matches('.'));
                 }
                 // Neither that nor a mistake in the config may use up the tries of every case in the queue.
                 let is_a_try = !is_disk_full
