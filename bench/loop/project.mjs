@@ -57,7 +57,8 @@ export function repositoryWith(files) {
     '-qm',
     'Add the tests',
   );
-  return { cwd, git };
+  git('gc', '--quiet');
+return { cwd, git };
 }
 
 /** @param {number} n */

@@ -38,15 +38,15 @@ pub fn message(story: &Story) -> String {
     format!("{}\n\n{edits}\nFixes: {}\n", title(story), story.case.id)
 }
 
-/// Commits `changes` on the workspace's base, through the user's hooks, filters and signing.
+/// Commits `changes`, which the workspace holds, on its base, through the user's hooks, filters and signing.
 pub async fn commit(
     workspace: &Workspace,
     changes: &[Change],
     message: &str,
     author: Option<&CommitAuthor>,
 ) -> Result<String> {
-    workspace.reset_to(changes).await?;
-    let mut git = workspace.git.clone();
+    // Housekeeping in the user's repository is not ours to start.
+    let mut git = workspace.git.clone().with_config("maintenance.auto", "false");
     for role in ["AUTHOR", "COMMITTER"] {
         let identity = match author {
             Some(author) => (author.name.as_str(), author.email.as_str()),

@@ -194,7 +194,13 @@ impl<'a, 'b> Attempt<'a, 'b> {
             .files
             .iter()
             .try_for_each(|(path, text)| self.bench.workspace.write(path, Some(text.as_bytes())))?;
-        let changes = self.bench.workspace.changes().await?;
+        let paths = self
+            .mending
+            .checkpoint
+            .iter()
+            .map(|it| &it.path)
+            .chain(healing.files.iter().map(|it| &it.0));
+        let changes = self.bench.workspace.changes_in(paths.cloned().collect()).await?;
         self.try_out(healing.explanation.clone(), Edit::Healer(Box::new(healing)), changes, None)
             .await
     }

@@ -87,6 +87,7 @@ impl<'a> Bench<'a> {
         case: &'a FailureCase,
         workspace: &'a mut Workspace,
         script: String,
+        is_checkout_the_base: bool,
         record: &'a mut Record,
         ledger: &'a mut Ledger,
     ) -> Result<Self> {
@@ -126,7 +127,10 @@ impl<'a> Bench<'a> {
             config.redactor.learn_env_files(&folder, &workspace.root);
         }
         let is_test = matches!(invocation, Invocation::Tests(_));
-        if config.start != Start::WorkingFiles && (is_test || config.start == Start::Head) {
+        if config.start != Start::WorkingFiles
+            && !is_checkout_the_base
+            && (is_test || config.start == Start::Head)
+        {
             let differing = workspace.repository.differing_from(&workspace.base).await?;
             runner.may_reuse_server = differing.is_empty();
             let changed = sources.scripts.iter().find(|it| differing.contains(&it.path));

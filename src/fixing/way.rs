@@ -188,8 +188,16 @@ async fn in_workspace(
         let parcel = match waiting {
             Some(parcel) => parcel,
             None => {
-                let mut bench =
-                    Bench::set_up(call, case, &mut workspace, script, record, ledger).await?;
+                let mut bench = Bench::set_up(
+                    call,
+                    case,
+                    &mut workspace,
+                    script,
+                    first_run.is_some(),
+                    record,
+                    ledger,
+                )
+                .await?;
                 match mend(&mut bench, first_run, &not_copied).await? {
                     Ok(parcel) => parcel,
                     Err(finding) => return Ok(finding),

@@ -33,7 +33,7 @@ pub struct Workspace {
     pub scratch: Scratch,
     pub git: Git,
     pub base: String,
-    /// The files of the base commit.
+    /// The files of the base commit, sorted.
     pub tracked: Vec<String>,
     pub repository: Repository,
     pub state: StateDir,
@@ -179,7 +179,13 @@ impl Workspace {
         let mut added = vec!["ls-files", "-z", "--others", "--exclude-standard", "--"];
         added.extend(kept.iter().map(String::as_str));
         paths.extend(self.git.list(&added).await?);
+        self.changes_in(paths).await
+    }
+
+    /// The same, where only `paths` can differ.
+    pub async fn changes_in(&self, mut paths: Vec<String>) -> Result<Vec<Change>> {
         paths.sort();
+        paths.dedup();
         let mut changes = Vec::new();
         for path in paths {
             let after = self.read(&path);
@@ -197,23 +203,39 @@ impl Workspace {
         self.furnishing.has(path)
     }
 
+    /// Leaves untracked files alone.
+    async fn check_out(&self) -> Result<()> {
+        // A script may even have switched to a branch. Detaching leaves that branch alone.
+        let check_out = [
+            "checkout",
+            "--quiet",
+            "--force",
+            "--detach",
+            "--no-recurse-submodules",
+            &self.base,
+            "--",
+        ];
+        self.git.without_hooks().run(&check_out).await.map(drop)
+    }
+
     /// Undoes whatever was written since `settle`, and then applies `changes`.
     pub async fn reset_to(&self, changes: &[Change]) -> Result<()> {
-        // A script may even have switched to a branch. Detaching first leaves that branch alone.
-        self.git
-            .without_hooks()
-            .run(&[
-                "checkout",
-                "--quiet",
-                "--force",
-                "--detach",
-                "--no-recurse-submodules",
-                &self.base,
-                "--",
-            ])
-            .await?;
-        let untracked = untracked(&self.git).await?;
-        self.furnishing.restore(&self.root, &untracked)?;
+        // Each looks at every file, so they run side by side.
+        let (checked_out, others) = tokio::join!(self.check_out(), untracked(&self.git));
+        let mut others = checked_out.and(others)?;
+        // The list is from before the checkout, and a run may have taken files out of the index.
+        let is_tracked = |entry: &String| {
+            let folder = format!("{entry}/");
+            self.tracked.binary_search(entry).is_ok()
+                || self
+                    .tracked
+                    .get(self.tracked.partition_point(|it| *it < folder))
+                    .is_some_and(|it| it.starts_with(&folder))
+        };
+        if others.iter().any(is_tracked) {
+            others = untracked(&self.git).await?;
+        }
+        self.furnishing.restore(&self.root, &others)?;
         changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
     }
 

@@ -35,7 +35,7 @@ impl Workspace {
                 let _turn = self.state.lock_git(&self.git.launcher).await?;
                 self.repository.git.ask(&["worktree", "repair", &root]).await?.is_some()
             };
-            if is_usable && self.reset_to(&[]).await.is_ok() {
+            if is_usable && self.check_out().await.is_ok() {
                 return Ok(true);
             }
             let doomed = tree.clone();
