@@ -69,7 +69,7 @@ fn relocate(question: &Value) -> Value {
         .map(|it| Matcher::new(&old.0, &new.0, &vocabulary).find(it, |_| true));
     let ranking = ranking.unwrap_or_default();
     // One that is only likely would have to be run, which a saved page cannot be.
-    let accept = ranking.certainty == Some(Certainty::Certain);
+    let accept = ranking.certainty == Some(Certainty::Certain) && !ranking.has_other_data;
     json!({ "best": ranking.candidates.first().map(|it| &new.1[it.index]), "accept": accept })
 }
 

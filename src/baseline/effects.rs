@@ -6,7 +6,7 @@ use super::prune;
 use crate::{
     evidence::{Purpose, Request, Trace, is_needed_by},
     redact::Redactor,
-    text::regex,
+    text::{digest, regex},
 };
 
 const MOST_EFFECTS: usize = 10;
@@ -16,20 +16,22 @@ pub struct Effect {
     pub method: String,
     /// With `*` for each part that is a record's id.
     pub path: String,
-    /// A digest of its query and body, too short to give them away.
+    /// A digest of its query, its body and those ids, too short to give them away.
     pub content: String,
 }
 
 impl Effect {
-    fn of(request: &Request) -> Self {
+    /// An id counts unless the action itself may have made it.
+    fn of(request: &Request, counts_ids: bool) -> Self {
         let path = url::Url::parse(&request.url).map(|it| it.path().to_owned()).unwrap_or_default();
-        let is_id = |part: &str| regex!(r"^\d+$|^[0-9a-fA-F-]{12,}$|\d\w*\d\w*\d").is_match(part);
-        let path = path
-            .split('/')
-            .map(|it| if is_id(it) { "*" } else { it })
-            .collect::<Vec<_>>()
-            .join("/");
-        Self { method: request.method.clone(), path, content: request.content.clone() }
+        let is_id = |part: &&str| regex!(r"^\d+$|^[0-9a-fA-F-]{12,}$|\d\w*\d\w*\d").is_match(part);
+        let ids: Vec<_> = path.split('/').filter(|it| counts_ids && is_id(it)).collect();
+        let content = match ids.is_empty() {
+            true => request.content.clone(),
+            false => digest(&format!("{} {}", request.content, ids.join("/")))[..4].to_owned(),
+        };
+        let parts: Vec<_> = path.split('/').map(|it| if is_id(&it) { "*" } else { it }).collect();
+        Self { method: request.method.clone(), path: parts.join("/"), content }
     }
 
     pub(super) fn hidden(self, redactor: &Redactor) -> Self {
@@ -75,13 +77,15 @@ pub fn effects_of(trace: &Trace, index: usize, is_generous: bool) -> Vec<Effect>
     let requests = || trace.requests(&call.test).filter(|(_, it)| counts(it));
     let is_polled = |effect: &Effect| {
         let before = requests().filter(|(time, it)| {
-            *time < call.start && it.purpose == Purpose::Data && Effect::of(it).is_like(effect)
+            *time < call.start
+                && it.purpose == Purpose::Data
+                && Effect::of(it, false).is_like(effect)
         });
         !is_generous && !effect.writes() && before.count() > 0
     };
-    let mut effects = Vec::new();
+    let mut effects = Vec::<Effect>::new();
     for (_, request) in requests().filter(|(time, _)| (call.start..until).contains(time)) {
-        let effect = Effect::of(request);
+        let effect = Effect::of(request, !effects.iter().any(Effect::writes));
         if !effects.contains(&effect)
             && !is_polled(&effect)
             && (is_generous || effects.len() < MOST_EFFECTS)

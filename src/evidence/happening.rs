@@ -71,8 +71,8 @@ impl Request {
             _ => Purpose::Other,
         };
         let (url, body) = (entry["request"]["url"].as_str()?, &entry["request"]["postData"]);
-        // A long number is a time or an id. A body's file is named after its content.
-        let query = regex!(r"\d{5,}").replace_all(url.split_once('?').map_or("", |it| it.1), "");
+        // A very long number is a time. A body's file is named after its content.
+        let query = regex!(r"\d{10,}").replace_all(url.split_once('?').map_or("", |it| it.1), "");
         let file = body["_sha1"]
             .as_str()
             .or(body["_file"].as_str())

@@ -11,7 +11,7 @@ use crate::{
 #[derive(Clone)]
 pub(super) struct Expected {
     pub effects: Vec<Effect>,
-    /// They are all that speaks for the new element, so they must send the same too.
+    /// The new element looks different, so it must send the same content too, and write nothing more.
     pub is_exact: bool,
 }
 
@@ -41,13 +41,13 @@ impl Healing {
                 .then(|| "the trace does not show what the new element does".to_owned());
         };
         let (own, seen) = (effects_of(trace, index, false), effects_of(trace, index, true));
+        // What is read after a write may carry the id of what that has made.
+        let is_deed = |it: &Effect| it.writes() || !expected.effects.iter().any(Effect::writes);
         let is_seen = |old: &&Effect| {
-            seen.iter()
-                .any(|it| it.is_like(old) && (!expected.is_exact || it.content == old.content))
+            let is_exact = expected.is_exact && is_deed(old);
+            seen.iter().any(|it| it.is_like(old) && (!is_exact || it.content == old.content))
         };
-        let needed = expected.effects.iter().filter(|it| {
-            expected.is_exact || it.writes() || !expected.effects.iter().any(Effect::writes)
-        });
+        let needed = expected.effects.iter().filter(|it| expected.is_exact || is_deed(it));
         let list = |effects: &[Effect]| {
             if effects.is_empty() {
                 "no request".to_owned()

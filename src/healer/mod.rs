@@ -7,6 +7,7 @@
 
 mod ambiguous;
 mod compose;
+mod conditions;
 mod doubt;
 mod edit;
 mod fit;

@@ -1,7 +1,7 @@
 //! The element that a locator hit when the script last passed, found again on the page.
 
 use super::{
-    Asked, Declined, Match, Problem, compose,
+    Asked, Declined, Match, Problem, compose, conditions,
     doubt::Expected,
     fit::{self, Kind},
     likeness::{Certainty, Matcher, Sheet, Vocabulary},
@@ -138,6 +138,7 @@ pub(super) fn find<'a>(
     }
     let mut targets = Vec::new();
     let mut grounds = (Certainty::Certain, Vec::new());
+    let mut has_other_data = false;
     for &member in hit.iter().take(MOST_MEMBERS) {
         let ranking = matcher.find(member, |it| is_apt(it) && !targets.contains(&elements[it]));
         for candidate in
@@ -158,13 +159,28 @@ pub(super) fn find<'a>(
             );
         };
         targets.push(elements[ranking.candidates[0].index]);
+        has_other_data |= ranking.has_other_data;
         if member == hit[0] || certainty == Certainty::Likely {
             grounds = (certainty, ranking.kept);
         }
     }
 
-    let (certainty, kept) = grounds;
-    let now = targets[0].describe();
+    let (mut certainty, kept) = grounds;
+    let (now, is_list) = (targets[0].describe(), hit.len() > 1);
+    let refusal = conditions::check(problem, old, targets[0]).err();
+    let reservation = || reservation(problem, asked, entry, old, targets[0]).filter(|_| !is_list);
+    if let Some(why) = refusal.or_else(|| reservation().map(str::to_owned)) {
+        problem.reject(targets[0], &format!("It fits best, but {why}."));
+        return unsure(format!("{now} is most like {was}, but {why}"), None);
+    }
+    let mut rewrites = compose::rewrites(problem, asked, old, &targets, is_list);
+    rewrites.retain(|it| conditions::are_kept(problem, it));
+    if has_other_data
+        && !is_list
+        && !rewrites.iter().any(|it| conditions::picks_record(problem, it, targets[0]))
+    {
+        certainty = Certainty::Likely;
+    }
     if certainty == Certainty::Likely
         && !(fit::operates(problem.action)
             && entry.effects.iter().any(|it| it.writes() || Kind::of(old) == Kind::Clickable))
@@ -178,12 +194,6 @@ pub(super) fn find<'a>(
         );
         return unsure(why, Some(targets[0]));
     }
-    if let Some(why) =
-        reservation(problem, asked, entry, old, targets[0]).filter(|_| hit.len() == 1)
-    {
-        problem.reject(targets[0], &format!("It fits best, but {why}."));
-        return unsure(format!("{now} is most like {was}, but {why}"), None);
-    }
 
     let kept = match &kept[..] {
         [] => "is the only new element like it".to_owned(),
@@ -196,9 +206,9 @@ pub(super) fn find<'a>(
     } else {
         format!(" It causes the same requests: {}.", effects.join(", "))
     };
-    let is_list = hit.len() > 1;
+    let is_renamed = words::of(&old.name()) != words::of(&targets[0].name());
     Some(Ok(Match {
-        rewrites: compose::rewrites(problem, asked, old, &targets, is_list),
+        rewrites,
         target: targets[0],
         members: if is_list { targets } else { Vec::new() },
         lost_value: None,
@@ -209,7 +219,7 @@ pub(super) fn find<'a>(
         confidence: if certainty == Certainty::Certain { 0.95 } else { 0.8 },
         expected: Some(Expected {
             effects: entry.effects.clone(),
-            is_exact: certainty == Certainty::Likely,
+            is_exact: certainty == Certainty::Likely || (is_renamed && !entry.effects.is_empty()),
         }),
     }))
 }
@@ -238,8 +248,16 @@ fn reservation(
     }
     let [was, is] = [old, new].map(|it| worded(it.name()));
     let hooks = ["id", "name"].iter().chain(TEST_ID_ATTRIBUTES).filter_map(|it| new.attribute(it));
-    let known = [is.clone(), hooks.flat_map(words::of).collect()].concat();
-    let is_renamed = !is.is_empty() && !was.is_empty() && !was.iter().any(|it| known.contains(it));
-    (is_renamed && Kind::of(old) == Kind::Clickable && !old.has("href") && entry.effects.is_empty())
-        .then_some("it has quite another name, and the baseline has no request by which to tell whether it does the same")
+    let hooks: Vec<_> = hooks.flat_map(words::of).collect();
+    let lost: Vec<_> = was.iter().filter(|it| !is.contains(it)).collect();
+    let is_renamed = is.iter().any(|it| !was.contains(it))
+        && !lost.is_empty()
+        && !lost.iter().any(|it| hooks.contains(it));
+    let has_address = old.attribute("href").is_some_and(|it| {
+        it.len() > 1
+            && !it.starts_with("javascript:")
+            && new.attribute("href").is_some_and(|now| now.ends_with(it))
+    });
+    (is_renamed && Kind::of(old) == Kind::Clickable && !has_address && entry.effects.is_empty())
+        .then_some("it has another name, and the baseline has no request by which to tell whether it does the same")
 }

@@ -269,6 +269,7 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
             }
             None => (!is_harmless && old.len() == 1, None),
         };
+        let is_doubtful = is_doubtful || around.is_any_sections(carrier, problem.locator);
         return candidate(doubt_if(is_doubtful || contradicts, Grounds::Named), heir);
     }
     if let Some((hook, new, extra)) = longer {

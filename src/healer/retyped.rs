@@ -49,6 +49,9 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Option<Match<'a>>, Declin
             "the {old_role} is gone, and {found} is away from where the script is at work"
         ));
     }
+    if !has_id && problem.around.is_any_sections(target, problem.locator) {
+        return Err(format!("the {old_role} is gone, and {found} may belong to another section"));
+    }
     // The old link may also have got a new name, which leaves a menu's or toolbar's control alone
     // with the old one.
     let own = words::of(&name);

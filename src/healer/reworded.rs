@@ -63,6 +63,7 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
     let is_clear = is_same
         && akin.next().is_none()
         && !problem.around.is_astray(target)
+        && !problem.around.is_any_sections(target, problem.locator)
         && !super::surroundings::is_peripheral(target);
     is_clear.then(|| Match {
         target,

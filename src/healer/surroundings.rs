@@ -168,6 +168,23 @@ impl<'a> Surroundings<'a> {
             && [self.previous, self.next].into_iter().flatten().any(|it| form_of(it) == form)
     }
 
+    /// Whether only a short name speaks for `control`, in one of several sections that could each
+    /// have a "Save" or an "Edit", and neither the locator nor the script's last step points there.
+    pub fn is_any_sections(&self, control: Element, locator: &Locator) -> bool {
+        let is_scoped = locator.0.iter().filter(|it| it.searches()).count() > 1;
+        let is_other =
+            |own: Element, it: Element| is_section(it) && !it.contains(own) && !own.contains(it);
+        !is_scoped
+            && Kind::of(control) == Kind::Clickable
+            && words::of(&control.name()).len() == 1
+            && !self.shares_form(control)
+            && self.modal.is_none()
+            && control.lineage().find(|&it| is_section(it)).is_some_and(|own| {
+                !self.previous.is_some_and(|it| own.contains(it))
+                    && self.page.elements().any(|it| is_other(own, it))
+            })
+    }
+
     /// Whether `element` is away from where the script is at work: behind a modal dialog, or in
     /// another form or the page's frame while a form is being filled in.
     pub fn is_astray(&self, element: Element) -> bool {
@@ -186,6 +203,14 @@ pub fn is_only_submit(button: Element) -> bool {
             .map_or(it.tag() == "button", |kind| kind.eq_ignore_ascii_case("submit"))
     };
     form_of(button).is_some_and(|form| form.descendants().filter(submits).eq([button]))
+}
+
+/// A part of the page's content that starts with a heading of its own.
+fn is_section(element: Element) -> bool {
+    let first = std::iter::successors(element.children().next(), |it| it.children().next());
+    first.take(2).any(|it| matches!(it.tag(), "h2" | "h3" | "h4" | "legend"))
+        && element.children().nth(1).is_some()
+        && !is_peripheral(element)
 }
 
 fn form_of(element: Element<'_>) -> Option<Element<'_>> {

@@ -14,7 +14,7 @@ const MOST_REMEMBERED: usize = 2000;
 pub const SYNONYMS: &[&[&str]] = &[
     &["log in", "sign in", "signin", "log on", "logon", "login"],
     &["log out", "sign out", "signout", "logout"],
-    &["sign up", "signup", "register"],
+    &["sign up", "signup"],
     &["check out", "checkout"],
     &["e mail address", "email address", "e mail", "email"],
     &["user name", "username"],
@@ -43,7 +43,7 @@ pub const FILLERS: &[&str] = &["the", "your"];
 #[rustfmt::skip]
 const ACTIONS: &[&[&str]] = &[
     &["save", "submit", "confirm", "apply", "accept", "approve", "ok", "yes", "send", "continue",
-      "next", "login", "register", "subscribe", "enable", "add", "create", "update", "open", "show",
+      "next", "login", "register", "signup", "subscribe", "enable", "add", "create", "update", "open", "show",
       "start", "publish", "buy", "pay", "place", "checkout", "order", "search"],
     &["cancel", "close", "dismiss", "no", "hide", "stop"],
     &["back", "previous"], &["reject", "decline", "deny"], &["logout"], &["edit"],
@@ -153,7 +153,7 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("+", "-"), ("+", "−"), ("<", ">"), ("«", "»"), ("←", "→"), ("↑", "↓"), ("up", "down"), ("in", "out"),
     ("on", "off"), ("plus", "minus"), ("increase", "decrease"), ("increment", "decrement"), ("more", "less"),
     ("import", "export"), ("upload", "download"), ("expand", "collapse"), ("ascending", "descending"),
-    ("first", "last"), ("left", "right"), ("min", "max"), ("buy", "sell"), ("login", "register"),
+    ("first", "last"), ("left", "right"), ("min", "max"), ("buy", "sell"), ("login", "register"), ("login", "signup"),
     ("deposit", "withdraw"), ("allow", "block"), ("undo", "redo"), ("play", "pause"), ("old", "new"),
     ("from", "to"), ("start", "end"), ("billing", "shipping"), ("now", "later"), ("join", "leave"),
 ];
@@ -201,6 +201,11 @@ pub fn is_counter(id: &str) -> bool {
 /// Whether a class says how an element looks or what state it is in, and not what it is.
 pub fn is_styling(class: &str) -> bool {
     regex!(r"[:/\[]|^-?([mp][trblxyse]?|[wh]|d|col|gap|text|bg|font|border|rounded|shadow|items|justify|align|flex|grid|is|has|ng)(-|$)|^(active|selected|disabled|open|show|hidden|block|relative|absolute|clearfix|container|wrapper|row)$").is_match(class)
+}
+
+/// Whether a word of a class or an attribute says how something is at the moment.
+pub fn is_state(word: &str) -> bool {
+    regex!(r"^(\w{2,}[^e]ed|(in)?(active|valid|complete)|(un)?(paid|read|available)|current|done|open|sent|sold|shown|hidden|ok|success|error|warning|pending|loading|overdue|online|offline|empty|true|false)$").is_match(word)
 }
 
 /// What lasts of a class from a CSS module: `Cart_total__` of `Cart_total__3fA9x`.

@@ -50,6 +50,25 @@ impl Scales<'_> {
         words::same(&own, &other)
     }
 
+    /// Whether `element` is the only one on its page with this id or test id, a running number aside.
+    fn is_own_hook(&self, element: At, hook: Word) -> bool {
+        let stem = |hook: Word| self.vocabulary.spelling(hook).trim_end_matches(char::is_numeric);
+        let mut all = element.0.profiles.iter().enumerate();
+        !all.any(|(index, it)| {
+            [it.id, it.test_id].iter().any(|&it| it != NONE && stem(it) == stem(hook))
+                && !element.0.are_nested(index, element.1)
+        })
+    }
+
+    /// Whether their ids and test ids say only what sort of thing they are, as `menu-item` does.
+    pub fn has_common_hooks(&self, old: At, new: At) -> bool {
+        [old, new].into_iter().any(|element| {
+            let hooks = [element.profile().id, element.profile().test_id];
+            hooks != [NONE; 2]
+                && !hooks.iter().any(|&it| it != NONE && self.is_own_hook(element, it))
+        })
+    }
+
     /// With what the candidate has kept, as noun phrases.
     pub fn judge(
         &self,
@@ -61,12 +80,14 @@ impl Scales<'_> {
         let (own, other) = (old.profile(), new.profile());
         let has_name = is_same(likeness.words) && !likeness.is_number;
         let is_respelled = self.is_respelled(old, old.hooks(), new.hooks());
-        let has_hook = is_same(likeness.id) || is_respelled;
+        let is_reworded = likeness.words.is_some() && !has_name && !likeness.is_number;
+        let has_hook = (is_same(likeness.id) || is_respelled)
+            && !(is_reworded && self.has_common_hooks(old, new));
         // Two forms may each have a field of one name, where an id is the page's only one.
-        let has_id = [own.id, own.test_id]
-            .iter()
-            .any(|&it| it != NONE && [other.id, other.test_id].contains(&it))
-            || (is_respelled && [own.id, own.test_id] != [NONE; 2]);
+        let has_id = has_hook
+            && [own.id, own.test_id]
+                .iter()
+                .any(|&it| it != NONE && (is_respelled || [other.id, other.test_id].contains(&it)));
         let has_class = is_same(likeness.classes)
             || self.is_respelled(old, old.class_words(), new.class_words());
         let is_in_place = likeness.place >= 0.75 && likeness.near.is_none_or(|it| it >= 0.45);
@@ -111,11 +132,17 @@ impl Scales<'_> {
             true => likeness.share() >= 0.4,
             false => by_looks && likeness.share() >= 0.5 && !home.is_left_by(&likeness),
         };
+        let is_relabelled = || {
+            let has_own_hook = has_hook && !self.has_common_hooks(old, new);
+            !has_own_hook
+                && !is_same(likeness.href)
+                && self.is_relabelled(old, new, !own.is_control && likeness.is_number)
+        };
         let certainty = match likeness.sort >= 0.5 {
             is_same_sort
                 if is_identified && (is_same_sort || has_name || has_hook || has_class) =>
             {
-                Some(Certainty::Certain)
+                Some(if is_relabelled() { Certainty::Likely } else { Certainty::Certain })
             }
             true if is_in_place || (is_over(likeness.words, 0.4) && (is_at_home || has_hook)) => {
                 Some(Certainty::Likely)

@@ -7,6 +7,7 @@
 mod judgement;
 mod record;
 mod score;
+mod setting;
 mod sheet;
 mod veto;
 mod vocabulary;
@@ -29,7 +30,8 @@ const CONTESTED: std::ops::Range<f32> = -0.3..0.5;
 pub enum Certainty {
     /// It has the old name, id or address, and nothing else comes close.
     Certain,
-    /// It is new, and stands where the old one stood. Only what it does can show that it is the same.
+    /// It is new and stands where the old one stood, or it stands under other words. Only what it
+    /// does can show that it is the same.
     Likely,
 }
 
@@ -50,6 +52,9 @@ pub struct Ranking {
     pub open: usize,
     /// For the first candidate.
     pub certainty: Option<Certainty>,
+    /// The first candidate's row or card has other numbers, or a longer name, than the old one's. It
+    /// may be the same record with new data, or the next record.
+    pub has_other_data: bool,
     /// What the first candidate has kept, as noun phrases.
     pub kept: Vec<&'static str>,
 }
@@ -199,6 +204,10 @@ impl<'a> Matcher<'a> {
             share: it.share(),
             why_not: Some(why),
         });
-        Ranking { candidates: ranked.chain(ruled_out).collect(), open: open.len(), certainty, kept }
+        let has_other_data = (record.as_ref().zip(open.first())).is_some_and(|(it, best)| {
+            self.scales.has_other_data(it, At(self.new, best.0), &new_twins)
+        });
+        let candidates = ranked.chain(ruled_out).collect();
+        Ranking { candidates, open: open.len(), certainty, has_other_data, kept }
     }
 }

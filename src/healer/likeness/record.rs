@@ -45,6 +45,8 @@ pub struct Record {
     foreign: Vec<Vec<Word>>,
     /// How many words the record has.
     size: usize,
+    /// The texts that may tell which record it is: its first, and the first that has a word.
+    titles: Vec<Vec<Word>>,
 }
 
 impl Record {
@@ -103,6 +105,17 @@ impl Scales<'_> {
             .any(|&it| RECORDS.contains(&self.vocabulary.spelling(it)))
     }
 
+    /// Whether `element` is in a record that lacks one of the titles of `record`.
+    pub fn has_other_data(&self, record: &Record, element: At, twins: &Twins) -> bool {
+        let container = twins
+            .own_lineage(element)
+            .find(|it| record.titles.iter().flatten().all(|word| it.text().contains(word)));
+        container.is_none_or(|container| {
+            let has = |title: &Vec<Word>| parts_of(container, element).any(|it| it == title);
+            !record.titles.iter().all(has)
+        })
+    }
+
     /// `None` for an element that is in no list of records.
     pub fn record_of(&self, old: At, twins: &Twins) -> Option<Record> {
         let own = twins.own_lineage(old).last().unwrap_or(old);
@@ -134,6 +147,22 @@ impl Scales<'_> {
             Some(words.take(30).copied().collect::<Vec<_>>()).filter(|it| !it.is_empty())
         };
         let foreign = others.iter().filter_map(lacking).collect();
-        (!key.is_empty()).then(|| Record { key, foreign, size: container.text().len() })
+        let telling = || parts_of(container, old).filter(|it| it.iter().any(|it| is_telling(&it)));
+        let name = telling().find(|part| !part.iter().all(|&it| self.is_number(it)));
+        let titles = telling().take(1).chain(name).map(<[Word]>::to_vec).collect();
+        (!key.is_empty()).then(|| Record { key, foreign, size: container.text().len(), titles })
     }
+}
+
+/// The stretches of text in `container` from one tag to the next, apart from those of `element`.
+fn parts_of<'a>(container: At<'a>, element: At<'a>) -> impl Iterator<Item = &'a [Word]> {
+    let At(sheet, first) = container;
+    let inside =
+        (first..sheet.profiles.len()).take_while(|&it| sheet.lineage(it).any(|it| it == first));
+    let spans = inside.map(|it| &sheet.profiles[it].text);
+    let mut cuts: Vec<_> = spans.flat_map(|it| [it.start, it.end]).collect();
+    cuts.sort_unstable();
+    cuts.dedup();
+    let spans = (1..cuts.len()).map(move |it| cuts[it - 1]..cuts[it]);
+    spans.filter(move |it| !element.profile().text.contains(&it.start)).map(|it| sheet.said(&it))
 }

@@ -68,7 +68,12 @@ impl Scales<'_> {
         let (own, other) = (old.profile(), new.profile());
         let has_same_hook = [(own.id, other.id), (own.test_id, other.test_id)]
             .iter()
-            .any(|(a, b)| *a != NONE && a == b);
+            .any(|(a, b)| *a != NONE && a == b)
+            && !self.has_common_hooks(old, new);
+        let has_value = |name: Word| self.vocabulary.spelling(name).contains('=');
+        if was != is && own.name != other.name && has_value(own.name) && has_value(other.name) {
+            return Some("It stands for another value.");
+        }
         let [old_href, new_href] =
             [old, new].map(|it| self.spelled(it.0.named(&it.profile().href_words)));
         let is_other_number = (own.is_control && differ_in_number(&was, &is))
