@@ -9,7 +9,7 @@ use super::{
     words,
 };
 use crate::{
-    baseline::{Baseline, Entry, key_of},
+    baseline::{Baseline, Entry, key_of, veiled},
     evidence::{Call, TARGET},
     page::{Element, Page},
 };
@@ -256,7 +256,7 @@ fn reservation(
     let has_address = old.attribute("href").is_some_and(|it| {
         it.len() > 1
             && !it.starts_with("javascript:")
-            && new.attribute("href").is_some_and(|now| now.ends_with(it))
+            && new.attribute("href").is_some_and(|now| veiled(now).ends_with(it))
     });
     (is_renamed && Kind::of(old) == Kind::Clickable && !has_address && entry.effects.is_empty())
         .then_some("it has another name, and the baseline has no request by which to tell whether it does the same")

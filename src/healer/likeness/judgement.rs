@@ -2,7 +2,7 @@
 
 use super::{
     Certainty, Sheet,
-    score::{At, Likeness, Scales, place},
+    score::{At, Likeness, Scales, is_anchored, place},
     vocabulary::{NONE, Word},
 };
 use crate::healer::{fit::Kind, words};
@@ -132,6 +132,8 @@ impl Scales<'_> {
             true => likeness.share() >= 0.4,
             false => by_looks && likeness.share() >= 0.5 && !home.is_left_by(&likeness),
         };
+        let has_other_hooks =
+            (likeness.id.is_some() && !has_hook) || is_anchored(old, new) == Some(false);
         let is_relabelled = || {
             let has_own_hook = has_hook && !self.has_common_hooks(old, new);
             !has_own_hook
@@ -142,8 +144,13 @@ impl Scales<'_> {
             is_same_sort
                 if is_identified && (is_same_sort || has_name || has_hook || has_class) =>
             {
-                Some(if is_relabelled() { Certainty::Likely } else { Certainty::Certain })
+                match is_relabelled() {
+                    false => Some(Certainty::Certain),
+                    // A trial is a real click, which two signs of another purpose are too many for.
+                    true => (!has_other_hooks).then_some(Certainty::Likely),
+                }
             }
+            _ if has_other_hooks && is_relabelled() => None,
             true if is_in_place || (is_over(likeness.words, 0.4) && (is_at_home || has_hook)) => {
                 Some(Certainty::Likely)
             }

@@ -255,7 +255,7 @@ pub fn place(a: At, b: At) -> f32 {
 }
 
 /// `None` when no ancestor of `a` has a name.
-fn is_anchored(a: At, b: At) -> Option<bool> {
+pub fn is_anchored(a: At, b: At) -> Option<bool> {
     let anchor = a.lineage().skip(1).map(|it| it.profile().anchor).find(|&it| it != NONE)?;
     Some(b.lineage().any(|it| it.profile().anchor == anchor))
 }

@@ -4,6 +4,7 @@ use std::{collections::HashMap, ops::Range};
 
 use super::vocabulary::{NONE, Vocabulary, Word};
 use crate::{
+    baseline::veiled,
     healer::{fit::Kind, renamed::TEST_ID_ATTRIBUTES, words},
     page::{Element, Page, Visit},
 };
@@ -198,6 +199,8 @@ impl Sheet {
             Some(value) => format!("{}={value}", attribute("name")),
             None => attribute("name").to_owned(),
         };
+        let href =
+            ["href", "formaction", "action", "src"].iter().find_map(|it| element.attribute(it));
         let facts = Facts {
             tag: element.tag(),
             role: element.role(),
@@ -208,10 +211,7 @@ impl Sheet {
             test_id: TEST_ID_ATTRIBUTES.iter().find_map(|it| element.attribute(it)).unwrap_or(""),
             name: &name,
             class: attribute("class"),
-            href: ["href", "formaction", "action", "src"]
-                .iter()
-                .find_map(|it| element.attribute(it))
-                .unwrap_or(""),
+            href: &veiled(href.unwrap_or("")),
             label: &label,
         };
         self.describe(&facts, vocabulary)

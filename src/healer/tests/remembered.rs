@@ -100,6 +100,20 @@ fn takes_nothing_else_for_it() {
         ("getByRole('link', { name: 'Invoice 41' })", "click", "<a href=/i/41 HIT>Invoice 41</a>", "<a href=/i/42>Invoice 42</a>"),
         ("getByRole('link', { name: 'Ann Lee' })", "click", "<ul><li><a class=who href=/u/ann HIT>Ann Lee</a><li><a class=who href=/u/bob>Bob Ray</a></ul>", "<ul><li><a class=who href=/u/cy>Cy Lee</a><li><a class=who href=/u/bob>Bob Ray</a></ul>"),
         ("locator('#b input')", "fill", "<form id=b><h2>Billing</h2><label>City<input HIT></label></form>", "<form id=s><h2>Shipping</h2><label>City<input></label></form>"),
+        ("locator('[data-order=\"41\"] a')", "click", "<ul><li data-order=41>Ann <a href=# HIT>Refund</a></ul>", "<ul><li data-order=77>Ann <a href=#>Refund</a></ul>"),
+        ("locator('#a')", "click", "<table><tr><td>41<td>Ann<td><button id=a HIT>Refund</button><tr><td>42<td>Bob<td><button>Refund</button></table>", "<table><tr><td>77<td>Ann<td><button>Refund</button><tr><td>42<td>Bob<td><button>Refund</button></table>"),
+        ("locator('#a')", "click", "<table><tr><td>Atlas<td><button id=a HIT>Pause</button><tr><td>Juno<td><button>Pause</button></table>", "<table><tr><td>Atlas production<td><button>Pause</button><tr><td>Juno<td><button>Pause</button></table>"),
+        ("locator('#basic')", "click", "<div><h2>Basic</h2><p>Per month</p><button id=basic HIT>Choose</button></div>", "<div><h2>Premium</h2><p>Per month</p><button id=premium>Choose</button></div>"),
+        // An id or test id that all its neighbours have too.
+        ("getByLabel('Slow post')", "check", "<label><input type=radio id=way_0 HIT>Slow post</label><label><input type=radio id=way_1>Courier</label>", "<label><input type=radio id=way_0>Air post</label><label><input type=radio id=way_1>Courier</label>"),
+        ("getByText('Move to archive')", "click", "<button data-testid=item>Reply</button><button data-testid=item HIT>Move to archive</button>", "<button data-testid=item>Reply</button><button data-testid=item>Move to spam</button>"),
+        // The same element, in another state or place.
+        ("locator('li.completed')", "waitFor", "<ul><li data-testid=todo class=completed HIT>Buy milk</ul>", "<ul><li data-testid=todo>Buy milk</ul>"),
+        ("locator('li.erledigt')", "waitFor", "<ul><li data-testid=todo class=erledigt HIT>Milch</ul>", "<ul><li data-testid=todo>Milch</ul>"),
+        ("locator('.dot.green')", "waitFor", "<p>Build <i id=dot class='dot green' HIT>o</i>", "<p>Build <i id=dot class='dot red'>o</i>"),
+        ("locator('//li[@class=\"active\"]')", "waitFor", "<ol><li id=pay class=active HIT>Pay</ol>", "<ol><li id=pay>Pay</ol>"),
+        ("locator('#send:not([disabled])')", "waitFor", "<button id=send HIT>Send</button>", "<button id=send disabled>Send</button>"),
+        ("locator('#b').getByTestId('card')", "waitFor", "<div id=a></div><div id=b><p data-testid=card HIT>Fix it</p></div>", "<div id=a><p data-testid=card>Fix it</p></div><div id=b></div>"),
         // Another action.
         ("getByRole('button', { name: 'Approve' })", "click", "<button id=act HIT>Approve</button>", "<button id=act>Reject</button>"),
         ("getByRole('button', { name: 'Archive' })", "click", "<button id=act HIT>Archive</button>", "<button id=act>Delete</button>"),
@@ -112,6 +126,7 @@ fn takes_nothing_else_for_it() {
         ("getByRole('heading', { name: 'Welcome' })", "waitFor", "<h1 class=title HIT>Welcome</h1><p>Shop</p>", "<h1 class=title>Not found</h1><p>Shop</p>"),
         ("locator('.ok')", "waitFor", "<p id=status class=ok HIT>Order placed</p>", "<p id=status class=bad>Order failed</p>"),
         ("getByText('In stock')", "textContent", "<p id=stock HIT>In stock</p>", "<p id=stock>Sold out</p>"),
+        ("locator('#shipping')", "textContent", "<p>All prices are final</p><p>Shipping <b id=shipping class=sum HIT>0</b><p>Thank you for your visit", "<p>All prices are final</p><p>Discount <b id=discount class=sum>0</b><p>Thank you for your visit"),
         ("locator('.total')", "textContent", "<p>Net <b>10</b><p>Total <b class=total HIT>12</b>", "<p>Net <b>10</b><p>Tax <b class=tax>2</b>"),
     ];
     let wrong: Vec<_> = cases
