@@ -2,6 +2,7 @@
 // baseline for each that passed with a trace.
 'use strict';
 
+const path = require('node:path');
 const { describeRun } = require('./lib/test-report.js');
 
 /** @import { FullConfig, Suite, TestCase, TestResult } from '@playwright/test/reporter' */
@@ -12,6 +13,8 @@ module.exports = class FixwrightReporter {
   #run;
   /** Baselines are made one after the other, off the main thread, while the tests go on. */
   #recording = Promise.resolve(true);
+  /** @type {Promise<unknown> | undefined} */
+  #redact;
 
   /** @param {import('./reporter.d.ts').Options} [options] */
   constructor(options) {
@@ -50,6 +53,14 @@ module.exports = class FixwrightReporter {
     if (failed?.length) await this.#save(failed, 'failure case');
   }
 
+  /** The core reads a config in JSON itself. */
+  async #readRedact() {
+    const own = this.#run?.[0].configFile;
+    const file = require('./lib/native.js').findConfig(own ? path.dirname(own) : process.cwd());
+    if (!file || file.endsWith('.json')) return undefined;
+    return (await require('./lib/config-file.js').loadConfig(file))?.redact;
+  }
+
   /**
    * Only this loads the addon. What goes wrong is printed, and cannot change the result of the run.
    * @param {TestCase[]} tests
@@ -58,9 +69,14 @@ module.exports = class FixwrightReporter {
   async #save(tests, what) {
     const { print } = require('./lib/emitter.js');
     try {
+      const redact = what === 'baseline' ? await (this.#redact ??= this.#readRedact()) : undefined;
       const lines = await require('./lib/native.js').saveRun(
         JSON.stringify(describeRun(this.#run?.[0], tests)),
-        JSON.stringify(this.#options),
+        require('./lib/convert.js').toJson(
+          { ...this.#options, redact },
+          'FIXWRIGHT_INVALID_CONFIG',
+          'config',
+        ),
         require('./lib/host.js').describeHost(),
       );
       JSON.parse(lines).forEach((/** @type {string} */ line) => print(line));

@@ -56,6 +56,46 @@ test('the reporter records under parallel workers, and the baseline serves anoth
   assert.deepEqual(other.added(summaries[0].branch), [CLICK.replace('b1', 'a7')]);
 });
 
+test('a baseline has nothing that was typed, listed in the config, or a token', async (t) => {
+  const jwt = `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJw${'abcdefghij'.repeat(35)}.signature123456`;
+  const invite = '/invite/7f6e5d4c3b2a19087f6e5d4c';
+  const site = await serveSite(t, {
+    [invite]: `<p>Licence ACME-4711 and KEY-0815</p><div id="editor" contenteditable></div><code>${jwt}</code>
+      <x-card><input id="card" oninput="this.parentNode.setAttribute('value', this.value)"></x-card>
+      <a href="/reset/9f8e7d6c5b4a39281706f5e4">Reset</a><button>Go</button>`,
+  });
+  const steps = `await page.goto('${invite}'); await page.fill('#editor', 'Dear diary');
+    await page.fill('#card', '42424242'); await page.click('button');`;
+  const more = "reporter: [['dot'], ['@autowright/fixwright/reporter']],";
+  const configs = {
+    'fixwright.config.json': '{ "redact": ["ACME-4711", "KEY-0815"] }',
+    'fixwright.config.ts': "export default { redact: ['ACME-4711', /KEY-\\d+/] };",
+  };
+  for (const [name, config] of Object.entries(configs)) {
+    const project = cliProject(t, {
+      [name]: config,
+      'playwright.config.ts': playwrightConfig(site.url, more),
+      'tests/shop.spec.ts': spec({ writes: steps }),
+    });
+    assert.equal((await project.playwright(['--trace=on'])).code, 0);
+    const stored = filesOf(project).map(textOf).join();
+    const secrets = [
+      'ACME-4711',
+      'KEY-0815',
+      'diary',
+      '42424242',
+      'eyJzdWIi',
+      '9f8e7d6c',
+      '7f6e5d4c',
+    ];
+    assert.deepEqual(
+      ['Licence', ...secrets].filter((it) => stored.includes(it)),
+      ['Licence'],
+      name,
+    );
+  }
+});
+
 test('record keeps what passes and names what fails, and each repair refreshes the baseline', async (t) => {
   const { site, project } = await suiteScene(t, page('b1'), { pays: CLICK, fails: 'throw 1;' });
   const recorded = await project.cli(['record']);

@@ -2,14 +2,14 @@
 'use strict';
 
 const path = require('node:path');
+const { usualName } = require('./platform.js');
 
 /** `process.env` is passed along because a worker thread's copy is invisible to native code. */
 function describeHost() {
   const env = Object.fromEntries(
     Object.entries(process.env)
       .filter(([, value]) => value !== undefined)
-      // Windows spells it `Path`.
-      .map(([name, value]) => [/^path$/i.test(name) && path.sep === '\\' ? 'PATH' : name, value]),
+      .map(([name, value]) => [usualName(name), value]),
   );
   const preload = path.join(__dirname, 'preload.cjs');
   return JSON.stringify({ env, cwd: process.cwd(), node: process.execPath, preload });

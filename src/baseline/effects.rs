@@ -31,7 +31,11 @@ impl Effect {
             false => digest(&format!("{} {}", request.content, ids.join("/")))[..4].to_owned(),
         };
         let parts: Vec<_> = path.split('/').map(|it| if is_id(&it) { "*" } else { it }).collect();
-        Self { method: request.method.clone(), path: parts.join("/"), content }
+        Self {
+            method: request.method.clone(),
+            path: prune::veiled(&parts.join("/")).into_owned(),
+            content,
+        }
     }
 
     pub(super) fn hidden(self, redactor: &Redactor) -> Self {

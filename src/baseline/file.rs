@@ -36,15 +36,28 @@ pub struct Pages {
 impl Pages {
     /// `None` for a node that is left out. `url` is that of the page.
     pub fn add(&mut self, node: &Node, url: &str, redactor: &Redactor) -> Option<u32> {
+        self.add_inside(false, node, url, redactor)
+    }
+
+    fn add_inside(
+        &mut self,
+        is_typed: bool,
+        node: &Node,
+        url: &str,
+        redactor: &Redactor,
+    ) -> Option<u32> {
         let part = match node {
-            Node::Text(text) => Part(String::new(), vec![], vec![], vec![], prune::text(text)),
+            Node::Text(text) => {
+                Part(String::new(), vec![], vec![], vec![], prune::text(text, is_typed))
+            }
             Node::Tag(tag) => {
                 let keeps_content = prune::keeps_content(tag)?;
+                let is_typed = is_typed || prune::is_editable(tag);
                 let mut add = |nodes: &[Node]| {
                     nodes
                         .iter()
                         .filter(|_| keeps_content)
-                        .filter_map(|it| self.add(it, url, redactor))
+                        .filter_map(|it| self.add_inside(is_typed, it, url, redactor))
                         .collect()
                 };
                 Part(
@@ -58,8 +71,12 @@ impl Pages {
         };
         let index = self.known.get(&part).copied().unwrap_or_else(|| {
             let mut hidden = part.clone();
-            let texts = hidden.1.iter_mut().map(|it| &mut it.1).chain([&mut hidden.4]);
-            texts.filter(|it| !it.trim().is_empty()).for_each(|it| *it = prune::hide(redactor, it));
+            let values = hidden.1.iter_mut().map(|it| (it.0.as_str(), &mut it.1));
+            for (name, text) in
+                values.chain([("", &mut hidden.4)]).filter(|it| !it.1.trim().is_empty())
+            {
+                *text = prune::stored(redactor, name, text);
+            }
             self.parts.push(hidden);
             self.known.insert(part, self.parts.len() as u32 - 1);
             self.parts.len() as u32 - 1

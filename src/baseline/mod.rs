@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub use effects::{Effect, effects_of};
 use file::Pages;
+pub use prune::veiled;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -29,7 +30,7 @@ pub struct Entry {
     /// As Playwright prints it.
     pub locator: String,
     pub method: String,
-    /// The path of the page's address.
+    /// A digest of the path of the page's address.
     pub path: String,
     /// In `Baseline::pages`. The elements that were hit have the attribute `TARGET`.
     page: u32,
@@ -109,7 +110,7 @@ impl Baseline {
             && next
                 .is_some_and(|next| trace.page_before(call).ok() != trace.page_before(next).ok());
         let path =
-            url::Url::parse(&url).map(|it| prune::hide(redactor, it.path())).unwrap_or_default();
+            url::Url::parse(&url).map(|it| digest(it.path())[..8].to_owned()).unwrap_or_default();
         let page = self.pages.add(&root, &url, redactor)?;
         let effects =
             effects_of(trace, index, false).into_iter().map(|it| it.hidden(redactor)).collect();

@@ -70,9 +70,15 @@ pub fn save_run(
 ) -> napi::Result<PromiseRaw<'_, String>> {
     promise(env, async move {
         let (report, host) = (argument(&report, "report")?, argument(&host, "process")?);
-        let options = argument(&options, "reporter's `outputDir`")?;
+        let options = argument(&options, "reporter's `outputDir`, or the config's `redact`")?;
         blocking(move || failed_tests::save(&report, options, &host).map(|it| json!(it))).await?
     })
+}
+
+/// The config file that holds for `folder`.
+#[napi(catch_unwind)]
+pub fn find_config(folder: String) -> Option<String> {
+    crate::config::file::find(folder.as_ref()).map(|it| it.to_string_lossy().into_owned())
 }
 
 /// Resolves to `{ id, data }` for a queue. Relative artifacts are in `folder`.

@@ -6,15 +6,14 @@ use serde_json::{Value, json};
 
 use super::{Context, actions::Actions, arguments::Common};
 use crate::{
-    config::{Config, Handover, Start},
+    config::{Config, Handover, Start, file},
     error::{Code, Error, IoContext, Result},
-    files::{self, TextFile},
+    files,
     git::{Repository, host_of, short_name},
     runner::playwright::config_in,
-    types::{VerbosityLevel, drop_nulls, parse_json},
+    types::{VerbosityLevel, drop_nulls},
 };
 
-const ENDINGS: &[&str] = &["ts", "mts", "cts", "js", "mjs", "cjs", "json"];
 const PATCH_FOLDER: &str = "fixwright-patches";
 
 pub struct Wishes<'a> {
@@ -30,22 +29,11 @@ pub struct Written {
     pub value: Value,
 }
 
-/// The current folder and those above it, up to the root of the checkout.
-fn nearby(cwd: &Path) -> Vec<&Path> {
-    let depth = cwd.ancestors().position(|it| it.join(".git").exists()).unwrap_or(0);
-    cwd.ancestors().take(depth + 1).collect()
-}
-
 pub async fn read(context: &Context) -> Result<Written> {
     let cwd = &context.host.cwd;
     let file = match &context.arguments.config {
         Some(given) => Some(dunce::canonicalize(cwd.join(given)).doing("read the config", given)?),
-        None => nearby(cwd).into_iter().find_map(|folder| {
-            ENDINGS
-                .iter()
-                .map(|it| folder.join(format!("fixwright.config.{it}")))
-                .find(|it| it.is_file())
-        }),
+        None => file::find(cwd),
     };
     let mut value = match &file {
         Some(file) => load(context, file).await.map_err(|problem| {
@@ -62,7 +50,7 @@ pub async fn read(context: &Context) -> Result<Written> {
         (Value::String(given), Some(folder)) => value["workDir"] = json!(folder.join(given)),
         (Value::Null, _) => {
             let is_project = |it: &&Path| config_in(it, "").is_some() || Some(*it) == beside_file;
-            value["workDir"] = json!(nearby(cwd).into_iter().find(is_project).unwrap_or(cwd));
+            value["workDir"] = json!(file::nearby(cwd).into_iter().find(is_project).unwrap_or(cwd));
         }
         _ => {}
     }
@@ -71,9 +59,9 @@ pub async fn read(context: &Context) -> Result<Written> {
 
 async fn load(context: &Context, file: &Path) -> std::result::Result<Value, String> {
     let value = match file.extension().is_some_and(|it| it == "json") {
-        true => read_json(file, 1 << 20)?,
+        true => files::read_json(file, file::LARGEST)?,
         false
-            if files::read_bounded(file, 1 << 20)
+            if files::read_bounded(file, file::LARGEST)
                 .is_ok_and(|it| matches!(it[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..])) =>
         {
             return Err("it is UTF-16, which Node cannot run. Save it as UTF-8.".to_owned());
@@ -84,13 +72,6 @@ async fn load(context: &Context, file: &Path) -> std::result::Result<Value, Stri
     is_object
         .then_some(value)
         .ok_or_else(|| "it must hold or export an object of settings.".to_owned())
-}
-
-/// The error reads on from a colon.
-pub fn read_json(file: &Path, limit: u64) -> std::result::Result<Value, String> {
-    let bytes = files::read_bounded(file, limit).map_err(|cause| format!("{cause}."))?;
-    let text = TextFile::decode(&bytes).ok_or("it is not UTF-8. Save it as UTF-8.")?.text;
-    parse_json(&text).map_err(|cause| format!("it is not valid JSON ({cause})."))
 }
 
 impl Written {

@@ -23,7 +23,7 @@ impl CommandTemplate {
         let is_one_path = Path::new(text).is_absolute() && Path::new(text).is_file();
         let mut words = match is_one_path {
             true => vec![text.to_owned()],
-            false => shell_words::split(text)
+            false => shell_words::split(&crate::platform::command_text(text))
                 .map_err(|_| Error::config(field, "has a quote that is not closed. Close it."))?,
         };
         let assignments = words.iter().take_while(|it| regex!(r"^\w+=").is_match(it)).count();

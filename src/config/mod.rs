@@ -2,6 +2,7 @@
 
 mod ai;
 mod command;
+pub mod file;
 mod keys;
 pub mod raw;
 
@@ -368,7 +369,7 @@ fn resolve_validation(raw: raw::ValidationConfig) -> Result<Validation> {
     })
 }
 
-fn resolve_redactor(credentials: &[String], redactions: Vec<Redaction>) -> Result<Redactor> {
+pub fn resolve_redactor(credentials: &[String], redactions: Vec<Redaction>) -> Result<Redactor> {
     let (mut literals, mut patterns) = (Vec::new(), Vec::new());
     for (index, redaction) in redactions.into_iter().enumerate() {
         match redaction {

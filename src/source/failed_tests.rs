@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::CaseFile;
 use crate::{
     baseline,
-    config::Host,
+    config::{self, Host, raw::Redaction},
     error::{Code, Error, IoContext, Result},
     evidence::{Evidence, read_test_traces},
     files,
@@ -126,6 +126,23 @@ fn id_of(test: &Test, path: &str, errors: &[String]) -> String {
 #[serde(rename_all = "camelCase")]
 pub struct ReporterOptions {
     output_dir: Option<String>,
+    /// Of a config file that is a program, which only Node can run.
+    redact: Option<Vec<Redaction>>,
+}
+
+/// What the project's config wants hidden.
+fn redactor_for(folder: &Path, given: Option<Vec<Redaction>>) -> Result<Redactor> {
+    let json =
+        config::file::find(folder).filter(|it| it.extension().is_some_and(|it| it == "json"));
+    let Some(file) = json else { return config::resolve_redactor(&[], given.unwrap_or_default()) };
+    let listed = files::read_json(&file, config::file::LARGEST).and_then(|it| {
+        serde_json::from_value::<Option<_>>(it["redact"].clone())
+            .map_err(|_| "`redact` must be a list of strings.".to_owned())
+    });
+    let unusable = |problem| {
+        Error::new(Code::InvalidConfig, format!("{} could not be used: {problem}", file.display()))
+    };
+    config::resolve_redactor(&[], listed.map_err(unusable)?.unwrap_or_default())
 }
 
 /// For the reporter. A case gets its own copy of the artifacts. Returns lines to print.
@@ -144,7 +161,11 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
         ran_there: work_dir.is_some(),
     };
 
-    let redactor = Redactor::default();
+    // A case is saved whatever the state of the config. Only a baseline leaves the machine as it is.
+    let redactor = match redactor_for(config_folder, options.redact) {
+        Err(_) if report.with_status(Status::Passed).next().is_none() => Redactor::default(),
+        other => other?,
+    };
     redactor.learn_environment(&host.env);
     redactor.learn_env_files(config_folder, &root);
     record_passed(report, &checkout, &redactor)?;
