@@ -6,7 +6,7 @@ import { test } from 'node:test';
 import { cliProject, PAY, playwrightConfig, spec } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
-import { deadAddress, serve } from './support/server.mjs';
+import { deadAddress, serve, serveSite } from './support/server.mjs';
 
 const { assertVerdict, failureCase, memorySource } = kit;
 const THREE = { fixing: { concurrency: 3 } };
@@ -106,4 +106,41 @@ test("a large repository's worktree is used again, with nothing of the last case
   assert.equal(project.git('worktree', 'list').trim().split('\n').length, 2);
   assertVerdict(await project.fix(), 'no_safe_fix');
   assert.equal(project.git('status', '--porcelain'), '');
+});
+
+test("work in a copy of a large checkout leaves the original's worktrees alone", async (t) => {
+  const files = Object.fromEntries(Array.from({ length: 2100 }, (_, i) => [`files/${i}.txt`, '']));
+  const project = kit.makeProject(t, { ...files, 'checkout.mjs': '' });
+  const [feature, copy] = ['feature', 'copy'].map((it) => path.join(project.folder, it));
+  project.git('worktree', 'add', '--quiet', '-b', 'feature', feature);
+  const link = () => fs.readFileSync(path.join(feature, '.git'), 'utf8');
+  const before = link();
+  fs.cpSync(project.dir, copy, { recursive: true, verbatimSymlinks: true });
+  assertVerdict(await project.fix({ workDir: copy }), 'not_reproduced');
+  assert.equal(fs.readdirSync(path.join(copy, '.fixwright/spare/node_modules')).length, 1);
+  assert.equal(link(), before);
+});
+
+/** `a.mjs` breaks on a locator of its own, and then on the one that it shares with `b.mjs`. */
+async function twoCauses(t) {
+  const site = await serveSite(t, { '/': `<button id="next-button">Next</button>${kit.PAY_PAGE}` });
+  const script = (steps) => `import { pay } from './pay.mjs';\n${kit.script(site.url, steps)}`;
+  const project = kit.makeProject(t, {
+    'pay.mjs': "export const pay = (page) => page.click('#pay-btn');\n",
+    'a.mjs': script("await page.click('#next-btn'); await pay(page);"),
+    'b.mjs': script('await pay(page);'),
+  });
+  return { project, github: await fakeGitHub(t, project.origin) };
+}
+
+test('a cause that a script meets second is not repaired again', async (t) => {
+  const { project, github } = await twoCauses(t);
+  const config = { github: github.config, fixing: { concurrency: 2 } };
+  const summaries = await project.loop(config, casesOf('a.mjs', 'b.mjs')).runOnce();
+  assert.deepEqual(
+    summaries.map((it) => it.verdict),
+    ['repaired', 'repaired'],
+  );
+  assert.match(github.pulls[1].body, /also needs the fix in \S+\/1\b/);
+  assert.match(github.pulls[1].body, /#next-button/);
 });

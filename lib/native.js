@@ -10,6 +10,7 @@ const { platformName } = require('./platform.js');
  * @typedef {object} Native
  * @property {() => string} defaultConfig
  * @property {() => string} generateId
+ * @property {(folder: string) => string | null} findConfig
  * @property {(report: string, options: string, host: string) => Promise<string>} saveRun
  * @property {(failureCase: string, folder: string) => Promise<string>} packJob
  * @property {(data: string) => Promise<string>} unpackJob
@@ -41,9 +42,9 @@ function load() {
     const { code, message } = /** @type {NodeJS.ErrnoException} */ (cause);
     const problem = code === 'MODULE_NOT_FOUND' ? 'is missing' : `did not load (${message})`;
     const error = new Error(
-      `Fixwright's native addon for ${platform} ${problem}. Install from a git URL on this ` +
-        'machine, with Rust and without --ignore-scripts, or from a tarball that was packed on ' +
-        'this platform. In a checkout, run `npm run build`.',
+      `Fixwright's native addon for ${platform} ${problem}. Install again on this machine, with ` +
+        'optional dependencies. From a git URL, that takes Rust and no --ignore-scripts, and a tarball must have been packed on this platform. ' +
+        'In a checkout, run `npm run build`.',
       { cause },
     );
     throw Object.assign(error, { code: 'FIXWRIGHT_ADDON_MISSING' });

@@ -17,4 +17,12 @@ function platformName() {
   return process.platform === 'win32' ? `${name}-msvc` : name;
 }
 
-module.exports = { platformName };
+/**
+ * Windows spells the variable `Path`.
+ * @param {string} variable
+ */
+function usualName(variable) {
+  return process.platform === 'win32' && /^path$/i.test(variable) ? 'PATH' : variable;
+}
+
+module.exports = { platformName, usualName };

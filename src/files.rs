@@ -59,12 +59,34 @@ pub fn create_ignored_folder(folder: &Path) -> Result<()> {
 /// Removes a file, link or folder. One that is already gone is no error.
 pub fn remove(path: &Path) -> Result<()> {
     let removed = fs::symlink_metadata(path).and_then(|metadata| {
-        if metadata.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+        if !metadata.is_dir() {
+            return fs::remove_file(path);
+        }
+        // Some tools, such as Go's, make their caches read-only.
+        fs::remove_dir_all(path).or_else(|_| {
+            open_up(path);
+            fs::remove_dir_all(path)
+        })
     });
     match removed {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
         other => other.doing("remove", path),
     }
+}
+
+fn open_up(folder: &Path) {
+    crate::platform::make_writable(folder);
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|it| it.file_type().is_ok_and(|it| it.is_dir()))
+        .for_each(|it| open_up(&it.path()));
+}
+
+/// The error reads on from a colon.
+pub fn read_json(file: &Path, limit: u64) -> std::result::Result<serde_json::Value, String> {
+    let bytes = read_bounded(file, limit).map_err(|cause| format!("{cause}."))?;
+    let text = TextFile::decode(&bytes).ok_or("it is not UTF-8. Save it as UTF-8.")?.text;
+    crate::types::parse_json(&text).map_err(|cause| format!("it is not valid JSON ({cause})."))
 }
 
 /// Decoded text that remembers its byte order mark, so that it can be saved as it came.

@@ -2,18 +2,26 @@
 //! file that nobody holds is the trace of a crash.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, TryLockError},
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    sync::Mutex,
     time::Duration,
 };
 
 use same_file::Handle;
 use tokio_util::sync::CancellationToken;
 
-use crate::error::{Error, IoContext, Result};
+use crate::{
+    error::{Error, IoContext, Result},
+    threads::lock,
+};
 
 const POLL: Duration = Duration::from_millis(50);
+
+/// Some network file systems have no locks. With this, one process alone is safe without.
+static HELD: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Its file is removed when it is dropped.
 pub struct Lock {
@@ -25,16 +33,20 @@ pub struct Lock {
 impl Lock {
     /// `None` while another holds it.
     pub fn try_take(path: &Path) -> Result<Option<Self>> {
-        let take = || loop {
+        let mut held = lock(&HELD);
+        if held.contains(path) {
+            return Ok(None);
+        }
+        let mut take = || loop {
             let file =
                 File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-            // Some network file systems have no locks. One process alone is safe without.
             if let Err(TryLockError::WouldBlock) = file.try_lock() {
                 return io::Result::Ok(None);
             }
             // The last holder may have removed the file since we opened it.
             let handle = Handle::from_file(file)?;
             if Handle::from_path(path).is_ok_and(|it| it == handle) {
+                held.insert(path.to_owned());
                 return Ok(Some(Self { handle, path: path.to_owned(), leaves_file: false }));
             }
         };
@@ -83,5 +95,6 @@ impl Drop for Lock {
         }
         // A child that is just being started has a copy of the handle.
         let _ = self.handle.as_file().unlock();
+        lock(&HELD).remove(&self.path);
     }
 }

@@ -7,7 +7,7 @@ mod imp {
     use std::{
         fs::{File, Metadata},
         io,
-        os::unix::fs::MetadataExt,
+        os::unix::fs::{MetadataExt, PermissionsExt},
         path::Path,
     };
 
@@ -15,6 +15,19 @@ mod imp {
     pub const NULL_DEVICE: &str = "/dev/null";
     pub const PATH_SEPARATOR: &str = ":";
     pub const PROGRAM_SUFFIXES: &[&str] = &[""];
+
+    pub fn add_arguments(command: &mut tokio::process::Command, words: &[String]) {
+        command.args(&words[1..]);
+    }
+
+    /// A command from the config, as its words are to be read.
+    pub fn command_text(text: &str) -> String {
+        text.to_owned()
+    }
+
+    pub fn make_writable(folder: &Path) {
+        let _ = std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700));
+    }
 
     /// Gives the child a session of its own: a group to signal, and no terminal to prompt on.
     pub fn detach(command: &mut tokio::process::Command) {
@@ -70,6 +83,24 @@ mod imp {
     pub const NULL_DEVICE: &str = "NUL";
     pub const PATH_SEPARATOR: &str = ";";
     pub const PROGRAM_SUFFIXES: &[&str] = &[".exe", ".cmd", ".bat", ""];
+
+    /// cmd does not know the quoting that other programs do.
+    pub fn add_arguments(command: &mut tokio::process::Command, words: &[String]) {
+        match words {
+            [program, flag, text] if [program.as_str(), flag.as_str()] == SHELL => {
+                command.raw_arg(format!("/S /C \"{text}\""))
+            }
+            _ => command.args(&words[1..]),
+        };
+    }
+
+    /// A backslash is part of a path here, and escapes nothing.
+    pub fn command_text(text: &str) -> String {
+        text.replace('\\', "/")
+    }
+
+    /// Removing a folder ignores the read-only mark here.
+    pub fn make_writable(_folder: &Path) {}
 
     pub fn detach(command: &mut tokio::process::Command) {
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;

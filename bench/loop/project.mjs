@@ -58,7 +58,7 @@ export function repositoryWith(files) {
     'Add the tests',
   );
   git('gc', '--quiet');
-return { cwd, git };
+  return { cwd, git };
 }
 
 /** @param {number} n */

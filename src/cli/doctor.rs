@@ -188,7 +188,7 @@ impl Doctor<'_> {
             Error::new(Code::Command, format!("Playwright did not start: {}.", gist(&output)))
         })?;
         let manifest = package
-            .and_then(|it| settings::read_json(&it.join("package.json"), 1 << 20).ok())
+            .and_then(|it| crate::files::read_json(&it.join("package.json"), 1 << 20).ok())
             .unwrap_or_default();
         let version = manifest["version"].as_str().unwrap_or("");
         let minor =

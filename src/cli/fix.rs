@@ -9,7 +9,7 @@ use super::{
     Context, Exit, Job,
     arguments::{Fix, Targets},
     outage,
-    settings::{self, Wishes},
+    settings::Wishes,
     suite,
     targets::{self, Suite},
     watch::Folder,
@@ -81,7 +81,7 @@ async fn from_report(job: &Job, file: &Path) -> Result<()> {
         );
         Error::new(Code::InvalidArgument, message)
     };
-    let json = settings::read_json(file, LARGEST_REPORT).map_err(|it| unusable(&it))?;
+    let json = crate::files::read_json(file, LARGEST_REPORT).map_err(|it| unusable(&it))?;
     let report = Report::from_playwright(&json)
         .ok_or_else(|| unusable("it is not Playwright's JSON report."))?;
     suite::check(&report)?;

@@ -7,6 +7,7 @@ use std::{sync::Arc, time::Instant};
 use super::{
     bench::Bench,
     mending::{Edit, Ends, Mending, Shortfall, Trial},
+    precedent,
 };
 use crate::{
     agent::{Agent, Brief, Conversation, Halt, Tried},
@@ -155,6 +156,10 @@ impl<'a, 'b> Attempt<'a, 'b> {
                 Trial::Passed => return Ok(None),
                 Trial::Further => {
                     self.bench.say("that step passes now").await;
+                    if !precedent::consult(self.bench, self.mending).await?.is_empty() {
+                        self.data.validation_result = self.mending.validation.take();
+                        return Ok(None);
+                    }
                     (self.got_further, self.knows_failure) = (true, false);
                     Shortfall::new(now_fails(&self.mending.evidence), Ends::Edit)
                 }

@@ -1,4 +1,4 @@
-//! What a case has to itself while it is worked on: its id, and the cause that it repairs.
+//! What a case has to itself while it is worked on: its id, and the causes that it repairs.
 
 use std::time::Duration;
 
@@ -6,13 +6,15 @@ use super::Call;
 use crate::{error::Result, lock::Lock, text::digest, workspace::StateDir};
 
 const POLL: Duration = Duration::from_millis(500);
+/// Two scripts that meet two causes in opposite order would wait for each other for ever.
+const LONGEST_WAIT_WITH_A_CAUSE: Duration = Duration::from_secs(300);
 
 #[derive(Default)]
 pub struct Claims {
     case_id: String,
     locks: Vec<Lock>,
-    /// As the source knows it.
-    cause: Option<String>,
+    /// As the source knows them.
+    causes: Vec<String>,
 }
 
 impl Claims {
@@ -26,14 +28,26 @@ impl Claims {
     /// on another machine. That one's fix is then there to be found.
     pub async fn take_cause(&mut self, call: &Call, state: &StateDir, cause: &str) -> Result<()> {
         let cause = digest(&format!("{} {cause}", call.config().git.base_branch));
-        self.locks.push(state.lock(&format!("cause {cause}"), &call.launcher).await?);
-        self.cause = Some(cause);
-        self.confirm(call).await
+        if self.causes.contains(&cause) {
+            return Ok(());
+        }
+        let patience =
+            if self.causes.is_empty() { Duration::MAX } else { LONGEST_WAIT_WITH_A_CAUSE };
+        let taking = async {
+            self.locks.push(state.lock(&format!("cause {cause}"), &call.launcher).await?);
+            self.causes.push(cause.clone());
+            self.confirm(call).await
+        };
+        tokio::time::timeout(patience, taking).await.unwrap_or_else(|_| {
+            self.causes.retain(|it| *it != cause);
+            Ok(())
+        })
     }
 
     /// A claim with the source may have run out while the source could not be reached.
     pub async fn confirm(&self, call: &Call) -> Result<()> {
-        if let Some((source, cause)) = call.source.as_ref().zip(self.cause.as_ref()) {
+        let Some(source) = &call.source else { return Ok(()) };
+        for cause in &self.causes {
             while !call.unless_stopped(source.claim_cause(cause, &self.case_id)).await?? {
                 call.reporter
                     .listener
@@ -45,13 +59,11 @@ impl Claims {
     }
 
     pub async fn release(self, call: &Call) {
-        if let Some((source, cause)) = call.source.as_ref().zip(self.cause.as_ref()) {
+        let Some(source) = &call.source else { return };
+        for cause in &self.causes {
             // One that is not released runs out.
-            let _ = tokio::time::timeout(
-                super::intake::GRACE,
-                source.release_cause(cause, &self.case_id),
-            )
-            .await;
+            let release = source.release_cause(cause, &self.case_id);
+            let _ = tokio::time::timeout(super::intake::GRACE, release).await;
         }
     }
 }

@@ -82,6 +82,8 @@ pub struct Mending {
     pub candidates: Vec<Rejected>,
     /// Of the run that validated the repair.
     pub passing_trace: Option<Box<Trace>>,
+    /// Of the run that passed with an existing fix.
+    pub validation: Option<ValidationResult>,
     /// What the steps that failed used to change, and a repair must still change.
     former_writes: Vec<Effect>,
     /// Says so when there is a baseline that cannot be used.
@@ -122,6 +124,7 @@ impl Mending {
         Ok(Self {
             candidates: Vec::new(),
             passing_trace: None,
+            validation: None,
             former_writes: Vec::new(),
             baseline_problem: None,
             on_github: History::default(),
@@ -327,7 +330,7 @@ impl Mending {
     ) -> Result<Option<Shortfall>> {
         let short = |why: String| Shortfall::new(why, Ends::Edit);
         // A person may have rewritten a fix that is theirs to merge.
-        if matches!(edit, Edit::Borrowed(_)) {
+        if matches!(edit, Edit::Borrowed(_)) && self.own_causes().is_empty() {
             return Ok(None);
         }
         if trace.as_ref().is_some_and(|it| !self.all_steps_pass_in(it, changes)) {

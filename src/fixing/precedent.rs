@@ -1,4 +1,4 @@
-//! One cause gets one repair. Before anything is repaired, the script is tried on the fixes that
+//! One cause gets one repair. Before a cause is repaired, the script is tried on the fixes that
 //! exist for its cause.
 
 use super::{
@@ -41,29 +41,31 @@ impl Precedent {
     }
 }
 
-/// Returns the fixes with which the script passes, or none. Those with which it only gets further
-/// stay in `mending`.
+/// Claims the current cause. Returns the fixes with which the script passes, or none. Those with
+/// which it only gets further stay in `mending`.
 pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec<Precedent>> {
-    let config = bench.call.config();
-    if let Some(settings) = config.github.as_ref().filter(|_| config.git.push) {
-        let fetch =
-            async { History::fetch(&GitHub::connect(settings)?, &config.git.base_branch).await };
-        // With GitHub down the repair goes on, and its delivery looks again.
-        mending.on_github = bench.call.unless_stopped(fetch).await?.unwrap_or_default();
-    }
     let (mut used, mut has_tried) = (Vec::new(), false);
-    while bench.lack_of_runs().is_none()
-        && let Some((precedent, theirs)) = find(bench, mending).await?
-    {
+    loop {
+        bench.record.claims.take_cause(bench.call, &bench.workspace.state, &mending.cause).await?;
+        mending.on_github = history(bench).await?;
+        if bench.lack_of_runs().is_some() {
+            break;
+        }
+        let Some((precedent, theirs)) = find(bench, mending).await? else { break };
         has_tried = true;
         let Some(changes) = join(bench, &mending.checkpoint, theirs).await? else { break };
         let name = precedent.name();
         bench.say(format!("trying {name}, which has the same cause")).await;
         // A person may have added to it. That is theirs to do, but not ours to build on.
         let objection = bench.guard(&changes, Witness::Trusted).await?.objection();
+        if objection.is_some() && !mending.own_causes().is_empty() {
+            break;
+        }
         let before = mending.checkpoint.clone();
-        match mending.prove(bench, Edit::Borrowed(name.clone()), changes).await?.0 {
+        let (trial, result) = mending.prove(bench, Edit::Borrowed(name.clone()), changes).await?;
+        match trial {
             Trial::Passed => {
+                mending.validation = Some(result);
                 used.push(precedent);
                 return Ok(used);
             }
@@ -82,6 +84,17 @@ pub async fn consult(bench: &mut Bench<'_>, mending: &mut Mending) -> Result<Vec
         bench.workspace.reset_to(&mending.checkpoint).await?;
     }
     Ok(Vec::new())
+}
+
+/// With GitHub down the repair goes on, and its delivery looks again.
+async fn history(bench: &Bench<'_>) -> Result<History> {
+    let config = bench.call.config();
+    let Some(settings) = config.github.as_ref().filter(|_| config.git.push) else {
+        return Ok(History::default());
+    };
+    let fetch =
+        async { History::fetch(&GitHub::connect(settings)?, &config.git.base_branch).await };
+    Ok(bench.call.unless_stopped(fetch).await?.unwrap_or_default())
 }
 
 async fn find(bench: &Bench<'_>, mending: &Mending) -> Result<Option<(Precedent, Vec<Change>)>> {

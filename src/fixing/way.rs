@@ -145,7 +145,8 @@ async fn in_workspace(
         repository.check_is(&saved_in.url, config.github.as_ref()).await?;
     }
     let state = StateDir::open(&repository.root)?;
-    Scratch::clear_stale(&repository, &state).await?;
+    let leftovers = Scratch::clear_stale(&repository, &state).await?;
+    record.notes.extend(leftovers.into_iter().take(1).map(|it| it.message));
     record.claims.take_case(call, &state, &case.id).await?;
     let ledger = ledger.insert(Ledger::open(&state, &case.id)?);
     if config.handover == Handover::Nothing {
@@ -250,7 +251,7 @@ async fn mend(
         bench.record.notes.push(format!("These ignored paths were too large to be copied unasked: {paths}. If the script needs one, list it in `workspace.copy`."));
     }
     let mut mending = Mending::new(evidence, bench).await?;
-    bench.record.claims.take_cause(bench.call, &bench.workspace.state, &mending.cause).await?;
+
     let precedents = precedent::consult(bench, &mut mending).await?;
     if !precedents.is_empty() {
         return handover::follow(bench, precedents, &mending).await.map(Err);

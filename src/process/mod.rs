@@ -139,11 +139,11 @@ impl Launcher {
         command: &Command,
         stdin: Stdio,
     ) -> io::Result<(tokio::process::Child, tree::Tree)> {
-        let (program, arguments) = command.words.split_first().ok_or(io::ErrorKind::NotFound)?;
+        let program = command.words.first().ok_or(io::ErrorKind::NotFound)?;
         let mark = self.trees.new_mark();
         let mut builder = tokio::process::Command::new(find_program(program, command));
+        platform::add_arguments(&mut builder, &command.words);
         builder
-            .args(arguments)
             .current_dir(&command.cwd)
             .env_clear()
             .envs(&command.env)
@@ -189,17 +189,15 @@ impl Launcher {
     }
 }
 
-/// Looks a bare name up in the command's own PATH, with the endings that Windows needs.
+/// A bare name is looked up in the command's own PATH. Windows needs an ending, too.
 fn find_program(program: &str, command: &Command) -> PathBuf {
+    let in_folder = |folder: PathBuf| {
+        let names = platform::PROGRAM_SUFFIXES.iter().map(|suffix| format!("{program}{suffix}"));
+        names.map(|it| command.cwd.join(&folder).join(it)).find(|it| it.is_file())
+    };
     if program.contains(['/', '\\']) {
-        return command.cwd.join(program);
+        return in_folder(PathBuf::new()).unwrap_or_else(|| command.cwd.join(program));
     }
     let path = command.env.get("PATH").map_or("", String::as_str);
-    std::env::split_paths(path)
-        .flat_map(|folder| {
-            let names = platform::PROGRAM_SUFFIXES.iter();
-            names.map(move |suffix| command.cwd.join(&folder).join(format!("{program}{suffix}")))
-        })
-        .find(|candidate| candidate.is_file())
-        .unwrap_or_else(|| program.into())
+    std::env::split_paths(path).find_map(in_folder).unwrap_or_else(|| program.into())
 }

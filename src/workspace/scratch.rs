@@ -28,11 +28,14 @@ impl Scratch {
         state.prepare()?;
         let all = state.workspaces();
         fs::create_dir_all(&all).doing("create", &all)?;
-        let path = dunce::canonicalize(&all)
-            .doing("open", &all)?
-            .join(&uuid::Uuid::new_v4().simple().to_string()[..8]);
-        let lock = Lock::try_take(&path.with_extension("lock"))?
-            .ok_or_else(|| Error::internal("a new folder is taken"))?;
+        let all = dunce::canonicalize(&all).doing("open", &all)?;
+        // Whoever is clearing up may take a new lock file before we do.
+        let (path, lock) = loop {
+            let path = all.join(&uuid::Uuid::new_v4().simple().to_string()[..8]);
+            if let Some(lock) = Lock::try_take(&path.with_extension("lock"))? {
+                break (path, lock);
+            }
+        };
         lock.sign(&launcher.trees.owner)?;
         fs::create_dir(&path).doing("create", &path)?;
         Ok(Self { path, lock })
@@ -44,8 +47,10 @@ impl Scratch {
     }
 
     /// Ends the processes of each owner that has died, and removes its folders and worktrees.
-    pub async fn clear_stale(repository: &Repository, state: &StateDir) -> Result<()> {
-        let Ok(all) = dunce::canonicalize(state.workspaces()) else { return Ok(()) };
+    /// Returns why some could not be removed, which must not hold up any case.
+    pub async fn clear_stale(repository: &Repository, state: &StateDir) -> Result<Vec<Error>> {
+        let mut problems = Vec::new();
+        let Ok(all) = dunce::canonicalize(state.workspaces()) else { return Ok(problems) };
         let mut paths: Vec<_> = fs::read_dir(&all)
             .doing("read", &all)?
             .flatten()
@@ -59,10 +64,10 @@ impl Scratch {
             if let Some(owner) = stale.lock.signature() {
                 blocking(move || end_orphans(&owner)).await?;
             }
-            stale.remove().await?;
+            problems.extend(stale.remove().await.err());
             forget_worktrees(repository, state, &stale.path).await?;
         }
-        Ok(())
+        Ok(problems)
     }
 }
 

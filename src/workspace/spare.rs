@@ -1,6 +1,9 @@
 //! Checking out a large repository takes longer than a repair, so its worktree is kept for the next.
 
-use std::fs;
+use std::{
+    fs,
+    path::{MAIN_SEPARATOR, Path},
+};
 
 use super::{Workspace, scratch::forget_worktrees};
 use crate::{error::Result, files, threads::blocking};
@@ -30,10 +33,9 @@ impl Workspace {
             if fs::rename(&spare, &tree).is_err() {
                 continue;
             }
-            let root = self.root.to_string_lossy();
             let is_usable = !self.is_sparse().await? && self.is_worktree_of_home() && {
                 let _turn = self.state.lock_git(&self.git.launcher).await?;
-                self.repository.git.ask(&["worktree", "repair", &root]).await?.is_some()
+                note_move(&self.root).is_some()
             };
             if is_usable && self.check_out().await.is_ok() {
                 return Ok(true);
@@ -78,13 +80,15 @@ impl Workspace {
         let is_moved = fs::create_dir_all(self.state.spares())
             .and_then(|()| fs::rename(self.scratch.path.join("tree"), &spare))
             .is_ok();
-        Ok(is_moved
-            && self
-                .repository
-                .git
-                .uncancellable()
-                .ask(&["worktree", "repair", &root.to_string_lossy()])
-                .await?
-                .is_some())
+        Ok(is_moved && note_move(&root).is_some())
     }
+}
+
+/// Tells git that a worktree is now at `root`. `git worktree repair` would also rewrite the user's
+/// other worktrees, which in a copied checkout are the original's.
+fn note_move(root: &Path) -> Option<()> {
+    let link = root.join(".git");
+    let entry = root.join(fs::read_to_string(&link).ok()?.strip_prefix("gitdir:")?.trim());
+    let line = dunce::canonicalize(link).ok()?.to_str()?.replace(MAIN_SEPARATOR, "/") + "\n";
+    fs::write(entry.join("gitdir"), line).ok()
 }
