@@ -8,7 +8,7 @@ import { root } from '../scripts/shared.mjs';
 import { cliProject, playwrightConfig, spec, start, suiteScene } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
-import { serveSite } from './support/server.mjs';
+import { serve, serveSite } from './support/server.mjs';
 
 const { assertVerdict } = kit;
 /** Nothing but the old page shows that `#a7` is what `#b1` was. */
@@ -149,4 +149,38 @@ test('the quick part of the corpus has no wrong repair', async () => {
   assert.equal(code, 0, all);
   assert.doesNotMatch(all, /with a baseline +declined/);
   assert.match(all, /without +repaired/);
+});
+
+test('an ambiguous check is narrowed, and a renamed button must bring up what it did', async (t) => {
+  const filters = (name, shows) =>
+    `<button id="filter-button" onclick="this.nextSibling.textContent = '${shows}'">${name}</button><p></p>`;
+  const total = '<main><p>Total <b class="sum">9</b></p></main>';
+  const pages = {
+    '/same': filters('Filter', 'Choose a column'),
+    '/other': filters('Filter', 'Choose a column'),
+    '/twice': total,
+  };
+  const url = await serve(t, (request, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end(pages[request.url]),
+  );
+  const opens = (route) =>
+    `await page.goto('${route}'); await page.getByRole('button', { name: 'Filter' }).click(); await expect(page.locator('p')).not.toBeEmpty();`;
+  const project = cliProject(t, {
+    'playwright.config.ts': playwrightConfig(url),
+    'tests/a.spec.ts': spec({ same: opens('/same') }),
+    'tests/b.spec.ts': spec({ other: opens('/other') }),
+    'tests/c.spec.ts': spec({
+      twice: "await page.goto('/twice'); await expect(page.locator('b')).toHaveText('9');",
+    }),
+  });
+  assert.equal((await project.cli(['record'])).code, 0);
+  Object.assign(pages, {
+    '/same': filters('Narrow down', 'Choose a column'),
+    '/other': filters('Narrow down', 'Upgrade to use this'),
+    '/twice': `<header><b>Sale</b></header>${total}`,
+  });
+  const { verdicts, summaries, all } = await project.fixAll();
+  assert.deepEqual(verdicts, ['repaired', 'no_safe_fix', 'repaired'], all);
+  assert.match(summaries[1].reason, /brings up something else/);
+  assert.match(project.added(summaries[2].branch)[0], /getByRole\('main'\)\.locator\('b'\)/);
 });

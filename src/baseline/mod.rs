@@ -39,6 +39,16 @@ pub struct Entry {
     pub effects: Vec<Effect>,
 }
 
+impl Entry {
+    pub fn was_at(&self, url: &str) -> bool {
+        self.path == path_of(url)
+    }
+}
+
+fn path_of(url: &str) -> String {
+    url::Url::parse(url).map(|it| digest(it.path())[..8].to_owned()).unwrap_or_default()
+}
+
 #[derive(Default)]
 pub struct Baseline {
     /// In the order of the run.
@@ -80,6 +90,11 @@ impl Baseline {
         self.pages.get(entry.page)
     }
 
+    /// The page of the call that came next.
+    pub fn page_after(&self, entry: &Entry) -> Option<Node> {
+        self.page_of(self.entries.iter().skip_while(|it| !std::ptr::eq(*it, entry)).nth(1)?)
+    }
+
     fn add(&mut self, trace: &Trace, index: usize, redactor: &Redactor) -> Option<()> {
         let call = &trace.calls[index];
         let locator = prune::hide(redactor, &key_of(call)?);
@@ -109,8 +124,7 @@ impl Baseline {
         let changes_page = call.operates()
             && next
                 .is_some_and(|next| trace.page_before(call).ok() != trace.page_before(next).ok());
-        let path =
-            url::Url::parse(&url).map(|it| digest(it.path())[..8].to_owned()).unwrap_or_default();
+        let path = path_of(&url);
         let page = self.pages.add(&root, &url, redactor)?;
         let effects =
             effects_of(trace, index, false).into_iter().map(|it| it.hidden(redactor)).collect();
@@ -132,7 +146,7 @@ impl Baseline {
     pub fn of_call(locator: &str, method: &str, root: &Node, effects: Vec<Effect>) -> Self {
         let mut pages = Pages::default();
         let page = pages.add(root, "", &Redactor::default()).unwrap();
-        let (locator, method, path) = (locator.to_owned(), method.to_owned(), "/".to_owned());
+        let (locator, method, path) = (locator.to_owned(), method.to_owned(), String::new());
         Self {
             entries: vec![Entry { locator, method, path, page, changes_page: false, effects }],
             pages,

@@ -75,6 +75,22 @@ impl Failure {
         }
     }
 
+    /// A trace does not say that an assertion matched several elements. Its `printed` error does.
+    pub(super) fn of_call_and(call: &Call, printed: &Self) -> Self {
+        let own = Self::of_call(call);
+        if own.symptom == Symptom::Ambiguous
+            || printed.symptom != Symptom::Ambiguous
+            || !own.has_locator_of(printed)
+        {
+            return own;
+        }
+        let headline = head(
+            &format!("{}: strict mode violation: it matches several elements", call.describe()),
+            1000,
+        );
+        Self { headline, detail: printed.detail.clone(), symptom: Symptom::Ambiguous, ..own }
+    }
+
     pub(super) fn has_locator_of(&self, other: &Self) -> bool {
         match (&self.locator, &other.locator) {
             // As printed, since a message does not name the test id attribute.

@@ -107,7 +107,7 @@ impl Evidence {
         });
         let failing_call = trace.as_ref().and_then(find);
         let failure = match (&trace, failing_call) {
-            (Some(trace), Some(index)) => Failure::of_call(&trace.calls[index]),
+            (Some(trace), Some(index)) => Failure::of_call_and(&trace.calls[index], &printed),
             (Some(_), None) => Failure { symptom: Symptom::Other, ..printed },
             (None, _) => printed,
         };
@@ -189,7 +189,7 @@ impl Evidence {
         };
         let failing_call = trace.as_ref().and_then(|trace| trace.failing_call(&text, false));
         if let Some((trace, index)) = trace.as_ref().zip(failing_call) {
-            reported = Failure::of_call(&trace.calls[index]);
+            reported = Failure::of_call_and(&trace.calls[index], &reported);
         }
         if is_first && self.failure.is_silent && self.trace.is_none() && reported.locator.is_some()
         {

@@ -201,6 +201,7 @@ impl<'a> Composer<'a> {
         options
             .filter(|it| {
                 it != step
+                    && !matches!(it, Step::Css(css) if css == "div" || css == "span")
                     && data_in(step, false).iter().all(|text| it.as_call('\'').contains(text))
             })
             .map(|it| vec![it])

@@ -5,6 +5,7 @@ use super::{
     Declined, Problem, Rewrite,
     fit::{self, Kind},
     renamed::TEST_ID_ATTRIBUTES,
+    surroundings::is_peripheral,
     words::{self, Words},
 };
 use crate::{
@@ -54,10 +55,17 @@ impl Demand {
         })
     }
 
+    /// Whether it only says which element is meant.
+    fn is_name(&self) -> bool {
+        let name = self.attribute.as_str();
+        ["id", "class", "name", "for", "role", "type"].contains(&name)
+            || TEST_ID_ATTRIBUTES.contains(&name)
+            || name.contains("test")
+    }
+
     fn is_data(&self) -> bool {
         let name = self.attribute.as_str();
-        let names_element = TEST_ID_ATTRIBUTES.contains(&name) || name.contains("test");
-        (name.starts_with("data-") && !names_element)
+        (name.starts_with("data-") && !self.is_name())
             || (name.starts_with("aria-") && !name.contains("label"))
             || name == "value"
     }
@@ -87,11 +95,16 @@ fn was_modifier(lost: &str, old: Element, new: Element) -> bool {
 pub(super) fn check(problem: &Problem, old: Element, new: Element) -> Result<(), Declined> {
     let (steps, is_check) = (&problem.locator.0, !fit::operates(problem.action));
     let around: Vec<_> = new.surroundings().collect();
+    // A control may be moved by a redesign. A record moves to another list when its state changes.
+    let is_record =
+        old.lineage().take(4).any(|it| matches!(it.role(), "listitem" | "row" | "article"))
+            && !is_peripheral(old);
+    let must_stay = is_check || is_record;
     let demands = steps.iter().flat_map(Demand::all_in);
     for demand in demands.filter(|demand| !around.iter().any(|&it| demand.is_met_by(it))) {
         let value = words::of(&demand.value);
         let said: Words = around.iter().flat_map(|&it| naming_words(it)).collect();
-        let has_other_data = demand.is_data() && {
+        let has_other_data = (demand.is_data() || (is_check && !demand.is_name())) && {
             let mut now = around.iter().filter_map(|it| it.attribute(&demand.attribute));
             now.next().is_some_and(|it| !words::same(&words::of(it), &value))
         };
@@ -104,12 +117,17 @@ pub(super) fn check(problem: &Problem, old: Element, new: Element) -> Result<(),
                 && demand.is_met_by(old)
                 && was_modifier(&demand.value, old, new)
         };
-        if has_other_data || lacks_state || (is_check && (is_elsewhere() || lacks_modifier())) {
+        if has_other_data
+            || lacks_state
+            || ((is_check || (is_record && !demand.is_met_by(old))) && is_elsewhere())
+            || (is_check && lacks_modifier())
+        {
             let asked = Css::hook_text(&demand.attribute, &demand.value, '"');
             return Err(format!("the locator asks for {asked}, which is no longer true of it"));
         }
     }
-    let containers = (1..steps.len()).filter(|&it| is_check && steps[it].searches());
+    let containers = (1..steps.len())
+        .filter(|&it| steps[it].searches() && (must_stay || steps[..it].iter().any(has_text)));
     for container in containers.map(|it| Locator(steps[..it].to_vec())) {
         let found = problem.page.find(&container).unwrap_or_default();
         if !found.is_empty() && !found.iter().any(|it| around.contains(it)) {
@@ -128,15 +146,46 @@ pub(super) fn are_kept(problem: &Problem, rewrite: &Rewrite) -> bool {
     state.find_iter(&old).all(|it| new.contains(it.as_str()))
 }
 
-/// Whether the locator's own text picks the row or card that `element` is in, and no other.
-pub(super) fn picks_record(problem: &Problem, rewrite: &Rewrite, element: Element) -> bool {
-    let steps = rewrite.applied_to(problem.locator).0;
-    let has_text = |step: &Step| match step {
+fn has_text(step: &Step) -> bool {
+    match step {
         Step::HasText { wanted, .. } | Step::Has { wanted, .. } => *wanted,
         Step::Role { name, .. } => name.is_some(),
         Step::Css(css) => css.contains(":has") || css.contains("[data-"),
         _ => false,
+    }
+}
+
+/// What the failure shows of the app, whichever element is meant. `found` is what the locator matches now.
+pub(super) fn check_app(
+    problem: &Problem,
+    target: Element,
+    found: &[Element],
+) -> Result<(), Declined> {
+    let (name, printed) = (target.name(), problem.locator.to_string());
+    let goes_by_text = problem.locator.0.last().is_some_and(|it| {
+        has_text(it) || matches!(it, Step::Text(_) | Step::Label(_) | Step::Attribute { .. })
+    });
+    if goes_by_text && words::is_unrendered(&name) && !printed.contains(&name) {
+        return Err(format!(
+            "the element that fits is called \"{name}\", which looks like a fault of the app"
+        ));
+    }
+    let is_twin = |other: &Element| {
+        let shape =
+            |element: Element| element.lineage().map(|it| it.tag().to_owned()).collect::<Vec<_>>();
+        *other != target && other.text() == target.text() && shape(*other) == shape(target)
     };
+    if !fit::operates(problem.action) && found.iter().any(is_twin) {
+        return Err(
+            "what the script checks is now there twice, which may be a fault of the app".into()
+        );
+    }
+    Ok(())
+}
+
+/// Whether the locator's own text picks the row or card that `element` is in, and no other.
+pub(super) fn picks_record(problem: &Problem, rewrite: &Rewrite, element: Element) -> bool {
+    let steps = rewrite.applied_to(problem.locator).0;
     let last = steps.iter().rposition(Step::searches).unwrap_or(0);
     steps[..last].iter().any(|it| has_text(it) && problem.locator.0.contains(it))
         && problem

@@ -1,10 +1,13 @@
 //! What a green run must also show before an edit is believed.
 
-use super::{Healing, fit};
+use super::{
+    Healing, fit,
+    words::{self, Words},
+};
 use crate::{
     baseline::{Effect, effects_of, key_of},
     evidence::{Call, Trace},
-    page::{Locator, Step},
+    page::{Locator, Page, Step},
 };
 
 /// What the action did when the script last passed.
@@ -13,6 +16,24 @@ pub(super) struct Expected {
     pub effects: Vec<Effect>,
     /// The new element looks different, so it must send the same content too, and write nothing more.
     pub is_exact: bool,
+    /// The words that a click brought up, where no request shows what it did.
+    pub outcome: Words,
+}
+
+impl Expected {
+    fn needs_trace(&self) -> bool {
+        self.is_exact || !self.outcome.is_empty()
+    }
+
+    /// Whether three quarters of the outcome were there by the call after the one at `index`.
+    fn is_brought_up(&self, trace: &Trace, index: usize) -> bool {
+        let next = trace.calls[index + 1..].iter().find(|it| it.selector.is_some());
+        next.and_then(|it| trace.page_with_target(it).ok()).is_some_and(|(root, _)| {
+            let shown = words::shown_on(&Page::new(&root));
+            4 * self.outcome.iter().filter(|it| shown.contains(*it)).count()
+                >= 3 * self.outcome.len()
+        })
+    }
 }
 
 #[derive(Clone)]
@@ -37,9 +58,14 @@ impl Healing {
         let mut turns = (0..trace.calls.len()).filter(|&it| is_turn(&trace.calls[it]));
         let Some(index) = turns.nth(self.turn.1) else {
             return expected
-                .is_exact
+                .needs_trace()
                 .then(|| "the trace does not show what the new element does".to_owned());
         };
+        if !expected.outcome.is_empty() && !expected.is_brought_up(trace, index) {
+            return Some(
+                "the new element brings up something else than the old one did".to_owned(),
+            );
+        }
         let (own, seen) = (effects_of(trace, index, false), effects_of(trace, index, true));
         // What is read after a write may carry the id of what that has made.
         let is_deed = |it: &Effect| it.writes() || !expected.effects.iter().any(Effect::writes);
@@ -74,7 +100,7 @@ impl Healing {
 
     /// Why a run that passed does not bear this edit out, as a clause.
     pub fn doubt(&self, trace: Option<&Trace>) -> Option<String> {
-        if trace.is_none() && self.expected.as_ref().is_some_and(|it| it.is_exact) {
+        if trace.is_none() && self.expected.as_ref().is_some_and(Expected::needs_trace) {
             return Some("no trace shows what the new element does".to_owned());
         }
         let calls = trace.iter().flat_map(|trace| &trace.calls);

@@ -1,9 +1,10 @@
 //! Repairs a broken locator with no model, and declines when it is unsure.
 //!
 //! Three jobs are kept apart. `page` reads the saved page. With a baseline `remembered` decides
-//! which element is meant, through `likeness`, and `compose` which steps would find it. Without
-//! one, `renamed`, `retyped`, `reworded` and `ambiguous` do both, for the clear cases. `site` and `edit` find the
-//! code and change it. Everything here is a pure function of the evidence and the source.
+//! which element is meant, through `likeness` and `meaning`, and `compose` which steps would find
+//! it. Without one, `renamed`, `retyped`, `reworded` and `ambiguous` do both, for the clear cases.
+//! `site` and `edit` find the code and change it. Everything here is a pure function of the evidence
+//! and the source.
 
 mod ambiguous;
 mod compose;
@@ -12,6 +13,7 @@ mod doubt;
 mod edit;
 mod fit;
 pub mod likeness;
+mod meaning;
 mod nearest;
 mod remembered;
 mod renamed;
@@ -200,7 +202,9 @@ fn with_match<T>(
     let result = choose(&problem, asked, saved, &found).and_then(|matched| {
         let target = matched.target;
         taken = Some(target.describe());
-        let checked = check(&problem, asked, &matched).and_then(|()| then(&problem, matched));
+        let checked = conditions::check_app(&problem, target, &found)
+            .and_then(|()| check(&problem, asked, &matched))
+            .and_then(|()| then(&problem, matched));
         checked.inspect_err(|why| problem.reject(target, &format!("It fits best, but {why}.")))
     });
     let taken = taken.filter(|_| result.is_ok());
@@ -241,7 +245,7 @@ fn choose<'a>(
     let rejected = problem.rejected.take();
     let matched = match found {
         [] => (retyped::find(problem).transpose())
-            .or_else(|| reworded::find(problem).map(Ok))
+            .or_else(|| reworded::find(problem).or_else(|| reworded::with_count(problem)).map(Ok))
             .unwrap_or_else(|| renamed::find(problem)),
         _ => ambiguous::find(problem, found),
     };

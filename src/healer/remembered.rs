@@ -5,19 +5,17 @@ use super::{
     doubt::Expected,
     fit::{self, Kind},
     likeness::{Certainty, Matcher, Sheet, Vocabulary},
-    renamed::TEST_ID_ATTRIBUTES,
-    words,
+    meaning::Pair,
+    words::{self, Words},
 };
 use crate::{
-    baseline::{Baseline, Entry, key_of, veiled},
+    baseline::{Baseline, Entry, key_of},
     evidence::{Call, TARGET},
     page::{Element, Page},
 };
 
 /// Of a list, this many members are matched.
 const MOST_MEMBERS: usize = 5;
-/// In words. A longer text is a container's, and changes with its data.
-const LONGEST_MESSAGE: usize = 20;
 
 /// What the baseline has on the failing call. Earlier repairs have changed its locator, perhaps.
 pub(super) fn entry<'a>(asked: &Asked<'a>) -> Option<(&'a Baseline, &'a Entry)> {
@@ -35,6 +33,14 @@ pub(super) fn entry<'a>(asked: &Asked<'a>) -> Option<(&'a Baseline, &'a Entry)> 
 fn as_recorded(asked: &Asked, locator: String) -> String {
     let renames = asked.earlier.iter().rev().flat_map(|it| &it.renames);
     renames.fold(locator, |locator, (old, new)| locator.replace(new, old))
+}
+
+/// The words that had come up by the next call.
+fn outcome_of(baseline: &Baseline, entry: &Entry, page: &Page) -> Words {
+    let Some(next) = baseline.page_after(entry) else { return Words::new() };
+    let before = words::shown_on(page);
+    let after = words::shown_on(&Page::new(&next));
+    after.into_iter().filter(|it| !before.contains(it) && it != "redacted").collect()
 }
 
 /// Why the baseline alone settles nothing.
@@ -117,7 +123,8 @@ pub(super) fn find<'a>(
             && (old.is_hidden() || !element.is_hidden())
     };
     let unsure = |why: String, favourite: Option<Element<'a>>| {
-        let expected = Expected { effects: entry.effects.clone(), is_exact: false };
+        let expected =
+            Expected { effects: entry.effects.clone(), is_exact: false, outcome: Vec::new() };
         Some(Err(Unsure {
             why,
             favourite: favourite.filter(|_| hit.len() == 1).map(|it| (it, expected)),
@@ -168,8 +175,16 @@ pub(super) fn find<'a>(
     let (mut certainty, kept) = grounds;
     let (now, is_list) = (targets[0].describe(), hit.len() > 1);
     let refusal = conditions::check(problem, old, targets[0]).err();
-    let reservation = || reservation(problem, asked, entry, old, targets[0]).filter(|_| !is_list);
-    if let Some(why) = refusal.or_else(|| reservation().map(str::to_owned)) {
+    let pair = Pair { problem, entry, old, new: targets[0] };
+    let is_unproved = pair.is_renamed()
+        && Kind::of(old) == Kind::Clickable
+        && entry.effects.is_empty()
+        && !pair.has_same_address();
+    let outcome = if is_unproved { outcome_of(baseline, entry, &old_page) } else { Vec::new() };
+    let reservation = || pair.reservation(asked, !outcome.is_empty()).filter(|_| !is_list);
+    if let Some(why) =
+        refusal.or_else(|| pair.contradiction(asked).or_else(reservation).map(str::to_owned))
+    {
         problem.reject(targets[0], &format!("It fits best, but {why}."));
         return unsure(format!("{now} is most like {was}, but {why}"), None);
     }
@@ -206,7 +221,8 @@ pub(super) fn find<'a>(
     } else {
         format!(" It causes the same requests: {}.", effects.join(", "))
     };
-    let is_renamed = words::of(&old.name()) != words::of(&targets[0].name());
+    let is_renamed =
+        words::of(&old.name()) != words::of(&targets[0].name()) || pair.has_sibling_hook();
     Some(Ok(Match {
         rewrites,
         target: targets[0],
@@ -220,44 +236,7 @@ pub(super) fn find<'a>(
         expected: Some(Expected {
             effects: entry.effects.clone(),
             is_exact: certainty == Certainty::Likely || (is_renamed && !entry.effects.is_empty()),
+            outcome,
         }),
     }))
-}
-
-/// Why the same element may no longer be what the script means, as a clause.
-fn reservation(
-    problem: &Problem,
-    asked: &Asked,
-    entry: &Entry,
-    old: Element,
-    new: Element,
-) -> Option<&'static str> {
-    let worded = |text: String| {
-        words::of(&text)
-            .into_iter()
-            .filter(|it| !it.starts_with(char::is_numeric))
-            .collect::<Vec<_>>()
-    };
-    let compares = asked.evidence.failed_call().is_some_and(|it| it.expected.is_some());
-    let only_looks =
-        ["wait", "is", "expect"].iter().any(|it| problem.action.starts_with(it)) && !compares;
-    if only_looks && Kind::of(old) == Kind::Content {
-        let [was, is] = [old, new].map(|it| worded(it.text()));
-        return (was.len() <= LONGEST_MESSAGE && was != is)
-            .then_some("it says something else, and the script asks only whether it is there");
-    }
-    let [was, is] = [old, new].map(|it| worded(it.name()));
-    let hooks = ["id", "name"].iter().chain(TEST_ID_ATTRIBUTES).filter_map(|it| new.attribute(it));
-    let hooks: Vec<_> = hooks.flat_map(words::of).collect();
-    let lost: Vec<_> = was.iter().filter(|it| !is.contains(it)).collect();
-    let is_renamed = is.iter().any(|it| !was.contains(it))
-        && !lost.is_empty()
-        && !lost.iter().any(|it| hooks.contains(it));
-    let has_address = old.attribute("href").is_some_and(|it| {
-        it.len() > 1
-            && !it.starts_with("javascript:")
-            && new.attribute("href").is_some_and(|now| veiled(now).ends_with(it))
-    });
-    (is_renamed && Kind::of(old) == Kind::Clickable && !has_address && entry.effects.is_empty())
-        .then_some("it has another name, and the baseline has no request by which to tell whether it does the same")
 }

@@ -279,7 +279,8 @@ fn assess<'a>(problem: &Problem, lost: &'a Lost, carrier: Element<'a>) -> Option
             (new.ends_with(&old) || has_number) && !extra.iter().any(|word| name.contains(word));
         let is_the_submit = old == ["submit"] && is_in_place && is_only_submit(carrier);
         let is_explained =
-            step_says(&extra) || (is_prefix && setting_says(&extra)) || is_the_submit;
+            (step_says(&extra) || (is_prefix && setting_says(&extra)) || is_the_submit)
+                && !extra.iter().any(|it| words::is_stand_in(it));
         return candidate(doubt_if(!is_explained || contradicts, Grounds::Qualified), Some(hook));
     }
     // Words that it drops must be said by where it stands: `.product-price` to `.product .price`.

@@ -35,8 +35,9 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
         .elements()
         .filter(|&it| Kind::of(it) != Kind::Content && fit::suits(it, problem.action));
     let mut akin = controls.filter_map(|element| {
-        // A tooltip or a placeholder may have become the name.
-        let has_moved = matches!(step, Step::Attribute { .. }) && element.name() == *was;
+        // A tooltip, a placeholder or the text beside an icon may have become the name.
+        let has_moved =
+            matches!(step, Step::Attribute { .. } | Step::Text(_)) && element.name() == *was;
         let name = if has_moved { was.clone() } else { name_of(element) };
         let new = words::of(&name);
         let is_same = !old.is_empty()
@@ -73,6 +74,39 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Option<Match<'a>> {
         lost_value: None,
         old_element: format!("A control named \"{was}\""),
         explanation: format!("Nothing is found by \"{was}\" in that way any more. The control named \"{name}\" says the same, and no other does."),
+        confidence: 0.8,
+    })
+}
+
+/// A control that has gained a badge with a count. The new name allows for any count, and for none.
+pub(super) fn with_count<'a>(problem: &'a Problem) -> Option<Match<'a>> {
+    let index = problem.locator.0.len().checked_sub(1).filter(|_| problem.action == "click")?;
+    let Step::Role { role, name: Some(TextMatch::Exact(was)), states } = &problem.locator.0[index]
+    else {
+        return None;
+    };
+    if !was.chars().all(|it| it.is_alphabetic() || it == ' ') {
+        return None;
+    }
+    let name = TextMatch::Pattern { source: format!(r"^{was}\s*\d*$"), flags: String::new() };
+    let step = Step::Role { role: role.clone(), name: Some(name), states: states.clone() };
+    let rewrite = Rewrite::one(index, vec![step]);
+    let [target] = problem.find(&rewrite)[..] else { return None };
+    // A number in the control's own text, as in "Step 2", is a part of its name.
+    let is_count = |it: Element| {
+        it.text().parse::<u32>().is_ok()
+            && ["badge", "count"].iter().any(|word| it.start_tag().to_lowercase().contains(word))
+    };
+    (target.descendants().any(is_count) && !problem.around.is_astray(target)).then(|| Match {
+        target,
+        rewrites: vec![rewrite],
+        members: Vec::new(),
+        expected: None,
+        lost_value: None,
+        old_element: format!("A control named \"{was}\""),
+        explanation: format!(
+            "The control named \"{was}\" now has a badge with a count, which is a part of its name."
+        ),
         confidence: 0.8,
     })
 }

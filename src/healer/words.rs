@@ -1,9 +1,12 @@
 //! The words of an id, a class or a name, so that a new spelling can be told from a new meaning.
 
-use std::{cell::RefCell, collections::HashMap};
+use std::{
+    cell::RefCell,
+    collections::{BTreeSet, HashMap},
+};
 
 use super::fit::Kind;
-use crate::text::regex;
+use crate::{page::Page, text::regex};
 
 pub type Words = Vec<String>;
 
@@ -62,6 +65,18 @@ pub fn of(text: &str) -> Words {
         }
         known.entry(text.to_owned()).or_insert_with(|| split(text)).clone()
     })
+}
+
+/// Without its numbers.
+pub fn worded(text: &str) -> Words {
+    of(text).into_iter().filter(|it| !it.starts_with(char::is_numeric)).collect()
+}
+
+pub fn shown_on(page: &Page) -> BTreeSet<String> {
+    let shown = page
+        .elements()
+        .filter(|it| !matches!(it.tag(), "script" | "style" | "title") && !it.is_hidden());
+    shown.flat_map(|it| worded(&it.own_text())).collect()
 }
 
 fn split(text: &str) -> Words {
@@ -147,6 +162,12 @@ pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
             && leading.is_some_and(|row| !(intended.contains(&row) || (row == 0 && repeats_verb))))
 }
 
+/// Whether `old` names an action other than going ahead, and `new` does not.
+pub fn drops_action(new: &[String], old: &[String]) -> bool {
+    let row = old.iter().find_map(|word| action_row(word)).filter(|&it| it > 0);
+    row.is_some() && !new.iter().any(|word| action_row(word) == row)
+}
+
 /// Pairs of which a control does one or the other.
 #[rustfmt::skip]
 const OPPOSITES: &[(&str, &str)] = &[
@@ -156,6 +177,7 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("first", "last"), ("left", "right"), ("min", "max"), ("buy", "sell"), ("login", "register"), ("login", "signup"),
     ("deposit", "withdraw"), ("allow", "block"), ("undo", "redo"), ("play", "pause"), ("old", "new"),
     ("from", "to"), ("start", "end"), ("billing", "shipping"), ("now", "later"), ("join", "leave"),
+    ("private", "public"), ("include", "exclude"), ("internal", "external"), ("light", "dark"), ("read", "write"),
 ];
 
 /// The words that `new` has gained, and those that it has lost.
@@ -206,6 +228,16 @@ pub fn is_styling(class: &str) -> bool {
 /// Whether a word of a class or an attribute says how something is at the moment.
 pub fn is_state(word: &str) -> bool {
     regex!(r"^(\w{2,}[^e]ed|(in)?(active|valid|complete)|(un)?(paid|read|available)|current|done|open|sent|sold|shown|hidden|ok|success|error|warning|pending|loading|overdue|online|offline|empty|true|false)$").is_match(word)
+}
+
+/// Whether a word of an id or class marks what stands in for content that has not come.
+pub fn is_stand_in(word: &str) -> bool {
+    regex!("^(skeleton|placeholder|shimmer|spinner|loader|loading|fallback|empty)$").is_match(word)
+}
+
+/// Whether a text is what a program shows when it has failed to make one: a key, a template or a non-value.
+pub fn is_unrendered(text: &str) -> bool {
+    regex!(r"\b(undefined|null|NaN)\b|\[object \w+\]|\{\{|[$%]\{|%[sd]\b|(?i:translation missing|missing translation)|^[a-zA-Z]\w*([._:][a-zA-Z]\w*)+$").is_match(text)
 }
 
 /// What lasts of a class from a CSS module: `Cart_total__` of `Cart_total__3fA9x`.

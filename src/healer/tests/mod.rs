@@ -82,6 +82,8 @@ fn repairs_the_clear_cases() {
         ("getByText('Check Out', { exact: true })", "click", "<button>Checkout</button>", "getByText('Checkout', { exact: true })"),
         ("locator('.Cart_sum__3fA9x')", "textContent", "<b class=Cart_tax__b7Kq2>1</b><b class=Cart_sum__b7Kq2>9</b>", "locator('[class*=\"Cart_sum__\"]')"),
         ("getByTitle('Archive')", "click", "<button aria-label=Archive>A</button><button aria-label=Delete>D</button>", "getByRole('button', { name: 'Archive' })"),
+        ("getByText('Copy')", "click", "<button aria-label=Copy><svg></svg></button><button>Paste</button>", "getByRole('button', { name: 'Copy' })"),
+        ("getByRole('link', { name: 'Inbox', exact: true })", "click", "<a href=/i>Inbox <b class=unread-count>4</b></a>", "getByRole('link', { name: /^Inbox\\s*\\d*$/ })"),
         ("locator('#photo-7')", "click", "<h1>Albums</h1><button id=album-6-photo>Go</button><button id=album-7-photo>Go</button>", "locator('#album-7-photo')"),
         ("locator('li').filter({ hasText: 'Bob' }).locator('.delete')", "click", "<li>Bob<button class=row--delete>Delete</button>", "locator('li').filter({ hasText: 'Bob' }).locator('.row--delete')"),
         ("locator('#купить-btn')", "click", "<button id=b>Купить</button><button id=c>Отмена</button>", "locator('#b')"),
@@ -106,6 +108,7 @@ fn declines_look_alikes_and_says_why() {
     let cases = [
         ("locator('#save')", "click", "<button id=cancel>Cancel</button>", "no element on the page clearly"),
         ("locator('#save')", "click", "<button id=save-draft>Save draft</button>", "may serve another purpose"),
+        ("getByRole('link', { name: 'Room', exact: true })", "click", "<a href=/r>Room <b>4</b></a>", "nothing on the page matches"),
         ("locator('#save-draft')", "click", "<button id=save>Save</button>", "no element on the page clearly"),
         ("locator('#save-btn')", "click", "<button id=save-button>Discard</button>", "may serve another purpose"),
         ("locator('#delete')", "click", "<title>Account</title><button id=delete-account>Delete</button>", "may serve another purpose"),
@@ -249,6 +252,11 @@ fn the_rest_of_the_script_is_evidence() {
     };
     assert_eq!(heal("Submit the order").unwrap(), "page.click('#submit-order')");
     assert!(heal("Submit the review").is_err());
+
+    let (script, error) = ("page.waitForSelector('#feed')", missing("waitFor", "locator('#feed')"));
+    let heal = |html, step| heal_files(&[("a.js", script)], &error, html, step);
+    assert!(heal("<p id=feed-list>News</p>", "The feed list comes").is_ok());
+    assert!(heal("<p id=feed-spinner>…</p>", "The feed replaces the spinner").is_err());
 }
 
 #[test]
