@@ -184,3 +184,24 @@ test('an ambiguous check is narrowed, and a renamed button must bring up what it
   assert.match(summaries[1].reason, /brings up something else/);
   assert.match(project.added(summaries[2].branch)[0], /getByRole\('main'\)\.locator\('b'\)/);
 });
+
+test('a relabelled field is kept only if its form then sends the same', async (t) => {
+  const form = (label, list) =>
+    `<form method="post" action="/sent"><label>${label}<input id="to" name="to"></label><input type="hidden" name="list" value="${list}"><button>Send</button></form>`;
+  const pages = { '/same': form('Recipient', 'team'), '/other': form('Recipient', 'team') };
+  const url = await serve(t, (request, response) =>
+    response.writeHead(200, { 'content-type': 'text/html' }).end(pages[request.url]),
+  );
+  const sends = (route) =>
+    `await page.goto('${route}'); await page.getByLabel('Recipient').fill('Ann'); await page.getByRole('button').click();`;
+  const project = cliProject(t, {
+    'playwright.config.ts': playwrightConfig(url),
+    'tests/a.spec.ts': spec({ same: sends('/same') }),
+    'tests/b.spec.ts': spec({ other: sends('/other') }),
+  });
+  assert.equal((await project.cli(['record'])).code, 0);
+  Object.assign(pages, { '/same': form('Address', 'team'), '/other': form('Address', 'everyone') });
+  const { verdicts, summaries, all } = await project.fixAll();
+  assert.deepEqual(verdicts, ['repaired', 'no_safe_fix'], all);
+  assert.match(summaries[1].reason, /no longer sends what it did in POST \/sent/);
+});

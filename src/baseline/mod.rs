@@ -90,9 +90,18 @@ impl Baseline {
         self.pages.get(entry.page)
     }
 
+    fn after<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Entry> {
+        self.entries.iter().skip_while(move |it| !std::ptr::eq(*it, entry)).skip(1)
+    }
+
     /// The page of the call that came next.
     pub fn page_after(&self, entry: &Entry) -> Option<Node> {
-        self.page_of(self.entries.iter().skip_while(|it| !std::ptr::eq(*it, entry)).nth(1)?)
+        self.page_of(self.after(entry).next()?)
+    }
+
+    /// The first request that changed something afterwards.
+    pub fn write_after<'a>(&'a self, entry: &'a Entry) -> Option<&'a Effect> {
+        self.after(entry).flat_map(|it| &it.effects).find(|it| it.writes())
     }
 
     fn add(&mut self, trace: &Trace, index: usize, redactor: &Redactor) -> Option<()> {

@@ -11,18 +11,20 @@ use crate::{
 };
 
 /// What the action did when the script last passed.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Expected {
     pub effects: Vec<Effect>,
     /// The new element looks different, so it must send the same content too, and write nothing more.
     pub is_exact: bool,
     /// The words that a click brought up, where no request shows what it did.
     pub outcome: Words,
+    /// For a field, the request by which its form was sent later on.
+    pub next_write: Option<Effect>,
 }
 
 impl Expected {
     fn needs_trace(&self) -> bool {
-        self.is_exact || !self.outcome.is_empty()
+        self.is_exact || !self.outcome.is_empty() || self.next_write.is_some()
     }
 
     /// Whether three quarters of the outcome were there by the call after the one at `index`.
@@ -102,6 +104,15 @@ impl Healing {
     pub fn doubt(&self, trace: Option<&Trace>) -> Option<String> {
         if trace.is_none() && self.expected.as_ref().is_some_and(Expected::needs_trace) {
             return Some("no trace shows what the new element does".to_owned());
+        }
+        if let Some((trace, write)) =
+            trace.zip(self.expected.as_ref().and_then(|it| it.next_write.as_ref()))
+            && !(0..trace.calls.len()).any(|it| effects_of(trace, it, true).contains(write))
+        {
+            return Some(format!(
+                "with {}, the script no longer sends what it did in {write}",
+                self.new_locator
+            ));
         }
         let calls = trace.iter().flat_map(|trace| &trace.calls);
         match &self.proviso {

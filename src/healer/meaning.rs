@@ -10,6 +10,7 @@ use super::{
 use crate::{
     baseline::{Entry, veiled},
     page::Element,
+    text::regex,
 };
 
 /// In words. A longer text is a container's, and changes with its data.
@@ -36,6 +37,16 @@ fn hook_words(element: Element, attributes: &[&str]) -> Words {
     let chosen = values.filter(|it| !words::is_counter(it) && !words::is_styling(it));
     let all = chosen.flat_map(|it| words::purpose(it, Kind::of(element)));
     all.filter(|it| it.len() > 1 && !it.starts_with(char::is_numeric)).collect()
+}
+
+/// A label or a tile that is clicked has a text in place of a name.
+fn called(element: Element, action: &str) -> String {
+    match element.name() {
+        name if name.is_empty() && fit::operates(action) && Kind::of(element) == Kind::Content => {
+            element.text()
+        }
+        name => name,
+    }
 }
 
 fn title(element: Element) -> Words {
@@ -65,7 +76,7 @@ fn setting(element: Element) -> Words {
 
 impl Pair<'_> {
     fn names(&self) -> [Words; 2] {
-        [self.old, self.new].map(|it| words::worded(&it.name()))
+        [self.old, self.new].map(|it| words::worded(&called(it, self.problem.action)))
     }
 
     /// Whether a word of its name has given way to another.
@@ -82,6 +93,52 @@ impl Pair<'_> {
         let is = hook_words(self.new, &["id", "class"]);
         let gained = without(&is, &hook_words(self.old, &["id", "class"]));
         was.iter().any(|it| is.contains(it)) && !without(&was, &is).is_empty() && !gained.is_empty()
+    }
+
+    /// The words that its own id, test id and classes have lost, and those that they have gained.
+    fn exchanged_hooks(&self) -> [Words; 2] {
+        let [was, is] = [self.old, self.new].map(|it| hook_words(it, &["id", "class"]));
+        [without(&was, &is), without(&is, &was)]
+    }
+
+    /// Whether more has changed than its markup, and only a form that it feeds can show that it is the same.
+    pub fn needs_next_write(&self) -> bool {
+        let Self { problem, entry, old, new } = *self;
+        let [was, is] = [old, new].map(|it| words::of(&called(it, problem.action)));
+        let has_other_hooks = self.exchanged_hooks().iter().all(|it| !it.is_empty());
+        let has_other_setting = || {
+            let [then, now] = [old, new].map(setting);
+            !without(&then, &now).is_empty() && !without(&now, &then).is_empty()
+        };
+        fit::operates(problem.action)
+&& entry.effects.is_empty()
+// A field that is sent under another name cannot send the same.
+&& old.attribute("name") == new.attribute("name")
+&& ((was != is && !was.is_empty()) || (has_other_hooks && has_other_setting()))
+    }
+
+    /// A trial is a real click, and these signs of another deed are too strong for one.
+    fn is_another_deed(&self) -> bool {
+        let [was, is] = self.names();
+        let [lost, gained] = [without(&was, &is), without(&is, &was)];
+        let [lost_hooks, gained_hooks] = self.exchanged_hooks();
+        let is_reordered = was != is
+            && was.len() == is.len()
+            && lost.is_empty()
+            && gained.is_empty()
+            && !words::same(&was, &is);
+        // New wording leaves the code alone.
+        let is_recoded = lost.iter().any(|it| lost_hooks.contains(it))
+            && gained.iter().any(|it| gained_hooks.contains(it))
+            && !words::share_action(&was, &is);
+        let deletes_another = words::is_destructive(&was)
+            && !lost.is_empty()
+            && !gained.is_empty()
+            && !words::is_destructive(&lost);
+        let writes = self.entry.effects.iter().any(|it| it.writes());
+        is_reordered
+            || (writes && (is_recoded || deletes_another))
+            || words::is_reversed(&gained_hooks, &lost_hooks)
     }
 
     /// A renamed id changes in the markup alone. Where the text around it changes by the same words,
@@ -122,11 +179,15 @@ impl Pair<'_> {
     }
 
     fn has_other_number(&self) -> bool {
-        let [was, is] = [self.old, self.new].map(|it| words::of(&it.name()));
-        let asked = words::of(&self.problem.locator.to_string());
-        let is_number = |word: &String| word.starts_with(char::is_numeric);
-        without(&was, &is).iter().any(|it| is_number(it) && asked.contains(it))
-            && without(&is, &was).iter().any(is_number)
+        let numbers = |text: &str| -> Words {
+            let all = regex!(r"(?:\B[-+−<>≤≥]|\p{Sc} ?)?\d+(?: ?[%\p{Sc}])?").find_iter(text);
+            all.map(|it| it.as_str().to_owned()).collect()
+        };
+        let [was, is] = [self.old, self.new].map(|it| numbers(&called(it, self.problem.action)));
+        let asked = self.problem.locator.to_string();
+        let is_asked =
+            |number: &String| asked.contains(number.trim_matches(|it: char| !it.is_ascii_digit()));
+        without(&was, &is).iter().any(is_asked) && !without(&is, &was).is_empty()
     }
 
     pub fn has_same_address(&self) -> bool {
@@ -139,6 +200,24 @@ impl Pair<'_> {
 
     /// Why the new element may not be what the script means, as a clause. It holds for a list too.
     pub fn contradiction(&self, asked: &Asked) -> Option<&'static str> {
+        let Self { problem, old, .. } = *self;
+        let compares = asked
+            .evidence
+            .failed_call()
+            .is_some_and(|it| it.expected.is_some() && !it.expects_some());
+        let only_looks =
+            ["wait", "is", "expect"].iter().any(|it| problem.action.starts_with(it)) && !compares;
+        if only_looks && Kind::of(old) == Kind::Content {
+            let [was, is] = [old, self.new].map(|it| words::worded(&it.text()));
+            if was.len() <= LONGEST_MESSAGE && was != is {
+                return Some(
+                    "it says something else, and the script asks only whether it is there",
+                );
+            }
+        }
+        if fit::operates(problem.action) && self.is_another_deed() {
+            return Some("its words speak of another action, which is not worth a real click");
+        }
         if self.is_on_another_page(asked) {
             return Some("it is on a page with another address and another heading");
         }
@@ -146,17 +225,9 @@ impl Pair<'_> {
             .then_some("its id or class and the text around it both speak of something else")
     }
 
-    /// The same for a single element. `has_outcome` is whether the baseline shows what a click brought up.
-    pub fn reservation(&self, asked: &Asked, has_outcome: bool) -> Option<&'static str> {
+    /// The same for a single element. The flags say what the baseline has to judge a trial by.
+    pub fn reservation(&self, has_outcome: bool, has_next_write: bool) -> Option<&'static str> {
         let Self { problem, entry, old, new } = *self;
-        let compares = asked.evidence.failed_call().is_some_and(|it| it.expected.is_some());
-        let only_looks =
-            ["wait", "is", "expect"].iter().any(|it| problem.action.starts_with(it)) && !compares;
-        if only_looks && Kind::of(old) == Kind::Content {
-            let [was, is] = [old, new].map(|it| words::worded(&it.text()));
-            return (was.len() <= LONGEST_MESSAGE && was != is)
-                .then_some("it says something else, and the script asks only whether it is there");
-        }
         if self.has_other_number() {
             return Some("it has another number than the locator asks for");
         }
@@ -171,13 +242,14 @@ impl Pair<'_> {
                 && ["name", "value"].iter().all(|it| old.attribute(it) == new.attribute(it))
         };
         let is_shown = match Kind::of(old) {
-            Kind::Content => true,
+            Kind::Content if !fit::operates(problem.action) => true,
             _ if words::drops_action(&is, &was) => return Some("it no longer offers that action"),
             _ if !entry.effects.is_empty() => true,
             Kind::Clickable => {
                 self.has_same_address()
                     || (has_old_word && has_outcome && fit::operates(problem.action))
             }
+            Kind::Content => has_old_word || has_next_write,
             Kind::Toggle => has_old_word || keeps_field(),
             _ => has_old_word || old.attribute("name") == new.attribute("name") || !old.has("name"),
         };

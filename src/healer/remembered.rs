@@ -123,8 +123,7 @@ pub(super) fn find<'a>(
             && (old.is_hidden() || !element.is_hidden())
     };
     let unsure = |why: String, favourite: Option<Element<'a>>| {
-        let expected =
-            Expected { effects: entry.effects.clone(), is_exact: false, outcome: Vec::new() };
+        let expected = Expected { effects: entry.effects.clone(), ..Expected::default() };
         Some(Err(Unsure {
             why,
             favourite: favourite.filter(|_| hit.len() == 1).map(|it| (it, expected)),
@@ -181,7 +180,9 @@ pub(super) fn find<'a>(
         && entry.effects.is_empty()
         && !pair.has_same_address();
     let outcome = if is_unproved { outcome_of(baseline, entry, &old_page) } else { Vec::new() };
-    let reservation = || pair.reservation(asked, !outcome.is_empty()).filter(|_| !is_list);
+    let next_write = baseline.write_after(entry).filter(|_| pair.needs_next_write()).cloned();
+    let reservation =
+        || pair.reservation(!outcome.is_empty(), next_write.is_some()).filter(|_| !is_list);
     if let Some(why) =
         refusal.or_else(|| pair.contradiction(asked).or_else(reservation).map(str::to_owned))
     {
@@ -237,6 +238,7 @@ pub(super) fn find<'a>(
             effects: entry.effects.clone(),
             is_exact: certainty == Certainty::Likely || (is_renamed && !entry.effects.is_empty()),
             outcome,
+            next_write,
         }),
     }))
 }

@@ -162,6 +162,13 @@ pub fn contradicts(name: &[String], purpose: &[String]) -> bool {
             && leading.is_some_and(|row| !(intended.contains(&row) || (row == 0 && repeats_verb))))
 }
 
+/// Whether both name an action of one sort.
+pub fn share_action(a: &[String], b: &[String]) -> bool {
+    a.iter()
+        .filter_map(|word| action_row(word))
+        .any(|row| b.iter().any(|word| action_row(word) == Some(row)))
+}
+
 /// Whether `old` names an action other than going ahead, and `new` does not.
 pub fn drops_action(new: &[String], old: &[String]) -> bool {
     let row = old.iter().find_map(|word| action_row(word)).filter(|&it| it > 0);
@@ -177,7 +184,7 @@ const OPPOSITES: &[(&str, &str)] = &[
     ("first", "last"), ("left", "right"), ("min", "max"), ("buy", "sell"), ("login", "register"), ("login", "signup"),
     ("deposit", "withdraw"), ("allow", "block"), ("undo", "redo"), ("play", "pause"), ("old", "new"),
     ("from", "to"), ("start", "end"), ("billing", "shipping"), ("now", "later"), ("join", "leave"),
-    ("private", "public"), ("include", "exclude"), ("internal", "external"), ("light", "dark"), ("read", "write"),
+    ("private", "public"), ("include", "exclude"), ("internal", "external"), ("internal", "public"), ("light", "dark"), ("read", "write"),
 ];
 
 /// The words that `new` has gained, and those that it has lost.

@@ -125,6 +125,10 @@ fn takes_nothing_else_for_it() {
         ("locator('#wipe-test')", "click", "<p>Database: test</p><button id=wipe-test HIT>Run</button>", "<p>Database: live</p><button id=wipe-live>Run</button>"),
         ("locator('#city-hint')", "textContent", "<label>City<input></label><p id=city-hint HIT>Required</p><label>Street<input></label>", "<label>City<input></label><label>Street<input></label><p id=street-hint>Required</p>"),
         ("locator('#account-email')", "fill", "<h1>Account</h1><label>Email<input id=account-email name=email HIT></label>", "<h1>Invite</h1><label>Email<input id=invite-email name=email></label>"),
+        ("getByText('Offset -2')", "click", "<input type=radio id=a><label for=a HIT>Offset -2</label>", "<input type=radio id=a><label for=a>Offset +2</label>"),
+        ("getByText('Give $5')", "click", "<button id=give HIT>Give $5</button>", "<button id=give>Give €5</button>"),
+        ("getByText('Oslo to Rome')", "click", "<a href=/trip HIT>Oslo to Rome</a>", "<a href=/trip>Rome to Oslo</a>"),
+        ("locator('#private-key')", "fill", "<h1>Keys</h1><input id=private-key name=key HIT>", "<h1>Keys</h1><input id=public-key name=key>"),
         // A fault of the app.
         ("getByRole('link', { name: 'Plans' })", "click", "<a href=/plans HIT>Plans</a>", "<a href=/plans>menu.pricing</a>"),
         ("getByRole('link', { name: 'Ann' })", "click", "<a href=/me HIT>Ann</a>", "<a href=/me>{{ user }}</a>"),
