@@ -112,6 +112,16 @@ test('a spec that is not committed points to --apply, which repairs it in place'
   assert.deepEqual(state(), before);
 });
 
+test('a failure that only the working files have points to --apply', async (t) => {
+  const reads = "await page.setContent(require('node:fs').readFileSync('app.html', 'utf8'));";
+  const files = { 'app.html': '<button id="pay-btn">Pay</button>' };
+  const { project } = await suiteScene(t, kit.PAY_PAGE, { pays: `${reads} ${PAY}` }, { files });
+  kit.writeFiles(project.dir, { 'app.html': '<button id="pay-button">Pay</button>' });
+  const { code, all } = await project.cli(['fix']);
+  assert.equal(code, 1);
+  assert.match(all, /not reproduced[^]*working files differ.*--apply/);
+});
+
 test('a named script is repaired from HEAD, once, and --pr publishes only what is pushed', async (t) => {
   const site = await serveSite(t, { '/': kit.PAY_PAGE });
   const project = cliProject(t, { 'ok.mjs': kit.script(site.url, '') });

@@ -37,7 +37,7 @@ test('without its addon, the package says how to get one', async (t) => {
     fs.cpSync(path.join(root, name), path.join(folder, name), { recursive: true });
   }
   const { stderr } = await kit.runNode([path.join(folder, 'index.js')]);
-  assert.match(stderr, /native addon for .* is missing.*without --ignore-scripts/);
+  assert.match(stderr, /native addon for .* is missing.*no --ignore-scripts/);
 });
 
 test('a strict consumer compiles, and its types match the original in both directions', async (t) => {

@@ -22,7 +22,7 @@ use crate::{
     runner::playwright::{Report, Selection, Status, TestId},
     source::failed_tests::Checkout,
     text::{count, readable_id},
-    types::{Timestamp, VerbosityLevel},
+    types::{Timestamp, VerbosityLevel, Verdict},
     workspace::{Scratch, StateDir},
 };
 
@@ -155,6 +155,9 @@ async fn from_suite(
     let checkout =
         Checkout { root: &repository.root, work_dir: &suite.project.cwd, ran_there: true };
     repair(job, &report, &checkout, is_base).await?;
+    if !is_base && job.results.has(Verdict::NotReproduced) {
+        job.results.add_remark("Your working files differ from the commit that repairs start from, which may be why a test fails only in them. To repair them as they are, use --apply.");
+    }
 
     let held_up =
         report.with_status(Status::NotRun).filter_map(|it| TestId::of(it, &repository.root));

@@ -123,6 +123,10 @@ impl Results {
         lock(&self.gathered).remarks.push(text.to_owned());
     }
 
+    pub fn has(&self, verdict: Verdict) -> bool {
+        lock(&self.gathered).entries.iter().any(|it| it.verdict == verdict)
+    }
+
     pub fn is_empty(&self) -> bool {
         lock(&self.gathered).entries.is_empty()
     }
