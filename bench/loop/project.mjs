@@ -17,13 +17,15 @@ await once(server.unref().listen(0, '127.0.0.1'), 'listening');
 export const url = `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
 export const launchOptions = { executablePath: ensureBrowser(), args: QUIET_ARGS };
 
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-bench-')));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
 /**
  * It is removed at exit.
  * @param {string[][]} files each a path and its text
  */
 export function folderWith(files) {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-bench-')));
-  process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
+  const folder = fs.mkdtempSync(path.join(scratch, 'folder-'));
   for (const [file, text] of files) {
     fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
     fs.writeFileSync(path.join(folder, file), text);

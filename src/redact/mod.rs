@@ -29,6 +29,9 @@ pub const SHORTEST_CREDENTIAL: usize = 8;
 const SHORTEST_CUT_END: usize = 4;
 /// Each run may bring new cookies. The oldest are forgotten, long after their case has ended.
 const MOST_LEARNED: usize = 4000;
+/// The searcher holds only this much of each form, since it is rebuilt for each new secret and takes
+/// dozens of bytes for every one that it holds.
+const HEAD_BYTES: usize = 8;
 
 /// Fields that programs switch over or look things up by, in which only our own secrets are hidden.
 #[rustfmt::skip]
@@ -50,7 +53,7 @@ enum Origin {
 struct Known {
     forms: VecDeque<(String, Origin)>,
     seen: HashSet<String>,
-    /// Made when it is next needed.
+    /// Finds where a form may start. Made when it is next needed.
     searcher: Option<AhoCorasick>,
     /// What each mask stands for, by its number.
     masks: VecDeque<(usize, String)>,
@@ -93,12 +96,16 @@ impl Known {
 
     fn find(&mut self, text: &str) -> Vec<(Range<usize>, Origin)> {
         if self.searcher.is_none() {
-            let forms = self.forms.iter().map(|it| &it.0);
+            let heads = self.forms.iter().map(|it| &it.0.as_bytes()[..it.0.len().min(HEAD_BYTES)]);
             self.searcher =
-                AhoCorasick::builder().match_kind(MatchKind::Standard).build(forms).ok();
+                AhoCorasick::builder().match_kind(MatchKind::Standard).build(heads).ok();
         }
         let found = self.searcher.iter().flat_map(|it| it.find_overlapping_iter(text));
-        let found = found.map(|it| (it.range(), self.forms[it.pattern().as_usize()].1));
+        let found = found.filter_map(|head| {
+            let (form, origin) = &self.forms[head.pattern().as_usize()];
+            let range = head.start()..head.start() + form.len();
+            (text.get(range.clone()) == Some(form)).then_some((range, *origin))
+        });
         let mut found: Vec<_> = found
             .filter(|(range, origin)| *origin != Origin::Learned || forms::is_meant(text, range))
             .collect();

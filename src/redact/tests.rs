@@ -108,3 +108,12 @@ fn leaves_identifiers_and_empty_matches_alone() {
         r#"{"status":"fixed","reason":["[redacted-1] at [redacted-2]"]}"#
     );
 }
+
+#[test]
+fn tells_apart_secrets_that_start_alike() {
+    let redactor = knowing(&["session-1a", "session-2b-long", "sessionünï"]);
+    assert_eq!(
+        unnumbered(&redactor, "session-2b-long session-1a sessionünï session-1é session-2b"),
+        "■ ■ ■ session-1é session-2b"
+    );
+}
