@@ -7,25 +7,31 @@ use crate::{
     text::regex,
 };
 
+/// What a token in a header is made of. A header holds nothing beyond Latin-1.
+const TOKEN: &str = "[[:word:]À-ÿ.~+/=-]";
+
 /// In each, the first group that matches is the secret.
+///
+/// All text passes through these, so they avoid what is costly in Unicode: a counted or case-blind
+/// `\w` takes megabytes to compile, and `\b` puts any text that is not ASCII on the slowest engine.
 fn shapes() -> [&'static regex::Regex; 8] {
     [
+        regex!(&format!(
+            r#"(?i)(?-u:\b)(?:bearer\s+({TOKEN}*[0-9._]{TOKEN}{{6,}}|{TOKEN}{{16,}})|(?:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest)\s+({TOKEN}{{4,}})|({TOKEN}*[0-9]{TOKEN}{{6,}})))"#
+        )),
+        regex!(r#"(?-u:\b)(?i:(?:set-)?cookie)\\?["']?:\s*\\?["']?([\w.-]+=[^\n\r"'`\\]+)"#),
         regex!(
-            r#"(?i)\b(?:bearer\s+([\w.~+/=-]*[\d._][\w.~+/=-]{6,}|[\w.~+/=-]{16,})|(?:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest)\s+([\w.~+/=-]{4,})|([\w.~+/=-]*\d[\w.~+/=-]{6,})))"#
+            r#"[?&#](?:[\w-]*(?i:token|secret|password|passwd|signature|session(?:_?id)?|api[_-]?key|credential)|(?i:key|auth|code|sig|sid|jwt|pwd|otp))=([^&\s"'`#<>(){}\[\]$\\…]{6,})"#
         ),
-        regex!(r#"(?i)\b(?:set-)?cookie\\?["']?:\s*\\?["']?([\w.-]+=[^\n\r"'`\\]+)"#),
         regex!(
-            r#"(?i)[?&#](?:[\w-]*(?:token|secret|password|passwd|signature|session(?:_?id)?|api[_-]?key|credential)|key|auth|code|sig|sid|jwt|pwd|otp)=([^&\s"'`#<>(){}\[\]$\\…]{6,})"#
+            r#"\\?"[\w-]*(?i:token|secret|password|passwd|api_?key)\\?"\s*:\s*\\?"([^"\\\s#.\[/][^"\\\s]*[\d!@$%^&*][^"\\\s]*)\\?""#
         ),
+        regex!(r#"(?-u:\b)(?i:(?:set-)?cookie):\s*[\w.-]+=\\?"([^"\\]{4,})"#),
         regex!(
-            r#"(?i)\\?"[\w-]*(?:token|secret|password|passwd|api_?key)\\?"\s*:\s*\\?"([^"\\\s#.\[/][^"\\\s]*[\d!@$%^&*][^"\\\s]*)\\?""#
-        ),
-        regex!(r#"(?i)\b(?:set-)?cookie:\s*[\w.-]+=\\?"([^"\\]{4,})"#),
-        regex!(
-            r"\b((?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abprs]-|sk-ant-|glpat-|npm_)[\w-]*\d[\w-]{8,}|AKIA[A-Z\d]{16})"
+            r"(?-u)\b((?:[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|xox[abprs]-|sk-ant-|glpat-|npm_)[\w-]*\d[\w-]{8,}|AKIA[A-Z\d]{16})"
         ),
         regex!(r"://[^/\s:@]*:([^/\s@${}\[\]]{3,})@"),
-        regex!(r"\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"),
+        regex!(r"(?-u)\b(eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})"),
     ]
 }
 

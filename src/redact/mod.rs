@@ -72,7 +72,7 @@ impl std::fmt::Debug for Redactor {
 }
 
 fn masks() -> &'static Regex {
-    regex!(r"\[redacted-(\d{1,9})\]")
+    regex!(r"\[redacted-([0-9]{1,9})\]")
 }
 
 impl Known {

@@ -117,3 +117,16 @@ fn tells_apart_secrets_that_start_alike() {
         "■ ■ ■ session-1é session-2b"
     );
 }
+
+#[test]
+fn finds_tokens_among_letters_that_are_not_ascii() {
+    let redactor = Redactor::default();
+    for (text, hidden) in [
+        ("認証Bearer abc123def456を送信", "認証Bearer ■を送信"),
+        ("X-API-Key: clé1ÉTÉ-2026", "X-API-Key: ■"),
+        ("/a?größeToken=abcdef12", "/a?größeToken=■"),
+        (r#"{"пользовательPassword":"пароль1"}"#, r#"{"пользовательPassword":"■"}"#),
+    ] {
+        assert_eq!(unnumbered(&redactor, text), hidden);
+    }
+}
