@@ -21,13 +21,18 @@ if (flag !== '--prepare' || !isOwnInstall) build(flag !== undefined);
 
 /** @param {boolean} release */
 function build(release) {
-  const args = ['build', '--locked', '--message-format=json-render-diagnostics'];
-  const cargo = spawnSync('cargo', release ? [...args, '--release'] : args, {
-    cwd: root,
-    stdio: ['ignore', 'pipe', 'inherit'],
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-  });
+  // Cargo skips link-time optimization for a library that it also builds as an rlib.
+  const args = release ? ['rustc', '--release', '--lib', '--crate-type=cdylib'] : ['build'];
+  const cargo = spawnSync(
+    'cargo',
+    [...args, '--locked', '--message-format=json-render-diagnostics'],
+    {
+      cwd: root,
+      stdio: ['ignore', 'pipe', 'inherit'],
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    },
+  );
   if (cargo.error)
     fail('Building Fixwright needs Rust 1.95 or later. Get it at https://rustup.rs.');
   if (cargo.status !== 0) fail('The build failed. See the messages of cargo above.');
