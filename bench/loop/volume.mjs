@@ -1,5 +1,7 @@
 // What many cases cost: the time to drain a folder, and the memory of a loop that keeps repairing.
 import fs from 'node:fs';
+import v8 from 'node:v8';
+import vm from 'node:vm';
 import { FileFailureSource, FixingLoop } from '../../index.js';
 import { fail } from '../../scripts/shared.mjs';
 import {
@@ -57,12 +59,16 @@ await browser.close();
     },
     new FileFailureSource(casesOf(REPAIRS)),
   );
+  // V8 lets garbage lie for hundreds of repairs, which would read as growth.
+  v8.setFlagsFromString('--expose-gc');
+  const collectGarbage = vm.runInNewContext('gc');
   /** In MiB, after each case. @type {number[]} */
   const sizes = [];
   let repaired = 0;
   await new Promise((resolve) => {
     loop.on('failure:completed', ({ verdict }) => {
       repaired += Number(verdict === 'repaired');
+      collectGarbage();
       if (sizes.push(process.memoryUsage.rss() / 2 ** 20) === REPAIRS) resolve(null);
     });
     void loop.start();
