@@ -7,8 +7,10 @@ use crate::{
     text::regex,
 };
 
-/// What a token in a header is made of. A header holds nothing beyond Latin-1.
-const TOKEN: &str = "[[:word:]À-ÿ.~+/=-]";
+/// What a token in a header is made of. East Asian letters end one, since prose follows it with no space.
+const TOKEN: &str = r"[[:word:]ªµºÀ-\u{1FFF}.~+/=-]";
+/// The same with the letters of every script, for where a token starts.
+const ANY: &str = r"[[:word:]ªµºÀ-\u{1FFF}\u{2C00}-\u{2DFF}\u{3040}-\u{10FFFF}.~+/=-]";
 
 /// In each, the first group that matches is the secret.
 ///
@@ -17,7 +19,7 @@ const TOKEN: &str = "[[:word:]À-ÿ.~+/=-]";
 fn shapes() -> [&'static regex::Regex; 8] {
     [
         regex!(&format!(
-            r#"(?i)(?-u:\b)(?:bearer\s+({TOKEN}*[0-9._]{TOKEN}{{6,}}|{TOKEN}{{16,}})|(?:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?:bearer|basic|token|digest)\s+({TOKEN}{{4,}})|({TOKEN}*[0-9]{TOKEN}{{6,}})))"#
+            r#"(?-u:\b)(?:(?i:bearer)\s+({ANY}*[0-9._]{TOKEN}{{6,}}|{TOKEN}{{16,}})|(?i:authorization|x-api-key|x-auth-token)\\?["']?\s*[:=]\s*\\?["']?(?:(?i:bearer|basic|token|digest)\s+({ANY}*{TOKEN}{{4,}}|{ANY}{{4,}})|({ANY}*[0-9]{TOKEN}{{6,}})))"#
         )),
         regex!(r#"(?-u:\b)(?i:(?:set-)?cookie)\\?["']?:\s*\\?["']?([\w.-]+=[^\n\r"'`\\]+)"#),
         regex!(

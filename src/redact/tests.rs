@@ -124,6 +124,14 @@ fn finds_tokens_among_letters_that_are_not_ascii() {
     for (text, hidden) in [
         ("認証Bearer abc123def456を送信", "認証Bearer ■を送信"),
         ("X-API-Key: clé1ÉTÉ-2026", "X-API-Key: ■"),
+        ("X-API-Key: cle\u{301}1234567", "X-API-Key: ■"),
+        ("X-API-Key: şifre-2026-abcdef", "X-API-Key: ■"),
+        ("X-API-Key: 9f8e7d6с5b4a3f2e1d0c…", "X-API-Key: ■…"),
+        ("X-API-Key: 密钥7654321", "X-API-Key: ■"),
+        ("X-Auth-Token: µservice-nº12345678", "X-Auth-Token: ■"),
+        ("“Authorization: Bearer abcdœuf-9f8e7d6c5b4a”", "“Authorization: Bearer ■”"),
+        ("Authorization: Bearer пароль123456", "Authorization: Bearer ■"),
+        ("Authorization: Bearer ひみつのかぎ。", "Authorization: Bearer ■。"),
         ("/a?größeToken=abcdef12", "/a?größeToken=■"),
         (r#"{"пользовательPassword":"пароль1"}"#, r#"{"пользовательPassword":"■"}"#),
     ] {
