@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    dossier::Dossier,
+    details::CaseDetails,
     error::Error,
     redact::Redactor,
     text::printable,
@@ -29,7 +29,7 @@ pub trait Listener: Send + Sync {
     /// What is going on right now, for a display that is redrawn.
     fn stage(&self, _text: &str) {}
     /// Returns false when the outcome is still to be printed.
-    fn shows_outcome(&self, _summary: &FixCompletionSummary, _dossier: Dossier) -> bool {
+    fn shows_outcome(&self, _summary: &FixCompletionSummary, _details: CaseDetails) -> bool {
         false
     }
     /// Lets `start()` resolve.

@@ -11,7 +11,7 @@ mod cli;
 mod config;
 mod controls;
 mod delivery;
-mod dossier;
+mod details;
 mod error;
 mod event;
 mod evidence;

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     anthropic::{image_block, text_block},
-    dossier::Rejected,
+    details::Rejected,
     evidence::{Evidence, SavedPage},
     files,
     healer::{self, Relevance},
@@ -27,7 +27,7 @@ use crate::{
 /// With the error, the console and the candidates, what comes from a page stays below 40 KB.
 const ROOM_FOR_OUTLINE: usize = 20_000;
 const ROOM_FOR_SOURCE: usize = 12_000;
-const MOST_FILES: usize = 4;
+const MAX_FILES: usize = 4;
 const LINES_AROUND: usize = 25;
 const CANDIDATES: usize = 6;
 
@@ -167,7 +167,7 @@ impl Brief {
             .filter_map(|it| Some((sources.by_frame(&it.file)?, it.line)));
         let defined = healer::definitions(&sources, &evidence.failure);
         for (script, line) in frames.chain(defined.iter().copied()) {
-            if lines.len() < MOST_FILES || lines.contains_key(script.path.as_str()) {
+            if lines.len() < MAX_FILES || lines.contains_key(script.path.as_str()) {
                 lines.entry(&script.path).or_default().push(line);
             }
         }

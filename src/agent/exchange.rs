@@ -14,7 +14,7 @@ use crate::{
     types::VerbosityLevel,
 };
 
-const MOST_RETRIES: u32 = 10;
+const MAX_RETRIES: u32 = 10;
 const OVERLOADS_BEFORE_FALLBACK: u32 = 3;
 
 impl Conversation {
@@ -76,7 +76,7 @@ impl Conversation {
                 agent.warn_once(&self.reporter, warning).await;
             } else if let pause = failure.pause_before(retries)
                 && failure.may_pass
-                && retries < MOST_RETRIES
+                && retries < MAX_RETRIES
                 && pause < self.deadline.saturating_duration_since(Instant::now())
             {
                 let problem = self.explain(&failure);

@@ -10,7 +10,7 @@ use super::text_block;
 
 const LONGEST_SIDE: u32 = 8000;
 /// As base64 this is 5 MB, half of the limit, since the picture is sent again with every turn.
-const MOST_BYTES: usize = 3_750_000;
+const MAX_BYTES: usize = 3_750_000;
 const REDUCED_SIDE: u32 = 2400;
 
 /// The picture as content, with a note if it had to be reduced. The error reads as a clause.
@@ -26,7 +26,7 @@ pub fn image_block(bytes: &[u8]) -> Result<Vec<Value>, String> {
     // Decoded whole, since the API refuses a request over one picture that is cut short.
     let picture = ImageReader::with_format(Cursor::new(bytes), format).decode().map_err(damaged)?;
     let (width, height) = (picture.width(), picture.height());
-    if width.max(height) <= LONGEST_SIDE && bytes.len() <= MOST_BYTES {
+    if width.max(height) <= LONGEST_SIDE && bytes.len() <= MAX_BYTES {
         return Ok(vec![block(format, bytes)]);
     }
     // Shrinking all of a very tall page would leave nothing legible, so its top is kept.

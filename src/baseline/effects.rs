@@ -9,7 +9,7 @@ use crate::{
     text::{digest, regex},
 };
 
-const MOST_EFFECTS: usize = 10;
+const MAX_EFFECTS: usize = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Effect {
@@ -92,7 +92,7 @@ pub fn effects_of(trace: &Trace, index: usize, is_generous: bool) -> Vec<Effect>
         let effect = Effect::of(request, !effects.iter().any(Effect::writes));
         if !effects.contains(&effect)
             && !is_polled(&effect)
-            && (is_generous || effects.len() < MOST_EFFECTS)
+            && (is_generous || effects.len() < MAX_EFFECTS)
         {
             effects.push(effect);
         }

@@ -13,13 +13,13 @@ use super::{Baseline, Entry, prune};
 use crate::{
     error::{Error, Result},
     files,
-    page::{DEEPEST, Node, Tag},
+    page::{MAX_DEPTH, Node, Tag},
     redact::Redactor,
 };
 
 const FORMAT: u32 = 1;
 const LARGEST_UNPACKED: u64 = 256 << 20;
-const MOST_NODES: usize = 2_000_000;
+const MAX_NODES: usize = 2_000_000;
 
 /// A tag with its attributes, children and shadow root's children, or with no tag a text. A child
 /// is the index of an earlier part.
@@ -86,11 +86,11 @@ impl Pages {
 
     /// `None` when the file is damaged.
     pub fn get(&self, index: u32) -> Option<Node> {
-        self.node(index, 0, &mut { MOST_NODES })
+        self.node(index, 0, &mut { MAX_NODES })
     }
 
     fn node(&self, index: u32, depth: usize, room: &mut usize) -> Option<Node> {
-        *room = room.checked_sub(1).filter(|_| depth <= DEEPEST)?;
+        *room = room.checked_sub(1).filter(|_| depth <= MAX_DEPTH)?;
         let Part(name, attributes, children, shadow, text) = self.parts.get(index as usize)?;
         if name.is_empty() {
             return Some(Node::Text(text.clone()));

@@ -21,8 +21,8 @@ use crate::{
 };
 
 /// A loop over a thousand rows teaches nothing after its first turns.
-const MOST_USES: usize = 20;
-const MOST_ENTRIES: usize = 500;
+const MAX_USES: usize = 20;
+const MAX_ENTRIES: usize = 500;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -107,8 +107,8 @@ impl Baseline {
     fn add(&mut self, trace: &Trace, index: usize, redactor: &Redactor) -> Option<()> {
         let call = &trace.calls[index];
         let locator = prune::hide(redactor, &key_of(call)?);
-        if self.entries.len() >= MOST_ENTRIES
-            || self.entries.iter().filter(|it| it.locator == locator).count() >= MOST_USES
+        if self.entries.len() >= MAX_ENTRIES
+            || self.entries.iter().filter(|it| it.locator == locator).count() >= MAX_USES
         {
             return None;
         }
@@ -189,11 +189,8 @@ pub fn record(
             Baseline::load(folder, script, test).ok().flatten().filter(|_| keeps_others)
         {
             let current: Vec<_> = baseline.entries.iter().map(|it| it.locator.clone()).collect();
-            for entry in old
-                .entries
-                .iter()
-                .filter(|it| !current.contains(&it.locator))
-                .take(MOST_ENTRIES / 5)
+            for entry in
+                old.entries.iter().filter(|it| !current.contains(&it.locator)).take(MAX_ENTRIES / 5)
             {
                 let page = old.page_of(entry).and_then(|it| baseline.pages.add(&it, "", redactor));
                 baseline.entries.extend(page.map(|page| Entry { page, ..entry.clone() }));

@@ -9,7 +9,7 @@ use super::{
     Context, Exit, Job,
     arguments::{Fix, Targets},
     outage,
-    settings::Wishes,
+    settings::CliOverrides,
     suite,
     targets::{self, Suite},
     watch::Folder,
@@ -28,16 +28,16 @@ use crate::{
 
 const LARGEST_REPORT: u64 = 512 << 20;
 /// With `--apply`, the tests that a repaired one had held up are run, and so on.
-const MOST_ROUNDS: usize = 5;
+const MAX_ROUNDS: usize = 5;
 
 pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
-    let wishes = Wishes {
+    let overrides = CliOverrides {
         common: &arguments.common,
         apply: arguments.apply,
         dry_run: arguments.dry_run,
         records: false,
     };
-    let job = context.begin(wishes).await?;
+    let job = context.begin(overrides).await?;
     let state = StateDir::open(&job.repository.root)?;
     let worked = match (&arguments.cases, &arguments.report) {
         (Some(folder), _) => from_cases(&job, &context.host.cwd.join(folder)).await,
@@ -100,7 +100,7 @@ async fn from_runs(
     let sorted = targets::sort(context, job, targets).await?;
     for suite in sorted.suites {
         let mut next = Some(suite);
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let Some(suite) = next.take() else { break };
             let scratch = Scratch::new(state, &context.launcher)?;
             let round = from_suite(context, job, suite, &scratch.path).await;

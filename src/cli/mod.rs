@@ -22,7 +22,7 @@ use arguments::{Arguments, Command};
 use clap::Parser;
 use report::Results;
 use serde_json::Value;
-use settings::Wishes;
+use settings::CliOverrides;
 use terminal::Terminal;
 
 use crate::{
@@ -104,12 +104,12 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
 }
 
 impl Context {
-    async fn begin(&self, wishes: Wishes<'_>) -> Result<Job> {
-        let (config, repository) = settings::resolve(self, &wishes).await?;
+    async fn begin(&self, overrides: CliOverrides<'_>) -> Result<Job> {
+        let (config, repository) = settings::resolve(self, &overrides).await?;
         config.warnings.iter().for_each(|it| self.terminal.warn(it));
         // A web server that a crash has left would answer the first run.
         Scratch::clear_stale(&repository, &StateDir::at(&repository.root)).await?;
-        let results = Arc::new(Results::new(self, wishes.common, &config)?);
+        let results = Arc::new(Results::new(self, overrides.common, &config)?);
         let reporter = Reporter {
             listener: results.clone(),
             redactor: config.redactor.clone(),

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::Job;
 use crate::{
-    dossier::Dossier,
+    details::CaseDetails,
     error::Result,
     evidence::{Evidence, read_test_traces},
     runner::playwright::{Report, Status},
@@ -26,7 +26,7 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
         return Ok(false);
     }
     job.call.reporter.listener.stage("looking for a common cause");
-    let mut groups: HashMap<String, (Diagnosis, Dossier, Vec<String>)> = HashMap::new();
+    let mut groups: HashMap<String, (Diagnosis, CaseDetails, Vec<String>)> = HashMap::new();
     for test in failures {
         let Ok(case) = checkout.case_of(test, report).and_then(|mut it| FailureCase::read(&mut it))
         else {
@@ -45,18 +45,23 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
             let (failure, screenshot) = (Some(evidence.failure.headline), evidence.screenshot);
             Some((
                 diagnosis,
-                Dossier { script: case.script.path, failure, screenshot, ..Dossier::default() },
+                CaseDetails {
+                    script: case.script.path,
+                    failure,
+                    screenshot,
+                    ..CaseDetails::default()
+                },
             ))
         });
-        if let Some((diagnosis, dossier)) = job.call.unless_stopped(examine).await?? {
+        if let Some((diagnosis, details)) = job.call.unless_stopped(examine).await?? {
             groups
                 .entry(diagnosis.cause.clone())
-                .or_insert((diagnosis, dossier, Vec::new()))
+                .or_insert((diagnosis, details, Vec::new()))
                 .2
                 .push(id);
         }
     }
-    let Some((diagnosis, dossier, ids)) = groups.into_values().find(|it| it.2.len() >= needed)
+    let Some((diagnosis, details, ids)) = groups.into_values().find(|it| it.2.len() >= needed)
     else {
         return Ok(false);
     };
@@ -72,6 +77,6 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
         runs: Some(1),
         ..FixCompletionSummary::default()
     };
-    job.call.announce(&summary, Dossier { title, ..dossier }).await;
+    job.call.announce(&summary, CaseDetails { title, ..details }).await;
     Ok(true)
 }

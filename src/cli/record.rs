@@ -1,7 +1,8 @@
 //! `fixwright record`: runs what passes, and keeps its baseline.
 
 use super::{
-    Context, Exit, Job, arguments::Targets, fix::script_case, settings::Wishes, suite, targets,
+    Context, Exit, Job, arguments::Targets, fix::script_case, settings::CliOverrides, suite,
+    targets,
 };
 use crate::{
     error::{Error, Result},
@@ -15,7 +16,12 @@ use crate::{
 
 pub async fn run(context: &Context, targets: &Targets) -> Result<Exit> {
     let job = context
-        .begin(Wishes { common: &Default::default(), apply: true, dry_run: false, records: true })
+        .begin(CliOverrides {
+            common: &Default::default(),
+            apply: true,
+            dry_run: false,
+            records: true,
+        })
         .await?;
     let state = StateDir::open(&job.repository.root)?;
     let recorded = record(context, &job, targets, &state).await;

@@ -16,7 +16,7 @@ use crate::{
 
 const PATCH_FOLDER: &str = "fixwright-patches";
 
-pub struct Wishes<'a> {
+pub struct CliOverrides<'a> {
     pub common: &'a Common,
     pub apply: bool,
     pub dry_run: bool,
@@ -144,7 +144,10 @@ impl Written {
     }
 }
 
-pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, Repository)> {
+pub async fn resolve(
+    context: &Context,
+    overrides: &CliOverrides<'_>,
+) -> Result<(Config, Repository)> {
     let written = read(context).await?;
     let mut config = written.resolve_local(context)?;
     let repository =
@@ -154,9 +157,9 @@ pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, 
     let head = repository.head().await?;
     let pull_request = actions.pull_request.as_ref();
     let pull_request = pull_request
-        .filter(|it| !wishes.apply && (!it.needs_checkout || Some(&it.head) == head.as_ref()));
+        .filter(|it| !overrides.apply && (!it.needs_checkout || Some(&it.head) == head.as_ref()));
     let is_from_fork = pull_request.is_some_and(|it| it.is_from_fork);
-    let pushes = wishes.common.pr && !is_from_fork;
+    let pushes = overrides.common.pr && !is_from_fork;
     // The token also serves to fetch the head of a pull request.
     if pushes || (pull_request.is_some() && written.token(context).is_some()) {
         config = written.resolve_remote(context, &repository, &actions).await?;
@@ -175,7 +178,7 @@ pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, 
     }
     config.git.push = pushes;
     config.start = match pull_request {
-        _ if wishes.apply => Start::WorkingFiles,
+        _ if overrides.apply => Start::WorkingFiles,
         Some(it) => {
             repository.fetch_commit(&it.head, config.github.as_ref()).await?;
             Start::Commit(it.head.clone())
@@ -183,15 +186,15 @@ pub async fn resolve(context: &Context, wishes: &Wishes<'_>) -> Result<(Config, 
         None => Start::Head,
     };
     config.handover = match () {
-        () if wishes.dry_run => Handover::Nothing,
-        () if wishes.apply => Handover::WorkingFiles,
+        () if overrides.dry_run => Handover::Nothing,
+        () if overrides.apply => Handover::WorkingFiles,
         () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
         () => Handover::Branch,
     };
     config.redactor.learn_env_files(&config.work_dir, &repository.root);
-    config.only_records = wishes.records;
-    config.shuns_agent = wishes.common.no_agent;
-    config.wants_pictures = wishes.common.html.is_some();
+    config.only_records = overrides.records;
+    config.no_agent = overrides.common.no_agent;
+    config.wants_pictures = overrides.common.html.is_some();
     if context.arguments.quiet {
         config.verbosity = VerbosityLevel::Quiet;
     } else if context.arguments.verbose {

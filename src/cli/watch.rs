@@ -7,7 +7,7 @@ use std::{
 
 use serde_json::Value;
 
-use super::{Context, Exit, arguments::Watch, settings::Wishes};
+use super::{Context, Exit, arguments::Watch, settings::CliOverrides};
 use crate::{
     error::Result,
     event::{BoxFuture, Event, Reporter},
@@ -20,7 +20,12 @@ use crate::{
 /// Ends with a signal.
 pub async fn run(context: &Context, arguments: &Watch) -> Result<Exit> {
     let job = context
-        .begin(Wishes { common: &arguments.common, apply: false, dry_run: false, records: false })
+        .begin(CliOverrides {
+            common: &arguments.common,
+            apply: false,
+            dry_run: false,
+            records: false,
+        })
         .await?;
     job.results.report_as_they_come();
     let (source, place): (Arc<dyn Source>, _) =

@@ -34,7 +34,7 @@ const DEFAULT_TIMEOUT_MS: u64 = 120_000;
 const DEFAULT_TEST_TIMEOUT_MS: u64 = 900_000;
 const DEFAULT_RETRIES: u32 = 2;
 const DEFAULT_COOLDOWN_MS: u64 = 1000;
-const MOST_AT_ONCE: usize = 64;
+const MAX_AT_ONCE: usize = 64;
 const LONGEST_WAIT_MS: u64 = i32::MAX as u64;
 
 /// What only the JavaScript side knows of the process. In a worker thread, its environment is not
@@ -70,7 +70,7 @@ pub struct Config {
     /// Whether a report will show screenshots.
     pub wants_pictures: bool,
     /// `--no-agent`.
-    pub shuns_agent: bool,
+    pub no_agent: bool,
     /// For `fixwright record`: a script that fails is not repaired.
     pub only_records: bool,
 }
@@ -177,7 +177,7 @@ impl Config {
     pub fn cases_at_once(&self) -> usize {
         let is_shared =
             self.validation.before_run.is_some() || self.handover == Handover::WorkingFiles;
-        if is_shared { 1 } else { self.concurrency.min(MOST_AT_ONCE) }
+        if is_shared { 1 } else { self.concurrency.min(MAX_AT_ONCE) }
     }
 
     pub fn resolve(mut value: Value, host: &Host) -> Result<Self> {
@@ -227,7 +227,7 @@ impl Config {
             start: Start::BaseBranch,
             handover: Handover::Branch,
             wants_pictures: false,
-            shuns_agent: false,
+            no_agent: false,
             only_records: false,
         })
     }

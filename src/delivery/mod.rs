@@ -26,7 +26,7 @@ use crate::{
 /// A validated fix with all that its delivery needs. It is stored while it waits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Parcel {
+pub struct PendingFix {
     /// Tells the case from a later one with the same id.
     pub failure: String,
     pub commit: String,
@@ -46,7 +46,7 @@ pub fn fingerprint(case: &FailureCase) -> String {
     digest(&format!("{}\n{}", case.script.path, case.failure.error.message))
 }
 
-impl Parcel {
+impl PendingFix {
     /// Whether it is the fix of this failure, and what it was validated on is still on the base.
     pub async fn still_holds(
         &self,
@@ -91,7 +91,7 @@ pub fn pending_ref(case_id: &str) -> String {
 /// `git` runs in the workspace, and so do the user's push hooks. The local branch comes last, so
 /// that a case that is not fixed leaves none.
 pub async fn deliver(
-    parcel: &mut Parcel,
+    pending: &mut PendingFix,
     repository: &Repository,
     git: &Git,
     config: &Config,
@@ -99,13 +99,13 @@ pub async fn deliver(
     let github = config.github.as_ref();
     let client = github.filter(|_| config.git.push).map(GitHub::connect).transpose()?;
     let history = match &client {
-        Some(client) => History::fetch(client, &parcel.base_branch).await?,
+        Some(client) => History::fetch(client, &pending.base_branch).await?,
         None => History::default(),
     };
-    if let Some(Marker { edit, .. }) = Marker::read(&parcel.body) {
-        match (history.open_with(&edit, &parcel.base_branch), history.refused_with(&edit)) {
+    if let Some(Marker { edit, .. }) = Marker::read(&pending.body) {
+        match (history.open_with(&edit, &pending.base_branch), history.refused_with(&edit)) {
             // Another machine was quicker.
-            (Some(open), _) if open.head.name != parcel.branch => {
+            (Some(open), _) if open.head.name != pending.branch => {
                 return Ok(Delivered {
                     pull_request: Some(open.clone()),
                     was_there: true,
@@ -121,19 +121,20 @@ pub async fn deliver(
             _ => {}
         }
     }
-    let [mut local, mut remote] = tips(&parcel.branch, repository, config).await?;
-    if is_for_another_base(parcel, remote.as_ref().or(local.as_ref()), &history, repository).await?
+    let [mut local, mut remote] = tips(&pending.branch, repository, config).await?;
+    if is_for_another_base(pending, remote.as_ref().or(local.as_ref()), &history, repository)
+        .await?
     {
-        parcel.branch += &format!("-{}", &digest(&parcel.base_branch)[..6]);
-        [local, remote] = tips(&parcel.branch, repository, config).await?;
+        pending.branch += &format!("-{}", &digest(&pending.base_branch)[..6]);
+        [local, remote] = tips(&pending.branch, repository, config).await?;
     }
-    let branch_ref = format!("refs/heads/{}", parcel.branch);
+    let branch_ref = format!("refs/heads/{}", pending.branch);
     for (existing, place) in [(&local, "here"), (&remote, "on origin")] {
         if let Some(existing) = existing {
-            check_same_fix(parcel, existing, place, git).await?;
+            check_same_fix(pending, existing, place, git).await?;
         }
     }
-    let mut commit = remote.clone().unwrap_or_else(|| parcel.commit.clone());
+    let mut commit = remote.clone().unwrap_or_else(|| pending.commit.clone());
     if let (Some(local), None) = (&local, &remote)
         && git.ask(&["diff-tree", "--quiet", local, &commit]).await?.is_some()
     {
@@ -142,13 +143,13 @@ pub async fn deliver(
     let existing = if config.git.push { &remote } else { &local };
     let mut delivered = Delivered {
         is_news: existing.is_none(),
-        was_there: existing.as_ref().is_some_and(|it| *it != parcel.commit),
+        was_there: existing.as_ref().is_some_and(|it| *it != pending.commit),
         ..Delivered::default()
     };
 
     if let Some(settings) = github.filter(|_| client.is_some()) {
         let open = &history.open;
-        delivered.pull_request = open.iter().find(|it| it.head.name == parcel.branch).cloned();
+        delivered.pull_request = open.iter().find(|it| it.head.name == pending.branch).cloned();
         let ours = open
             .iter()
             .filter(|it| it.head.name.starts_with(&config.git.fix_branch_prefix))
@@ -162,7 +163,7 @@ pub async fn deliver(
         }
     }
     if config.git.push && remote.is_none() {
-        repository.push(git, &commit, &parcel.branch, github).await?;
+        repository.push(git, &commit, &pending.branch, github).await?;
     }
     if let Some(client) = client {
         let pull_request = match delivered.pull_request.take() {
@@ -171,11 +172,11 @@ pub async fn deliver(
                 (delivered.was_there, delivered.is_news) = (false, true);
                 client
                     .create(
-                        &parcel.title,
-                        &parcel.body,
-                        &parcel.branch,
-                        &parcel.base_branch,
-                        parcel.is_unverified,
+                        &pending.title,
+                        &pending.body,
+                        &pending.branch,
+                        &pending.base_branch,
+                        pending.is_unverified,
                     )
                     .await?
             }
@@ -213,30 +214,35 @@ async fn tips(
 /// One test fails under one id on every branch. A fix that stands on another base would bring that
 /// base's commits along.
 async fn is_for_another_base(
-    parcel: &Parcel,
+    pending: &PendingFix,
     tip: Option<&String>,
     history: &History,
     repository: &Repository,
 ) -> Result<bool> {
-    if let Some(open) = history.open.iter().find(|it| it.head.name == parcel.branch) {
-        return Ok(open.base.name != parcel.base_branch);
+    if let Some(open) = history.open.iter().find(|it| it.head.name == pending.branch) {
+        return Ok(open.base.name != pending.base_branch);
     }
     let Some(tip) = tip else { return Ok(false) };
     let message =
         repository.git.run(&["log", "-1", "--no-show-signature", "--format=%B", tip]).await?;
-    let is_ours = message.contains(&format!("Fixes: {}", parcel.attempt.failure_case_id));
-    Ok((is_ours || parcel.is_same_in(&repository.git, [tip, &parcel.commit], None).await?)
-        && !repository.is_ancestor(&format!("{tip}^"), &parcel.commit).await?)
+    let is_ours = message.contains(&format!("Fixes: {}", pending.attempt.failure_case_id));
+    Ok((is_ours || pending.is_same_in(&repository.git, [tip, &pending.commit], None).await?)
+        && !repository.is_ancestor(&format!("{tip}^"), &pending.commit).await?)
 }
 
 /// A branch is never overwritten: it may hold a person's work.
-async fn check_same_fix(parcel: &Parcel, existing: &str, place: &str, git: &Git) -> Result<()> {
-    if parcel.is_same_in(git, [existing, &parcel.commit], None).await? {
+async fn check_same_fix(
+    pending: &PendingFix,
+    existing: &str,
+    place: &str,
+    git: &Git,
+) -> Result<()> {
+    if pending.is_same_in(git, [existing, &pending.commit], None).await? {
         return Ok(());
     }
     let message = format!(
         "The branch {} exists {place} with other content, and was left alone. Delete or rename it.",
-        parcel.branch
+        pending.branch
     );
     Err(Error::new(Code::Git, message))
 }

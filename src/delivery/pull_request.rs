@@ -3,7 +3,7 @@
 use super::{Marker, markdown, marker};
 use crate::{
     change::{Change, unified},
-    dossier::RunRecord,
+    details::RunRecord,
     healer::Healing,
     text::head,
     types::FailureCase,

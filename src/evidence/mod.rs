@@ -26,7 +26,7 @@ use crate::{
     types::FailureCase,
 };
 
-const MOST_TROUBLES: usize = 5;
+const MAX_TROUBLES: usize = 5;
 
 pub struct SavedPage {
     pub root: Node,
@@ -158,7 +158,7 @@ impl Evidence {
         self.happenings = trace.happenings_around(failing_call);
         self.troubles.clear();
         for trouble in self.happenings.iter().rev().filter_map(|it| it.kind.as_trouble()) {
-            if self.troubles.len() < MOST_TROUBLES && !self.troubles.contains(&trouble) {
+            if self.troubles.len() < MAX_TROUBLES && !self.troubles.contains(&trouble) {
                 self.troubles.insert(0, trouble);
             }
         }

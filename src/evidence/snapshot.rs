@@ -9,14 +9,14 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::trace::{Call, Trace};
-use crate::page::{DEEPEST, Node, Tag, WIDTH};
+use crate::page::{MAX_DEPTH, Node, Tag, WIDTH};
 
 /// The attribute of the element that a call hit.
 pub const TARGET: &str = "fixwright-target";
 
 /// References can repeat a subtree without end, so the result is bounded, and not only the input.
-const MOST_NODES: usize = 2_000_000;
-const MOST_BYTES: usize = 256 << 20;
+const MAX_NODES: usize = 2_000_000;
+const MAX_BYTES: usize = 256 << 20;
 /// Calls that start closer together than this were started side by side.
 const SETTLING_MS: f64 = 500.0;
 
@@ -206,7 +206,7 @@ impl<'a> Builder<'a> {
         depth: usize,
     ) -> Result<Node, String> {
         self.nodes += 1;
-        if depth > DEEPEST || self.nodes > MOST_NODES || self.bytes > MOST_BYTES {
+        if depth > MAX_DEPTH || self.nodes > MAX_NODES || self.bytes > MAX_BYTES {
             return Err(too_large());
         }
         let length = history.len().checked_sub(child.back).filter(|&length| length > 0);
@@ -276,7 +276,7 @@ const DAMAGED: &str = "a snapshot is damaged";
 const SHADOW_ROOT: &str = "__playwright_shadow_root_";
 
 fn too_large() -> String {
-    format!("it is nested more than {DEEPEST} deep, or has more than {MOST_NODES} nodes")
+    format!("it is nested more than {MAX_DEPTH} deep, or has more than {MAX_NODES} nodes")
 }
 
 /// Turns Playwright's notes of live state into the attributes that mean the same. Typed values are
@@ -309,7 +309,7 @@ fn parse_deep(json: &str) -> Result<Value, String> {
             b']' | b'}' if !in_string => depth = depth.saturating_sub(1),
             _ => {}
         }
-        if depth > DEEPEST {
+        if depth > MAX_DEPTH {
             return Err(too_large());
         }
     }

@@ -29,7 +29,7 @@ use crate::{
 const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
 const LARGEST_RESOURCE: u64 = 4 << 20;
-const MOST_RESOURCES: usize = 50;
+const MAX_RESOURCES: usize = 50;
 /// What the preload evaluates in order to have a snapshot taken.
 const LOOK: &str = "'fixwright'";
 
@@ -161,10 +161,10 @@ impl Reader {
         let sheets = self
             .sheet_names
             .drain()
-            .take(MOST_RESOURCES)
+            .take(MAX_RESOURCES)
             .filter_map(|(url, name)| Some((url, String::from_utf8(read(&name)?).ok()?)));
         self.trace.style_sheets.extend(sheets);
-        let names = self.picture_names.drain().take(MOST_RESOURCES);
+        let names = self.picture_names.drain().take(MAX_RESOURCES);
         self.trace.pictures.extend(names.filter_map(|(page, name)| Some((page, read(&name)?))));
     }
 

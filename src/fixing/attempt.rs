@@ -55,11 +55,8 @@ pub async fn repair(
         };
         let Some(agent) = &call.shared.agent else {
             let is_declined = finding.verdict == Verdict::NoSafeFix;
-            let why = if call.config().shuns_agent {
-                "`--no-agent` is set"
-            } else {
-                "There is no API key"
-            };
+            let why =
+                if call.config().no_agent { "`--no-agent` is set" } else { "There is no API key" };
             bench
                 .record
                 .notes

@@ -10,7 +10,7 @@ use crate::{
     baseline::{self, Baseline},
     change::Change,
     config::{Handover, Start},
-    dossier::RunRecord,
+    details::RunRecord,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
     guard::{self, Ruling},
@@ -135,7 +135,7 @@ impl<'a> Bench<'a> {
             runner.may_reuse_server = differing.is_empty();
             let changed = sources.scripts.iter().find(|it| differing.contains(&it.path));
             let changed = changed.filter(|_| config.start == Start::Head);
-            record.dossier.has_uncommitted_changes = changed.is_some();
+            record.details.has_uncommitted_changes = changed.is_some();
             record.notes.extend(changed.map(|it| {
                 format!("{} has changes that are not committed, and they were left out. Use `--apply` to repair the working files.", it.path)
             }));
@@ -303,8 +303,8 @@ impl<'a> Bench<'a> {
 
     /// `changes` are in the workspace.
     pub async fn guard(&mut self, changes: &[Change], witness: Witness) -> Result<Ruling> {
-        let furnished =
-            changes.iter().map(|it| it.path.clone()).find(|it| self.workspace.is_furnished(it));
+        let copied =
+            changes.iter().map(|it| it.path.clone()).find(|it| self.workspace.is_copied_file(it));
         let (shared, changes) = (self.call.shared.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
@@ -335,7 +335,7 @@ impl<'a> Bench<'a> {
         })
         .await?;
         self.vouched = vouched;
-        furnished.into_iter().for_each(|path| ruling.reject_furnished(path));
+        copied.into_iter().for_each(|path| ruling.reject_copied_file(path));
         Ok(ruling)
     }
 
@@ -362,7 +362,7 @@ impl<'a> Bench<'a> {
         changes: &[Change],
         code: &'static str,
     ) -> Result<(Proof, ValidationResult)> {
-        let first_run = self.record.dossier.runs.len();
+        let first_run = self.record.details.runs.len();
         let mut proof = Proof::Passed(None);
         for pass in 0..self.passes_needed() {
             proof = match self.run(changes, code).await? {
@@ -383,7 +383,7 @@ impl<'a> Bench<'a> {
         };
         let result = ValidationResult {
             success: error.is_none(),
-            duration: self.record.dossier.runs[first_run..]
+            duration: self.record.details.runs[first_run..]
                 .iter()
                 .map(|run| run.duration.as_millis() as u64)
                 .sum(),
@@ -471,7 +471,7 @@ impl<'a> Bench<'a> {
     pub async fn log(&mut self, run: RunRecord) {
         let result = run.problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
         self.say(format!("run {} ({}) {result}", self.record.runs, run.code)).await;
-        self.record.dossier.runs.push(run);
+        self.record.details.runs.push(run);
     }
 
     async fn complete(

@@ -26,7 +26,7 @@ use crate::{
 
 const POLL: Duration = Duration::from_millis(500);
 /// How many ended cases a watch remembers, to notice a source that hands one out again.
-const MOST_REMEMBERED: usize = 100;
+const MAX_REMEMBERED: usize = 100;
 
 struct Desk<'a> {
     call: &'a Call,
@@ -172,7 +172,7 @@ impl<'a> Desk<'a> {
             self.file(joined).await;
         }
         self.summaries.clear();
-        let may_return = self.source.is_directory() || self.ended.len() > MOST_REMEMBERED;
+        let may_return = self.source.is_directory() || self.ended.len() > MAX_REMEMBERED;
         self.ended.retain(|_, status| !may_return && *status != FailureCaseStatus::Pending);
         for refused in self.held.extract_if(.., |it| it.until.is_none()).collect::<Vec<_>>() {
             self.source.set_aside(&refused.id).await;

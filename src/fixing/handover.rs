@@ -13,7 +13,7 @@ use super::{
 use crate::{
     change::{self, Change},
     config::Handover,
-    delivery::{self, Parcel, Story},
+    delivery::{self, PendingFix, Story},
     error::{Code, Error, IoContext, Result},
     event::Event,
     files,
@@ -30,7 +30,7 @@ pub async fn commit(
     bench: &mut Bench<'_>,
     attempt: FixAttempt,
     mending: &Mending,
-) -> Result<std::result::Result<Parcel, Finding>> {
+) -> Result<std::result::Result<PendingFix, Finding>> {
     let (config, case) = (bench.call.config(), bench.case);
     let (mut changes, mut notes) = (mending.checkpoint.clone(), mending.all_notes());
     let hide = |text: &str| config.redactor.text(text);
@@ -102,8 +102,8 @@ pub async fn commit(
         config.guard.allow.iter().map(|rule| format!("The guard's rule '{rule}' is switched off.")),
     );
     let story =
-        Story { changes: &changes, runs: &bench.record.dossier.runs, notes: &notes, ..story };
-    Ok(Ok(Parcel {
+        Story { changes: &changes, runs: &bench.record.details.runs, notes: &notes, ..story };
+    Ok(Ok(PendingFix {
         failure: delivery::fingerprint(case),
         commit,
         branch: format!("{}{}", config.git.fix_branch_prefix, case.id),
@@ -121,16 +121,16 @@ pub async fn commit(
 pub async fn deliver(
     call: &Call,
     case: &FailureCase,
-    mut parcel: Parcel,
+    mut parcel: PendingFix,
     is_own: bool,
     workspace: &Workspace,
     record: &mut Record,
 ) -> Result<Finding> {
     let pending_ref = delivery::pending_ref(&parcel.attempt.failure_case_id);
     record.summary.changes = Some(parcel.changes.clone());
-    if record.dossier.diff.is_empty() {
+    if record.details.diff.is_empty() {
         let start = format!("{}^", parcel.commit);
-        record.dossier.diff =
+        record.details.diff =
             change::unified(&workspace.changes_between(&start, &parcel.commit).await?);
     }
     let planned = parcel.branch.clone();
@@ -144,7 +144,7 @@ pub async fn deliver(
             .push(format!("The validated commit waits at {place}, and the next run delivers it."));
     })?;
     if let Some(refusal) = delivered.refusal {
-        (record.summary.changes, record.dossier.diff) = (None, String::new());
+        (record.summary.changes, record.details.diff) = (None, String::new());
         return Ok(Finding::new(Verdict::NoSafeFix, refusal));
     }
     if parcel.branch != planned {
@@ -181,7 +181,7 @@ async fn join(
     record: &mut Record,
 ) -> String {
     let PullRequest { number, html_url, head, body, .. } = pull_request;
-    let line = delivery::failure_line(case, &record.dossier.script, &|text| {
+    let line = delivery::failure_line(case, &record.details.script, &|text| {
         call.reporter.redactor.text(text)
     });
     if let Some(settings) = &call.config().github {
@@ -211,13 +211,13 @@ pub async fn follow(
     precedents: Vec<Precedent>,
     mending: &Mending,
 ) -> Result<Finding> {
-    bench.record.dossier.diff = change::unified(&mending.checkpoint);
+    bench.record.details.diff = change::unified(&mending.checkpoint);
     bench.record.summary.changes = Some(mending.explained(&mending.checkpoint));
     let mut findings = Vec::new();
     for precedent in precedents {
         let name = precedent.name();
         findings.push(match precedent {
-            Precedent::Parcel(parcel) => {
+            Precedent::PendingFix(parcel) => {
                 deliver(bench.call, bench.case, *parcel, false, bench.workspace, bench.record)
                     .await?
             }
@@ -260,7 +260,7 @@ pub fn without_commit(
             files::write_atomically(&file, patch.as_bytes())?;
             let file =
                 files::relative_to(home, &file).unwrap_or_else(|| file.display().to_string());
-            bench.record.dossier.patch_file = Some(file.clone());
+            bench.record.details.patch_file = Some(file.clone());
             format!(
                 "The pull request comes from a fork, which takes no push. The fix is in {file}."
             )
@@ -268,7 +268,7 @@ pub fn without_commit(
         _ => "The fix is validated. This was a dry run, so nothing is kept.".to_owned(),
     };
     bench.record.notes.extend(mending.is_unverified().then(|| UNVERIFIED.to_owned()));
-    let title = bench.record.dossier.title.clone();
+    let title = bench.record.details.title.clone();
     lock(&bench.call.shared.unkept).push(Unkept {
         title,
         causes: mending.causes(),
@@ -278,7 +278,7 @@ pub fn without_commit(
     summary.changes = Some(mending.explained(changes));
     summary.repaired_by = Some(mending.repairer());
     summary.successful_attempt = Some(attempt);
-    bench.record.dossier.diff = patch;
+    bench.record.details.diff = patch;
     Ok(Finding::new(Verdict::Repaired, reason))
 }
 

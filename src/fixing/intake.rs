@@ -7,7 +7,7 @@ use tokio::time::sleep;
 
 use super::{Call, FirstRun, way};
 use crate::{
-    dossier::Dossier,
+    details::CaseDetails,
     error::{Code, Error, Result},
     event::Event,
     evidence,
@@ -46,7 +46,7 @@ impl Call {
     ) -> Result<FixCompletionSummary> {
         let ended = self.work_on(&mut value, first_run).await?;
         self.tell_source(&ended.summary.failure_case_id, ended.status, Some(&ended.summary)).await;
-        self.announce(&ended.summary, ended.dossier).await;
+        self.announce(&ended.summary, ended.details).await;
         Ok(ended.summary)
     }
 
@@ -72,7 +72,7 @@ impl Call {
     pub(super) async fn take(&self, mut value: Value, is_directory: bool) -> Taken {
         let mut held = None;
         let error = match self.work_on(&mut value, None).await {
-            Ok(way::Ended { summary, status, tries, dossier }) => {
+            Ok(way::Ended { summary, status, tries, details }) => {
                 let id = summary.failure_case_id.clone();
                 if status == FailureCaseStatus::Pending {
                     let until = Some(Instant::now() + back_off(self.config().cooldown, tries));
@@ -80,7 +80,7 @@ impl Call {
                 } else {
                     self.tell_source(&id, status, Some(&summary)).await;
                 }
-                self.announce(&summary, dossier).await;
+                self.announce(&summary, details).await;
                 return Taken { status, summary: Some(summary), held };
             }
             Err(error) => error,
@@ -144,8 +144,8 @@ impl Call {
         }
     }
 
-    pub async fn announce(&self, summary: &FixCompletionSummary, dossier: Dossier) {
-        if !self.reporter.listener.shows_outcome(summary, dossier.redacted(&self.reporter.redactor))
+    pub async fn announce(&self, summary: &FixCompletionSummary, details: CaseDetails) {
+        if !self.reporter.listener.shows_outcome(summary, details.redacted(&self.reporter.redactor))
         {
             let verdict = summary.verdict.map_or("", |it| it.label());
             let reason = summary.reason.as_deref().unwrap_or("");

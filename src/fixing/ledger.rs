@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    delivery::Parcel,
+    delivery::PendingFix,
     error::{Code, Error, IoContext, Result},
     files,
     types::parse_json,
@@ -28,7 +28,7 @@ pub struct Ledger {
     pub runs: u32,
     #[serde(default)]
     pub cost_usd: f64,
-    pub parcel: Option<Parcel>,
+    pub parcel: Option<PendingFix>,
 }
 
 impl Ledger {

@@ -13,7 +13,7 @@ use crate::{
     baseline::{Baseline, Effect, effects_of},
     change::{self, Change},
     delivery::{self, History},
-    dossier::Rejected,
+    details::Rejected,
     error::Result,
     evidence::{Evidence, Progress, Trace},
     guard::Ruling,

@@ -53,7 +53,7 @@ pub struct Call {
 impl FixingLoop {
     pub fn new(config: Config) -> Self {
         let agent = Agent::new(config.ai.clone(), config.credentials.clone());
-        let agent = (config.ai.api_key.is_some() && !config.shuns_agent).then(|| Arc::new(agent));
+        let agent = (config.ai.api_key.is_some() && !config.no_agent).then(|| Arc::new(agent));
         let turns = tokio::sync::Semaphore::new(config.cases_at_once());
         let (last_attempt_end, unkept) = Default::default();
         Self { config, agent, turns, last_attempt_end, unkept }

@@ -7,7 +7,7 @@ use super::bench::Bench;
 use crate::{
     change::{self, Change},
     config::RunnerChoice,
-    dossier::RunRecord,
+    details::RunRecord,
     error::{Code, Error, Result},
     files,
     runner::{

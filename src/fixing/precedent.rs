@@ -8,7 +8,7 @@ use super::{
 use crate::{
     change::{self, Change},
     config::Handover,
-    delivery::{self, History, Parcel},
+    delivery::{self, History, PendingFix},
     error::Result,
     github::{GitHub, PullRequest},
     script::Sources,
@@ -26,7 +26,7 @@ pub struct Unkept {
 
 pub enum Precedent {
     PullRequest(PullRequest),
-    Parcel(Box<Parcel>),
+    PendingFix(Box<PendingFix>),
     Unkept(Unkept),
 }
 
@@ -35,7 +35,7 @@ impl Precedent {
     pub fn name(&self) -> String {
         match self {
             Self::PullRequest(open) => format!("the fix in {}", open.html_url),
-            Self::Parcel(parcel) => format!("the fix on the branch {}", parcel.branch),
+            Self::PendingFix(parcel) => format!("the fix on the branch {}", parcel.branch),
             Self::Unkept(fix) => format!("the fix for {}", fix.title),
         }
     }
@@ -135,7 +135,10 @@ async fn find(bench: &Bench<'_>, mending: &Mending) -> Result<Option<(Precedent,
     {
         return Ok(None);
     }
-    Ok(Some((Precedent::Parcel(Box::new(parcel)), workspace.changes_between(&start, &tip).await?)))
+    Ok(Some((
+        Precedent::PendingFix(Box::new(parcel)),
+        workspace.changes_between(&start, &tip).await?,
+    )))
 }
 
 /// Puts `theirs` on top of `checkpoint` in the workspace, as far as this script uses it. `None` when

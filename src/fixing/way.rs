@@ -8,8 +8,8 @@ use super::{
 };
 use crate::{
     config::{Handover, Start},
-    delivery::{self, Parcel},
-    dossier::{Dossier, Rejected},
+    delivery::{self, PendingFix},
+    details::{CaseDetails, Rejected},
     error::{Code, Error, Result},
     event::Event,
     git::Repository,
@@ -22,14 +22,14 @@ use crate::{
 };
 
 /// How often a case may end in `environment` before the source is told to give up on it.
-const MOST_TRIES: u32 = 5;
+const MAX_TRIES: u32 = 5;
 
 pub struct Ended {
     pub summary: FixCompletionSummary,
     /// For the source.
     pub status: FailureCaseStatus,
     pub tries: u32,
-    pub dossier: Dossier,
+    pub details: CaseDetails,
 }
 
 impl Ended {
@@ -42,7 +42,7 @@ impl Ended {
             summary,
             status: FailureCaseStatus::Unfixable,
             tries: 0,
-            dossier: Dossier::default(),
+            details: CaseDetails::default(),
         }
     }
 }
@@ -51,7 +51,7 @@ impl Ended {
 #[derive(Default)]
 pub struct Record {
     pub summary: FixCompletionSummary,
-    pub dossier: Dossier,
+    pub details: CaseDetails,
     /// Sentences that follow the reason.
     pub notes: Vec<String>,
     pub runs: u32,
@@ -70,7 +70,7 @@ pub async fn process(
     let started = Instant::now();
     let mut record = Record::default();
     let mut ledger = None;
-    (record.dossier.title, record.dossier.script) =
+    (record.details.title, record.details.script) =
         (case.title().to_owned(), case.script.path.clone());
     call.reporter.progress(&case.id, format!("working on {}", case.script.path)).await;
 
@@ -104,7 +104,7 @@ pub async fn process(
     if let Some(mut ledger) = ledger {
         ledger.tries += u32::from(is_a_try);
         tries = ledger.tries;
-        if status == FailureCaseStatus::Pending && (tries >= MOST_TRIES || record.gives_up) {
+        if status == FailureCaseStatus::Pending && (tries >= MAX_TRIES || record.gives_up) {
             status = FailureCaseStatus::Unfixable;
             record.notes.push(format!("That was try {tries}, so the case is given up. Submit it again, with a new timestamp, when the cause is gone."));
         }
@@ -126,7 +126,7 @@ pub async fn process(
         runs: Some(record.runs),
         ..record.summary
     };
-    Ok(Ended { summary, status, tries, dossier: record.dossier })
+    Ok(Ended { summary, status, tries, details: record.details })
 }
 
 async fn in_workspace(
@@ -161,11 +161,11 @@ async fn in_workspace(
         .find_script(&case.script.path, &base.commit, config)
         .await
         .inspect_err(|error| {
-            record.dossier.has_uncommitted_changes =
+            record.details.has_uncommitted_changes =
                 error.code == Code::Repository && config.start == Start::Head;
         })?;
     record.notes.extend(base.note);
-    record.dossier.script = script.clone();
+    record.details.script = script.clone();
     let other_branch = saved_in.map(|it| it.branch.trim_start_matches("refs/heads/"));
     if let Some(branch) = other_branch.filter(|it| !it.is_empty() && it != base_branch) {
         let setting = if config.start == Start::BaseBranch { " (`git.baseBranch`)" } else { "" };
@@ -229,13 +229,13 @@ async fn mend(
     bench: &mut Bench<'_>,
     first_run: Option<FirstRun>,
     not_copied: &[String],
-) -> Result<std::result::Result<Parcel, Finding>> {
+) -> Result<std::result::Result<PendingFix, Finding>> {
     let evidence = match bench.reproduce(first_run).await? {
         Ok(evidence) => evidence,
         Err(finding) => return Ok(Err(mended_by_applied_fix(bench).unwrap_or(finding))),
     };
-    bench.record.dossier.failure = Some(evidence.failure.headline.clone());
-    bench.record.dossier.screenshot = evidence.screenshot.clone();
+    bench.record.details.failure = Some(evidence.failure.headline.clone());
+    bench.record.details.screenshot = evidence.screenshot.clone();
     if bench.call.config().only_records {
         return Ok(Err(Finding::new(
             Verdict::NoSafeFix,
@@ -261,12 +261,12 @@ async fn mend(
     bench.record.notes.extend(mending.baseline_problem.take());
     let tried = mending.tried.iter().filter(|it| !it.fix.is_empty());
     let tried = tried.map(|it| Rejected { candidate: it.fix.clone(), why: it.result.clone() });
-    bench.record.dossier.rejected = mending.rejected.iter().cloned().chain(tried).collect();
+    bench.record.details.rejected = mending.rejected.iter().cloned().chain(tried).collect();
     let attempt = match repaired? {
         Ok(attempt) => attempt,
         Err(finding) => return Ok(Err(finding)),
     };
-    bench.record.dossier.notes = mending.all_notes();
+    bench.record.details.notes = mending.all_notes();
     bench.remember(mending.passing_trace.take(), true).await?;
     if bench.call.config().handover != Handover::Branch {
         return handover::without_commit(bench, attempt, &mending).map(Err);
@@ -281,7 +281,7 @@ async fn mend(
 /// With `--apply`, each case starts from the files as the cases before it have left them.
 fn mended_by_applied_fix(bench: &Bench<'_>) -> Option<Finding> {
     if bench.call.config().handover != Handover::WorkingFiles
-        || bench.record.dossier.runs.last()?.problem.is_some()
+        || bench.record.details.runs.last()?.problem.is_some()
     {
         return None;
     }

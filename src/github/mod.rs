@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// Of the closed pull requests, the most recently changed 5,000 are looked at.
-const MOST_CLOSED_PAGES: usize = 50;
+const MAX_CLOSED_PAGES: usize = 50;
 
 /// Only the fields that we use, so that a change to any other cannot break delivery.
 #[derive(Debug, Clone, Deserialize)]
@@ -121,7 +121,7 @@ impl<'a> GitHub<'a> {
         let known_until = lock(&self.settings.memory.0).closed_until.clone();
         let is_known = |it: &PullRequest| it.updated_at.is_some() && it.updated_at < known_until;
         let closed = self
-            .list("state=closed&sort=updated&direction=desc", MOST_CLOSED_PAGES, is_known)
+            .list("state=closed&sort=updated&direction=desc", MAX_CLOSED_PAGES, is_known)
             .await?;
         let mut learned = lock(&self.settings.memory.0);
         for pull_request in closed {

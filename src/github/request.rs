@@ -20,7 +20,7 @@ use crate::{
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// What GitHub asks for when it names no time.
 const USUAL_WAIT: Duration = Duration::from_secs(60);
-const MOST_TRIES: usize = 4;
+const MAX_TRIES: usize = 4;
 
 pub struct Answer<T> {
     pub value: T,
@@ -46,7 +46,7 @@ impl GitHub<'_> {
             ))
         };
         let route = format!("/repos/{owner}/{repo}{route}");
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             let wait =
                 lock(&memory.0).not_before.and_then(|it| it.duration_since(SystemTime::now()).ok());
             match wait {

@@ -66,11 +66,11 @@ pub struct Ruling {
     pub is_unchecked: bool,
 }
 
-const MOST_OBJECTIONS: usize = 3;
+const MAX_OBJECTIONS: usize = 3;
 
 impl Ruling {
     /// Holds even when `paths` is switched off: a commit would carry the rest of the file along.
-    pub fn reject_furnished(&mut self, path: String) {
+    pub fn reject_copied_file(&mut self, path: String) {
         let what = "`workspace.setup` or a copy has written this file, and a commit would carry that along".to_owned();
         self.objections.insert(0, Objection { rule: Rule::Paths, place: path, what });
     }
@@ -78,7 +78,7 @@ impl Ruling {
     /// Why the repair is rejected, if it is.
     pub fn objection(&self) -> Option<String> {
         let sentences =
-            self.objections.iter().take(MOST_OBJECTIONS).map(|Objection { rule, place, what }| {
+            self.objections.iter().take(MAX_OBJECTIONS).map(|Objection { rule, place, what }| {
                 format!(
                     "The guard's `{}` rule rejected the edit at {place}: {what}. {}",
                     rule.name(),

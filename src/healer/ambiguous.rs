@@ -12,7 +12,7 @@ use crate::{
     text::regex,
 };
 
-const MOST_MATCHES: usize = 20;
+const MAX_MATCHES: usize = 20;
 
 /// A match, and the clause that says why it is the one.
 type Witness<'a> = Option<(Element<'a>, &'static str)>;
@@ -26,7 +26,7 @@ pub(super) fn find<'a>(
     let unsettled = || {
         format!("{} matches {count} elements, and nothing shows which is meant", problem.locator)
     };
-    if count > MOST_MATCHES {
+    if count > MAX_MATCHES {
         return Err(unsettled());
     }
     let is_input = matches.iter().all(|&it| Kind::of(it).is_input());

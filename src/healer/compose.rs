@@ -11,9 +11,9 @@ use super::{
 use crate::page::{Css, Element, Locator, Step, TextMatch};
 
 const LONGEST_NAME: usize = 60;
-const MOST_REWRITES: usize = 24;
+const MAX_REWRITES: usize = 24;
 /// How far up a container is looked for.
-const MOST_ANCESTORS: usize = 12;
+const MAX_ANCESTORS: usize = 12;
 
 struct Composer<'a> {
     problem: &'a Problem<'a>,
@@ -92,7 +92,7 @@ impl<'a> Composer<'a> {
         for option in options {
             let mut longer = rewrite.clone();
             longer.0.push((index, option));
-            if found.len() < MOST_REWRITES / 4 && leads_there(&longer, index) {
+            if found.len() < MAX_REWRITES / 4 && leads_there(&longer, index) {
                 self.extend(longer, index + 1, found);
             }
         }
@@ -144,7 +144,7 @@ impl<'a> Composer<'a> {
             .filter(keeps_filter)
             .collect();
         let containers =
-            target.lineage().skip(1).take(MOST_ANCESTORS).flat_map(|it| self.scopes(it)).take(8);
+            target.lineage().skip(1).take(MAX_ANCESTORS).flat_map(|it| self.scopes(it)).take(8);
         let inner: Vec<_> = std::iter::once(step).chain(&all).take(4).collect();
         let scoped = containers.flat_map(|scope| {
             inner.iter().map(move |&it| [scope.clone(), vec![it.clone()]].concat())
@@ -180,7 +180,7 @@ impl<'a> Composer<'a> {
             .target()
             .surroundings()
             .skip(1)
-            .take(MOST_ANCESTORS)
+            .take(MAX_ANCESTORS)
             .filter(|it| !matches!(it.tag(), "html" | "body"))
             .collect();
         let likeness = |it: &Element| {
@@ -439,7 +439,7 @@ impl<'a> Composer<'a> {
             let holders: Vec<_> = if is_last {
                 vec![element]
             } else {
-                element.lineage().skip(1).take(MOST_ANCESTORS).collect()
+                element.lineage().skip(1).take(MAX_ANCESTORS).collect()
             };
             for hook in compound
                 .hooks

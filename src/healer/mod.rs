@@ -38,13 +38,13 @@ pub use vouch::vouches;
 
 use crate::{
     baseline::{Baseline, Effect},
-    dossier::Rejected,
+    details::Rejected,
     evidence::{Evidence, SavedPage, Symptom},
     page::{Element, Locator, Page, Step},
     script::Sources,
 };
 
-const MOST_REJECTED: usize = 8;
+const MAX_REJECTED: usize = 8;
 
 /// Why the healer made no edit, as a clause.
 pub type Declined = String;
@@ -135,7 +135,7 @@ impl Problem<'_> {
     /// Notes for the report why an element was not taken. The first reason given stands.
     fn reject(&self, element: Element, why: &str) {
         let (candidate, mut rejected) = (element.describe(), self.rejected.borrow_mut());
-        if rejected.len() < MOST_REJECTED && rejected.iter().all(|it| it.candidate != candidate) {
+        if rejected.len() < MAX_REJECTED && rejected.iter().all(|it| it.candidate != candidate) {
             rejected.push(Rejected { candidate, why: why.to_owned() });
         }
     }

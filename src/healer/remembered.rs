@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Of a list, this many members are matched.
-const MOST_MEMBERS: usize = 5;
+const MAX_MEMBERS: usize = 5;
 
 /// What the baseline has on the failing call. Earlier repairs have changed its locator, perhaps.
 pub(super) fn entry<'a>(asked: &Asked<'a>) -> Option<(&'a Baseline, &'a Entry)> {
@@ -145,7 +145,7 @@ pub(super) fn find<'a>(
     let mut targets = Vec::new();
     let mut grounds = (Certainty::Certain, Vec::new());
     let mut has_other_data = false;
-    for &member in hit.iter().take(MOST_MEMBERS) {
+    for &member in hit.iter().take(MAX_MEMBERS) {
         let ranking = matcher.find(member, |it| is_apt(it) && !targets.contains(&elements[it]));
         for candidate in
             ranking.candidates.iter().filter(|_| member == hit[0] || ranking.certainty.is_none())

@@ -17,7 +17,7 @@ pub const TEST_ID_ATTRIBUTES: &[&str] =
     &["data-testid", "data-test-id", "data-test", "data-qa", "data-cy"];
 
 /// Each is tried against the whole page, and so many are no clear case anyway.
-const MOST_CANDIDATES: usize = 40;
+const MAX_CANDIDATES: usize = 40;
 
 /// The part of the locator that no element of the page has any more.
 struct Lost {
@@ -58,10 +58,10 @@ pub(super) fn find<'a>(problem: &'a Problem) -> Result<Match<'a>, Declined> {
     let candidates = problem.page.elements().filter_map(|it| assess(problem, &lost, it));
     let candidates =
         candidates.filter(|it| it.heir.is_none_or(|heir| tried.insert((heir, it.grounds as u8))));
-    let candidates: Vec<_> = candidates.take(MOST_CANDIDATES + 1).collect();
-    if candidates.len() > MOST_CANDIDATES {
+    let candidates: Vec<_> = candidates.take(MAX_CANDIDATES + 1).collect();
+    if candidates.len() > MAX_CANDIDATES {
         return Err(format!(
-            "{label} is gone, and more than {MOST_CANDIDATES} elements resemble it"
+            "{label} is gone, and more than {MAX_CANDIDATES} elements resemble it"
         ));
     }
     for candidate in candidates {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How many names are followed from a statement, as in `button`, `row`, `table`.
-const MOST_HOPS: usize = 4;
+const MAX_HOPS: usize = 4;
 
 #[derive(Clone)]
 pub struct Site<'a> {
@@ -373,7 +373,7 @@ fn reached_from<'a>(
         .map(|it| (script, it))
         .collect();
     let mut seen = std::collections::HashSet::new();
-    for _ in 0..MOST_HOPS {
+    for _ in 0..MAX_HOPS {
         if !found.is_empty() {
             break;
         }

@@ -10,7 +10,7 @@ use crate::{page::Page, text::regex};
 
 pub type Words = Vec<String>;
 
-const MOST_REMEMBERED: usize = 2000;
+const MAX_REMEMBERED: usize = 2000;
 
 /// Spellings of one meaning. The last of each row stands for them all.
 #[rustfmt::skip]
@@ -60,7 +60,7 @@ pub fn of(text: &str) -> Words {
     // A page says the same few things many times over.
     thread_local!(static KNOWN: RefCell<HashMap<String, Words>> = RefCell::default());
     KNOWN.with_borrow_mut(|known| {
-        if known.len() == MOST_REMEMBERED {
+        if known.len() == MAX_REMEMBERED {
             known.clear();
         }
         known.entry(text.to_owned()).or_insert_with(|| split(text)).clone()

@@ -12,7 +12,7 @@ use super::{
 use crate::text::{collapse, head};
 
 /// Readers refuse a deeper tree, so code here may recurse. Chromium's parser stops at 512.
-pub const DEEPEST: usize = 1024;
+pub const MAX_DEPTH: usize = 1024;
 
 /// A page as a reader hands it over.
 #[derive(Debug, Clone, PartialEq)]

@@ -2,11 +2,11 @@
 
 use dom_query::{Document, NodeRef};
 
-use super::{DEEPEST, Node, Tag};
+use super::{MAX_DEPTH, Node, Tag};
 use crate::text::regex;
 
 pub fn parse_html(html: &str) -> Result<Node, String> {
-    let too_deep = || format!("its elements are nested more than {DEEPEST} deep");
+    let too_deep = || format!("its elements are nested more than {MAX_DEPTH} deep");
     if open_tags_pile_up(html) {
         return Err(too_deep());
     }
@@ -25,12 +25,12 @@ fn open_tags_pile_up(html: &str) -> bool {
         if !needs_no_end_tag.is_match(&tag[2]) && !tag[0].ends_with("/>") {
             open = if tag[1].is_empty() { open + 1 } else { open.saturating_sub(1) };
         }
-        open > 4 * DEEPEST
+        open > 4 * MAX_DEPTH
     })
 }
 
 fn convert(node: NodeRef, depth: usize) -> Option<Node> {
-    if depth > DEEPEST {
+    if depth > MAX_DEPTH {
         return None;
     }
     let Some(name) = node.node_name() else { return Some(Node::Text(node.text().to_string())) };

@@ -14,7 +14,7 @@ mod style;
 mod xpath;
 
 pub use css::Css;
-pub use dom::{DEEPEST, Element, Node, Page, Tag, Visit};
+pub use dom::{Element, MAX_DEPTH, Node, Page, Tag, Visit};
 pub use html::parse_html;
 pub use locator::{Locator, Step, TextMatch};
 pub use selector::parse_selector;

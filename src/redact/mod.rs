@@ -28,7 +28,7 @@ use crate::{process::Env, text::regex, threads::lock};
 pub const SHORTEST_CREDENTIAL: usize = 8;
 const SHORTEST_CUT_END: usize = 4;
 /// Each run may bring new cookies. The oldest are forgotten, long after their case has ended.
-const MOST_LEARNED: usize = 4000;
+const MAX_LEARNED: usize = 4000;
 /// The searcher holds only this much of each form, since it is rebuilt for each new secret and takes
 /// dozens of bytes for every one that it holds.
 const HEAD_BYTES: usize = 8;
@@ -85,7 +85,7 @@ impl Known {
                 self.forms.push_back((form, origin));
             }
         }
-        while self.forms.len() > MOST_LEARNED
+        while self.forms.len() > MAX_LEARNED
             && let Some(oldest) = self.forms.iter().position(|it| it.1 == Origin::Learned)
             && let Some((form, _)) = self.forms.remove(oldest)
         {
@@ -133,7 +133,7 @@ impl Known {
             self.masks.iter().find(|it| it.1 == secret).map(|it| it.0).unwrap_or_else(|| {
                 let number = self.masks.back().map_or(1, |it| it.0 + 1);
                 self.masks.push_back((number, secret.to_owned()));
-                self.masks.drain(..self.masks.len().saturating_sub(MOST_LEARNED));
+                self.masks.drain(..self.masks.len().saturating_sub(MAX_LEARNED));
                 number
             });
         format!("[redacted-{number}]")

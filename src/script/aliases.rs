@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{Kind, Tree};
 use crate::files::{self, TextFile};
 
-const MOST_EXTENDS: usize = 5;
+const MAX_EXTENDS: usize = 5;
 
 /// As JavaScript, a config may have comments and trailing commas.
 fn read(root: &Path, path: &str) -> Option<Tree> {
@@ -21,7 +21,7 @@ fn field<'a>(object: &'a Tree, name: &str) -> Option<&'a Tree> {
 /// An option, with the folder of the config that sets it.
 fn option(root: &Path, path: &str, name: &str, depth: usize) -> Option<(Tree, String)> {
     let (config, folder) =
-        (read(root, path).filter(|_| depth < MOST_EXTENDS)?, files::folder_of(path));
+        (read(root, path).filter(|_| depth < MAX_EXTENDS)?, files::folder_of(path));
     if let Some(value) = field(&config, "compilerOptions").and_then(|it| field(it, name)) {
         return Some((value.clone(), folder.to_owned()));
     }

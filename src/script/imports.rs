@@ -6,7 +6,7 @@ use super::{Definition, Name, Script};
 use crate::{files, text::regex};
 
 const LARGEST_SCRIPT: u64 = 1 << 20;
-const MOST_FILES: usize = 1000;
+const MAX_FILES: usize = 1000;
 const EXTENSIONS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Sources {
         let mut sources = Self::default();
         let mut paths = vec![entry.to_owned()];
         let mut next = 0;
-        while let Some(path) = paths.get(next).filter(|_| next < MOST_FILES).cloned() {
+        while let Some(path) = paths.get(next).filter(|_| next < MAX_FILES).cloned() {
             next += 1;
             match read(&path) {
                 Err(problem) => sources.problems.push(format!("{path} was not read: {problem}.")),

@@ -18,7 +18,7 @@ use crate::{text::regex, threads};
 /// The parser recurses, by at most one level for each token, and a stack overflow would end Node.
 /// So it gets a stack sized for the worst that this many tokens can do. Untouched stack is free.
 const STACK_PER_TOKEN: usize = 12 << 10;
-const MOST_TOKENS: usize = 120_000;
+const MAX_TOKENS: usize = 120_000;
 
 /// Arguments and chains deeper than this are no locator that anyone wrote.
 const DEEPEST_VALUE: usize = 4;
@@ -43,8 +43,8 @@ pub(super) fn with_program<T: Send>(
     read: impl FnOnce(&Program) -> T + Send,
 ) -> Result<T, String> {
     let tokens = regex!(r"[A-Za-z]+|[0-9]+|[!-~]").find_iter(text).count();
-    if tokens > MOST_TOKENS {
-        return Err(format!("it has more than {MOST_TOKENS} tokens"));
+    if tokens > MAX_TOKENS {
+        return Err(format!("it has more than {MAX_TOKENS} tokens"));
     }
     let parse = || {
         let allocator = Allocator::default();
@@ -284,10 +284,10 @@ mod tests {
         for opener in
             ["(", "[", "!", "a?a:", "a=>", "{", "`${", "<a>", "a<", "if(a)", "a.", "a+", "f("]
         {
-            let repeats = MOST_TOKENS / opener.len() - 1;
+            let repeats = MAX_TOKENS / opener.len() - 1;
             let _ = Script::parse("deep.js", opener.repeat(repeats) + "a");
         }
-        let refusal = Script::parse("deep.js", "(".repeat(MOST_TOKENS + 1)).unwrap_err();
+        let refusal = Script::parse("deep.js", "(".repeat(MAX_TOKENS + 1)).unwrap_err();
         assert!(refusal.contains("more than 120000 tokens"));
     }
 

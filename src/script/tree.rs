@@ -8,7 +8,7 @@ use oxc_span::GetSpan;
 use super::parse::with_program;
 
 /// Code that reads a tree may recurse.
-const DEEPEST: usize = 500;
+const MAX_DEPTH: usize = 500;
 
 /// Children are in the order of the source. Where a kind has a text, it is named here.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,7 +83,7 @@ impl Tree {
                 Builder { open: vec![Self::new(Kind::Block, "", 0)], ..Builder::default() };
             builder.visit_program(program);
             let root = builder.open.pop().filter(|_| !builder.is_too_deep);
-            root.ok_or_else(|| format!("it is nested more than {DEEPEST} deep"))
+            root.ok_or_else(|| format!("it is nested more than {MAX_DEPTH} deep"))
         })?
     }
 
@@ -149,7 +149,7 @@ struct Builder {
 
 impl<'a> Visit<'a> for Builder {
     fn enter_node(&mut self, node: AstKind<'a>) {
-        self.is_too_deep |= self.open.len() > DEEPEST;
+        self.is_too_deep |= self.open.len() > MAX_DEPTH;
         match if self.dropped > 0 || self.is_too_deep { Reading::Dropped } else { read(node) } {
             Reading::Dropped => self.dropped += 1,
             Reading::Transparent => self.entered.push(false),

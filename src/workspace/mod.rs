@@ -1,8 +1,8 @@
 //! A git worktree in which a script runs as it does at home, so that the user's checkout is never
 //! touched.
 
+mod copied_files;
 mod dependencies;
-mod furnishing;
 mod scratch;
 mod spare;
 mod state;
@@ -12,7 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use furnishing::Furnishing;
+use copied_files::CopiedFiles;
 pub use scratch::Scratch;
 pub use state::StateDir;
 
@@ -37,7 +37,7 @@ pub struct Workspace {
     pub tracked: Vec<String>,
     pub repository: Repository,
     pub state: StateDir,
-    furnishing: Furnishing,
+    copied_files: CopiedFiles,
     was_spare: bool,
 }
 
@@ -58,7 +58,7 @@ impl Workspace {
             tracked: Vec::new(),
             repository: repository.clone(),
             state: state.clone(),
-            furnishing: Furnishing::default(),
+            copied_files: CopiedFiles::default(),
             was_spare: false,
         })
     }
@@ -107,7 +107,7 @@ impl Workspace {
             if links {
                 dependencies::link(&home, &root, &tracked)?;
             }
-            furnishing::copy_in(&home, &root, &[ignored, submodules].concat(), &copy)
+            copied_files::copy_in(&home, &root, &[ignored, submodules].concat(), &copy)
         })
         .await?
     }
@@ -126,8 +126,8 @@ impl Workspace {
     pub async fn settle(&mut self) -> Result<()> {
         let (untracked, modified) = tokio::try_join!(untracked(&self.git), self.modified())?;
         let root = self.root.clone();
-        self.furnishing =
-            blocking(move || Furnishing::record(&root, &untracked, &modified)).await?;
+        self.copied_files =
+            blocking(move || CopiedFiles::record(&root, &untracked, &modified)).await?;
         Ok(())
     }
 
@@ -174,7 +174,7 @@ impl Workspace {
     /// What differs from the settled state and could be committed, read from the disk.
     pub async fn changes(&self) -> Result<Vec<Change>> {
         let mut paths = self.modified().await?;
-        let kept = self.furnishing.kept().map(|path| format!(":(exclude,literal){path}"));
+        let kept = self.copied_files.kept().map(|path| format!(":(exclude,literal){path}"));
         let kept: Vec<_> = kept.collect();
         let mut added = vec!["ls-files", "-z", "--others", "--exclude-standard", "--"];
         added.extend(kept.iter().map(String::as_str));
@@ -189,7 +189,7 @@ impl Workspace {
         let mut changes = Vec::new();
         for path in paths {
             let after = self.read(&path);
-            if self.furnishing.has_as_is(&path, after.as_deref()) {
+            if self.copied_files.has_as_is(&path, after.as_deref()) {
                 continue;
             }
             let before = self.content(&self.base, &path).await?;
@@ -199,8 +199,8 @@ impl Workspace {
     }
 
     /// Whether the file holds something that the set-up or a copy put there, and a commit must not.
-    pub fn is_furnished(&self, path: &str) -> bool {
-        self.furnishing.has(path)
+    pub fn is_copied_file(&self, path: &str) -> bool {
+        self.copied_files.has(path)
     }
 
     /// Leaves untracked files alone.
@@ -235,7 +235,7 @@ impl Workspace {
         if others.iter().any(is_tracked) {
             others = untracked(&self.git).await?;
         }
-        self.furnishing.restore(&self.root, &others)?;
+        self.copied_files.restore(&self.root, &others)?;
         changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
     }
 

@@ -9,7 +9,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use crate::agent::{Place, settings::user_home};
 
-const MOST_LINKS: u32 = 40;
+const MAX_LINKS: u32 = 40;
 
 #[derive(Clone)]
 pub struct Target {
@@ -24,7 +24,7 @@ impl Target {
     pub fn new(cwd: &Path, given: &str) -> Result<Self, String> {
         let path = cwd.join(given);
         let written = resolve(&path, None);
-        let real = resolve(&path, Some(&mut { MOST_LINKS }));
+        let real = resolve(&path, Some(&mut { MAX_LINKS }));
         let (written, real) =
             written.zip(real).ok_or_else(|| format!("{given} leads through too many links."))?;
         Ok(Self { written, real: dunce::canonicalize(&real).unwrap_or(real) })
@@ -78,7 +78,7 @@ pub fn compile(pattern: &str, place: &Place, folders: &[PathBuf]) -> Pattern {
             .find(['*', '?', '{'])
             .map_or(rest.len(), |at| rest[..at].rfind('/').map_or(0, |it| it + 1));
         let start = base.join(&rest[..split]);
-        let starts = [resolve(&start, None), resolve(&start, Some(&mut { MOST_LINKS }))];
+        let starts = [resolve(&start, None), resolve(&start, Some(&mut { MAX_LINKS }))];
         let literal = starts.into_iter().flatten().map(|it| (it, &rest[split..]));
         for (start, end) in literal.chain([(base.clone(), rest.trim_start_matches("./"))]) {
             let glob =

@@ -34,8 +34,8 @@ use crate::{
 };
 
 /// Of the text in one result.
-const MOST_OUTPUT: usize = 40_000;
-const MOST_BLOCKS: usize = 10;
+const MAX_OUTPUT: usize = 40_000;
+const MAX_BLOCKS: usize = 10;
 
 pub struct Toolbox {
     pub ai: Arc<Ai>,
@@ -87,9 +87,9 @@ impl Toolbox {
         let (mut content, is_error) =
             done.unwrap_or_else(|problem| (vec![text_block(problem)], true));
         content.retain(|block| block["type"] != "image" || self.ai.send_screenshots);
-        if content.len() > MOST_BLOCKS {
-            let note = format!("[{} more parts were cut.]", content.len() - MOST_BLOCKS);
-            content.splice(MOST_BLOCKS.., [text_block(note)]);
+        if content.len() > MAX_BLOCKS {
+            let note = format!("[{} more parts were cut.]", content.len() - MAX_BLOCKS);
+            content.splice(MAX_BLOCKS.., [text_block(note)]);
         }
         let long_ones = content
             .iter()
@@ -98,12 +98,12 @@ impl Toolbox {
         for block in &mut content {
             if let Some(text) = block["text"].as_str() {
                 block["text"] =
-                    bounded(&self.reporter.redactor.text(text), MOST_OUTPUT / long_ones.max(1))
+                    bounded(&self.reporter.redactor.text(text), MAX_OUTPUT / long_ones.max(1))
                         .into();
             }
         }
         if content.is_empty() {
-            content.push(text_block(bounded("", MOST_OUTPUT)));
+            content.push(text_block(bounded("", MAX_OUTPUT)));
         }
         Outcome::Done { content, is_error }
     }

@@ -8,7 +8,7 @@ use crate::{
     text::{count, regex},
 };
 
-const MOST_SHOWN: usize = 15;
+const MAX_SHOWN: usize = 15;
 
 pub fn query(saved: &SavedPage, text: &str) -> Result<String, String> {
     let calls =
@@ -25,9 +25,9 @@ pub fn query(saved: &SavedPage, text: &str) -> Result<String, String> {
     if found.is_empty() {
         return Ok("It matches nothing.".to_owned());
     }
-    let lines: Vec<_> = found.iter().take(MOST_SHOWN).map(|&element| located(element)).collect();
-    let cut = if found.len() > MOST_SHOWN {
-        format!(" The list is cut after {MOST_SHOWN}.")
+    let lines: Vec<_> = found.iter().take(MAX_SHOWN).map(|&element| located(element)).collect();
+    let cut = if found.len() > MAX_SHOWN {
+        format!(" The list is cut after {MAX_SHOWN}.")
     } else {
         String::new()
     };

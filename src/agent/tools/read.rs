@@ -12,9 +12,9 @@ use crate::{
 };
 
 const LARGEST_FILE: u64 = 64 << 20;
-const MOST_LINES: usize = 2000;
+const MAX_LINES: usize = 2000;
 const LONGEST_LINE: usize = 2000;
-const MOST_BYTES: usize = 36_000;
+const MAX_BYTES: usize = 36_000;
 
 /// The content, and for text the number of lines in it.
 pub fn read(
@@ -41,7 +41,7 @@ pub fn read(
     }
     let first = input.offset.unwrap_or(1).max(1);
     let (mut shown, count) =
-        numbered(&text, first, input.limit.unwrap_or(MOST_LINES).min(MOST_LINES), MOST_BYTES);
+        numbered(&text, first, input.limit.unwrap_or(MAX_LINES).min(MAX_LINES), MAX_BYTES);
     let all = text.lines().count();
     if count == 0 {
         shown = format!("Nothing to show: the file has {all} lines.");

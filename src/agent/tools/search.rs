@@ -18,7 +18,7 @@ use crate::{
     text::head,
 };
 
-const MOST_LINES: usize = 300;
+const MAX_LINES: usize = 300;
 const LONGEST_LINE: usize = 400;
 
 fn files<'a>(
@@ -54,8 +54,8 @@ fn listing(mut lines: Vec<String>, limit: usize) -> String {
 }
 
 pub fn glob(folder: &Path, pattern: &str, cwd: &Path, gate: &Gate) -> Result<String, String> {
-    let found = files(folder, pattern, gate)?.take(MOST_LINES + 1).map(|path| shown(cwd, &path));
-    Ok(listing(found.collect(), MOST_LINES))
+    let found = files(folder, pattern, gate)?.take(MAX_LINES + 1).map(|path| shown(cwd, &path));
+    Ok(listing(found.collect(), MAX_LINES))
 }
 
 pub fn grep(folder: &Path, input: &Grep, cwd: &Path, gate: &Gate) -> Result<String, String> {
@@ -67,7 +67,7 @@ pub fn grep(folder: &Path, input: &Grep, cwd: &Path, gate: &Gate) -> Result<Stri
         .dot_matches_new_line(input.multiline)
         .build(&input.pattern)
         .map_err(|cause| format!("The pattern is not valid: {cause}"))?;
-    let context = |side: Option<usize>| side.or(input.around).unwrap_or(0).min(MOST_LINES);
+    let context = |side: Option<usize>| side.or(input.around).unwrap_or(0).min(MAX_LINES);
     let mut searcher = SearcherBuilder::new()
         .binary_detection(BinaryDetection::quit(0))
         .heap_limit(Some(64 << 20))
@@ -82,7 +82,7 @@ pub fn grep(folder: &Path, input: &Grep, cwd: &Path, gate: &Gate) -> Result<Stri
         Some(glob) if glob.contains('/') => glob.to_owned(),
         glob => format!("**/{}", glob.unwrap_or("*")),
     };
-    let limit = input.head_limit.filter(|&it| it > 0).unwrap_or(MOST_LINES).min(MOST_LINES);
+    let limit = input.head_limit.filter(|&it| it > 0).unwrap_or(MAX_LINES).min(MAX_LINES);
     let mut lines = Vec::new();
     for path in files(folder, &pattern, gate)? {
         let mut found = Found {
@@ -115,7 +115,7 @@ struct Found {
 
 impl Found {
     fn add(&mut self, bytes: &[u8], first: Option<u64>, mark: char) -> io::Result<bool> {
-        let room = (MOST_LINES + 1).saturating_sub(self.lines.len());
+        let room = (MAX_LINES + 1).saturating_sub(self.lines.len());
         for (line, number) in
             String::from_utf8_lossy(bytes).lines().zip(first.unwrap_or(1)..).take(room)
         {

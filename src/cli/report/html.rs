@@ -29,7 +29,7 @@ pub fn page(headline: &str, entries: &[Entry], remarks: &[String], took: Duratio
         format!(
             "<li>{}<a href=\"#case-{index}\">{}</a></li>",
             badge(it.verdict),
-            escape(&it.dossier.title)
+            escape(&it.details.title)
         )
     });
     format!(
@@ -58,8 +58,8 @@ fn badge(verdict: Verdict) -> String {
 }
 
 fn case(index: usize, entry: &Entry) -> String {
-    let dossier = &entry.dossier;
-    let mut facts = vec![escape(&dossier.script), count(dossier.runs.len(), "run")];
+    let details = &entry.details;
+    let mut facts = vec![escape(&details.script), count(details.runs.len(), "run")];
     facts.extend([format!("{:.1} s", entry.seconds()), format!("{:.2} USD", entry.cost())]);
     facts.extend(entry.summary["repairedBy"].as_str().map(|it| format!("repaired by the {it}")));
     let next = match entry.summary["prUrl"].as_str().filter(|it| it.starts_with("http")) {
@@ -70,13 +70,13 @@ fn case(index: usize, entry: &Entry) -> String {
     let mut explanations: Vec<_> = changes.filter_map(|it| it["explanation"].as_str()).collect();
     explanations.dedup();
 
-    let runs = each(dossier.runs.iter().enumerate(), |(index, run)| {
+    let runs = each(details.runs.iter().enumerate(), |(index, run)| {
         let (tone, result) = run.problem.as_ref().map_or(("good", "passed"), |_| ("bad", "failed"));
         format!(
             "<tr><td>{}</td><td>{}</td><td><b class=\"{tone}\">{result}</b> {}</td><td>{:.1}&nbsp;s</td></tr>",
             index + 1,
             run.code,
-            each(run.problem.iter().filter(|&it| Some(it) != dossier.failure.as_ref()), |it| {
+            each(run.problem.iter().filter(|&it| Some(it) != details.failure.as_ref()), |it| {
                 escape(it)
             }),
             run.duration.as_secs_f64()
@@ -88,11 +88,11 @@ fn case(index: usize, entry: &Entry) -> String {
         )
     };
     let sections = [
-        ("Failure", each(&dossier.failure, |it| format!("<pre>{}</pre>", escape(it)))),
-        ("Fix", each(explanations, |it| format!("<p>{}</p>", escape(it))) + &diff(&dossier.diff)),
+        ("Failure", each(&details.failure, |it| format!("<pre>{}</pre>", escape(it)))),
+        ("Fix", each(explanations, |it| format!("<p>{}</p>", escape(it))) + &diff(&details.diff)),
         (
             "Rejected candidates",
-            each(&dossier.rejected, |it| {
+            each(&details.rejected, |it| {
                 format!(
                     "<pre>{}</pre><p class=\"why\">{}</p>",
                     escape(&it.candidate),
@@ -101,19 +101,19 @@ fn case(index: usize, entry: &Entry) -> String {
             }),
         ),
         ("Runs", if runs.is_empty() { runs } else { table(runs) }),
-        ("Worth a second look", each(&dossier.notes, |it| format!("<p>{}</p>", escape(it)))),
+        ("Worth a second look", each(&details.notes, |it| format!("<p>{}</p>", escape(it)))),
     ];
     format!(
         "<article id=\"case-{index}\"><h2>{} {}</h2><p class=\"quiet\">{}</p><p class=\"reason\">{}</p>\
          <p><b>Next:</b> {next}</p><div class=\"details\"><div>{}</div>{}</div></article>\n",
         badge(entry.verdict),
-        escape(&dossier.title),
+        escape(&details.title),
         facts.join(" · "),
         escape(&entry.reason),
         each(sections.iter().filter(|it| !it.1.is_empty()), |(title, body)| format!(
             "<h3>{title}</h3>{body}"
         )),
-        dossier.screenshot.as_deref().and_then(figure).unwrap_or_default(),
+        details.screenshot.as_deref().and_then(figure).unwrap_or_default(),
     )
 }
 

@@ -12,7 +12,7 @@ const ROOM: usize = 900 << 10;
 pub fn markdown(headline: &str, entries: &[Entry], remarks: &[String]) -> String {
     let mut parts = vec![format!("## Fixwright\n\n{headline}")];
     parts.extend(remarks.iter().map(|it| prose(&head(it, 1000))));
-    let title = |entry: &Entry| prose(&head(&entry.dossier.title, 200));
+    let title = |entry: &Entry| prose(&head(&entry.details.title, 200));
     let rows = entries.iter().take(500).map(|entry| {
         let next = match entry.summary["prUrl"].as_str() {
             Some(url) => format!("Review <{url}>"),
@@ -28,11 +28,11 @@ pub fn markdown(headline: &str, entries: &[Entry], remarks: &[String]) -> String
         let mut text = format!(
             "### {}\n\n{}\n\n{}",
             title(entry),
-            code(&entry.dossier.script),
+            code(&entry.details.script),
             prose(&head(&entry.reason, 3000))
         );
-        if !entry.dossier.diff.is_empty() {
-            text += &format!("\n\n{}", block("diff", &head(&entry.dossier.diff, 20_000)));
+        if !entry.details.diff.is_empty() {
+            text += &format!("\n\n{}", block("diff", &head(&entry.details.diff, 20_000)));
         }
         let Some(left) = room.checked_sub(text.len() + 2) else {
             parts.push("The rest is left out for length.".to_owned());

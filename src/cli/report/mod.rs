@@ -25,7 +25,7 @@ use super::{
 };
 use crate::{
     config::{Config, Handover},
-    dossier::Dossier,
+    details::CaseDetails,
     error::{Code, Error, IoContext, Result},
     event::{BoxFuture, Listener},
     files,
@@ -35,7 +35,7 @@ use crate::{
 };
 
 /// How many cases a watch keeps for its page and its closing table.
-const MOST_WATCHED: usize = 200;
+const MAX_WATCHED: usize = 200;
 
 pub struct Entry {
     /// Redacted.
@@ -44,7 +44,7 @@ pub struct Entry {
     reason: String,
     /// What the user should do, in one line.
     next: String,
-    dossier: Dossier,
+    details: CaseDetails,
 }
 
 #[derive(Default)]
@@ -89,7 +89,7 @@ impl Results {
             shell: context.shell.clone(),
             redactor: config.redactor.clone(),
             handover: config.handover.clone(),
-            has_agent: config.ai.api_key.is_some() && !config.shuns_agent,
+            has_agent: config.ai.api_key.is_some() && !config.no_agent,
             is_quiet: config.verbosity == VerbosityLevel::Quiet,
             is_json: common.json,
             html_file,
@@ -114,7 +114,7 @@ impl Results {
     pub fn add_problem(&self, text: &str) {
         self.terminal.error(text);
         let mut gathered = lock(&self.gathered);
-        if gathered.problems.len() < MOST_WATCHED {
+        if gathered.problems.len() < MAX_WATCHED {
             gathered.problems.push(text.to_owned());
         }
     }
@@ -204,9 +204,9 @@ impl Results {
         files::write_in_place(path, page.as_bytes()).doing("write", path)
     }
 
-    fn next_step(&self, summary: &Value, verdict: Verdict, dossier: &Dossier) -> String {
+    fn next_step(&self, summary: &Value, verdict: Verdict, details: &CaseDetails) -> String {
         let text = |field: &str| summary[field].as_str();
-        match (verdict, text("prUrl"), text("branch"), &dossier.patch_file) {
+        match (verdict, text("prUrl"), text("branch"), &details.patch_file) {
             (Verdict::Repaired | Verdict::Duplicate, Some(url), ..) => format!("Review {url}"),
             (Verdict::Repaired | Verdict::Duplicate, _, Some(branch), _) => {
                 format!("Review, then: git merge {branch}")
@@ -219,7 +219,7 @@ impl Results {
             }
             (Verdict::Repaired, ..) => "Review with git diff, and commit".into(),
             (Verdict::Duplicate, ..) => "Nothing: another fix covers it".into(),
-            _ if dossier.has_uncommitted_changes && verdict != Verdict::AppDefect => {
+            _ if details.has_uncommitted_changes && verdict != Verdict::AppDefect => {
                 "Commit it, or run again with --apply".into()
             }
             (Verdict::NotReproduced, ..) => {
@@ -304,22 +304,22 @@ impl Listener for Results {
         self.terminal.begin(text);
     }
 
-    fn shows_outcome(&self, summary: &FixCompletionSummary, dossier: Dossier) -> bool {
+    fn shows_outcome(&self, summary: &FixCompletionSummary, details: CaseDetails) -> bool {
         self.terminal.settle();
         let mut gathered = lock(&self.gathered);
         let verdict = summary.verdict.unwrap_or(Verdict::NoSafeFix);
         let was_expected = gathered.may_pass.contains(&summary.failure_case_id);
-        if verdict == Verdict::NotReproduced && was_expected && !dossier.has_uncommitted_changes {
+        if verdict == Verdict::NotReproduced && was_expected && !details.has_uncommitted_changes {
             return true;
         }
         let mut summary = json!(summary);
         self.redactor.json(&mut summary);
         let entry = Entry {
-            next: self.next_step(&summary, verdict, &dossier),
+            next: self.next_step(&summary, verdict, &details),
             reason: summary["reason"].as_str().unwrap_or("").to_owned(),
             summary,
             verdict,
-            dossier,
+            details,
         };
         let names_case = self.is_quiet || !self.terminal.is_shared(self.stream());
         self.terminal.write(
@@ -331,7 +331,7 @@ impl Listener for Results {
         }
         gathered.entries.push(entry);
         if gathered.is_watching {
-            let excess = gathered.entries.len().saturating_sub(MOST_WATCHED);
+            let excess = gathered.entries.len().saturating_sub(MAX_WATCHED);
             gathered.entries.drain(..excess);
             let written = self.write_page(&gathered, &headline(&gathered, false));
             written.unwrap_or_else(|error| self.terminal.warn(&error.message));

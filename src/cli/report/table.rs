@@ -22,7 +22,7 @@ pub fn outcome(terminal: &Terminal, stream: Stream, entry: &Entry, names_case: b
     let paint = |style, text: &str| terminal.paint(stream, style, text);
     let verdict = paint(style_of(entry.verdict).bold(), entry.verdict.label());
     let lead =
-        if names_case { format!("{}: ", collapse(&entry.dossier.title)) } else { "  ".to_owned() };
+        if names_case { format!("{}: ", collapse(&entry.details.title)) } else { "  ".to_owned() };
     let mut lines = vec![format!(
         "{}{verdict}. {}",
         paint(Style::new(), &lead),
@@ -30,7 +30,7 @@ pub fn outcome(terminal: &Terminal, stream: Stream, entry: &Entry, names_case: b
     )];
     if entry.verdict == Verdict::Repaired {
         lines.push(String::new());
-        lines.extend(entry.dossier.diff.lines().map(|line| {
+        lines.extend(entry.details.diff.lines().map(|line| {
             let style = match line.as_bytes() {
                 [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => Style::new().bold(),
                 [b'-', ..] => Style::new().red(),
@@ -54,7 +54,7 @@ pub fn closing(terminal: &Terminal, stream: Stream, entries: &[Entry]) -> Vec<St
     let rows = entries.iter().map(|it| {
         [
             paint(style_of(it.verdict), it.verdict.label()),
-            paint(Style::new(), &it.dossier.title),
+            paint(Style::new(), &it.details.title),
             paint(Style::new(), &it.next),
         ]
     });

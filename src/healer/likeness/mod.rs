@@ -19,7 +19,7 @@ pub use vocabulary::Vocabulary;
 
 /// How many candidates get the full comparison, and how many of those are looked into.
 const SHORTLIST: usize = 60;
-const MOST_EXAMINED: usize = 10;
+const MAX_EXAMINED: usize = 10;
 /// In points of the score.
 const CLEAR_LEAD: f32 = 0.8;
 /// A candidate that is more like another old element by more than this was that one, and by less
@@ -147,7 +147,7 @@ impl<'a> Matcher<'a> {
                 continue;
             }
             examined += 1;
-            let can_matter = examined <= MOST_EXAMINED
+            let can_matter = examined <= MAX_EXAMINED
                 && open
                     .first()
                     .is_none_or(|best| best.1.score() - likeness.score() < 2.0 * CLEAR_LEAD);
@@ -162,7 +162,7 @@ impl<'a> Matcher<'a> {
                     open.push((index, likeness));
                 }
             }
-            if open.len() == 3 || examined > MOST_EXAMINED {
+            if open.len() == 3 || examined > MAX_EXAMINED {
                 break;
             }
         }

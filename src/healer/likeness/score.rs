@@ -6,7 +6,7 @@ use super::{
 };
 
 /// Of a longer text, only the start is compared.
-const MOST_WORDS: usize = 40;
+const MAX_WORDS: usize = 40;
 
 /// Each is from 0 to 1, or `None` where the first element has no such thing.
 #[derive(Debug, Clone, Copy, Default)]
@@ -122,7 +122,7 @@ impl<'a> Scales<'a> {
     /// Dice's coefficient, by weight.
     pub fn overlap(&self, a: &[Word], b: &[Word]) -> f32 {
         let longest = a.len().max(b.len());
-        let (a, b) = (&a[..a.len().min(MOST_WORDS)], &b[..b.len().min(MOST_WORDS)]);
+        let (a, b) = (&a[..a.len().min(MAX_WORDS)], &b[..b.len().min(MAX_WORDS)]);
         let shared = |own: &[Word], other: &[Word]| {
             own.iter()
                 .filter(|it| other.contains(it))
@@ -133,7 +133,7 @@ impl<'a> Scales<'a> {
             0.0 => 0.0,
             some => {
                 (some + shared(b, a)) / (self.weight(a) + self.weight(b))
-                    * if longest > MOST_WORDS { 0.9 } else { 1.0 }
+                    * if longest > MAX_WORDS { 0.9 } else { 1.0 }
             }
         }
     }
@@ -228,10 +228,10 @@ impl<'a> Scales<'a> {
 /// The longest common series of ancestors, in which the same position counts for more. An ancestor
 /// with the same id shows the same part of the page, however it is built now.
 pub fn place(a: At, b: At) -> f32 {
-    const DEEPEST: usize = 24;
+    const MAX_DEPTH: usize = 24;
     let [own, other] =
-        [a, b].map(|it| it.lineage().take(DEEPEST).map(At::profile).collect::<Vec<_>>());
-    let mut row = [0.0_f32; DEEPEST + 1];
+        [a, b].map(|it| it.lineage().take(MAX_DEPTH).map(At::profile).collect::<Vec<_>>());
+    let mut row = [0.0_f32; MAX_DEPTH + 1];
     for step in &own {
         let mut diagonal = 0.0_f32;
         for (index, theirs) in other.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::redact::Redactor;
 
 #[derive(Debug, Clone, Default)]
-pub struct Dossier {
+pub struct CaseDetails {
     pub title: String,
     pub script: String,
     /// How the untouched script failed.
@@ -39,7 +39,7 @@ pub struct RunRecord {
     pub duration: Duration,
 }
 
-impl Dossier {
+impl CaseDetails {
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
         let texts = [&mut self.title, &mut self.script, &mut self.diff]
             .into_iter()

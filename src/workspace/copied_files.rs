@@ -145,7 +145,7 @@ pub fn copy_in(
 
 /// How the settled workspace differs from its commit.
 #[derive(Default)]
-pub struct Furnishing {
+pub struct CopiedFiles {
     /// Entries that are too large to put back, or that hold links. They are left as runs leave them.
     kept: BTreeSet<String>,
     folders: Vec<String>,
@@ -153,7 +153,7 @@ pub struct Furnishing {
     files: BTreeMap<String, Option<(Vec<u8>, Permissions)>>,
 }
 
-impl Furnishing {
+impl CopiedFiles {
     pub fn record(root: &Path, untracked: &[String], modified: &[String]) -> Self {
         let read = |path: &String| {
             let full = root.join(path);
@@ -162,20 +162,21 @@ impl Furnishing {
                 fs::read(&full).ok().zip(fs::metadata(&full).ok().map(|it| it.permissions())),
             )
         };
-        let mut furnishing = Self { files: modified.iter().map(read).collect(), ..Self::default() };
+        let mut copied_files =
+            Self { files: modified.iter().map(read).collect(), ..Self::default() };
         let mut left = ALL_SMALL;
         for entry in untracked {
             let listing = Listing::of(root, entry, SMALL)
                 .filter(|it| !it.is_partial && !root.join(entry).is_symlink());
             match listing.filter(|it| left.spend(it.size()).is_some()) {
                 Some(listing) => {
-                    furnishing.files.extend(listing.files.iter().map(read));
-                    furnishing.folders.extend(listing.folders);
+                    copied_files.files.extend(listing.files.iter().map(read));
+                    copied_files.folders.extend(listing.folders);
                 }
-                None => drop(furnishing.kept.insert(entry.clone())),
+                None => drop(copied_files.kept.insert(entry.clone())),
             }
         }
-        furnishing
+        copied_files
     }
 
     pub fn kept(&self) -> impl Iterator<Item = &String> {
