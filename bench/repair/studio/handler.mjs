@@ -1,0 +1,61 @@
+// Answers the requests of a case that uses the studio app. Both releases have the same addresses.
+import fs from 'node:fs';
+import { answerGraphql, answerRest } from './backend.mjs';
+import { bundleApp, bundleVendor } from './bundle.mjs';
+import { seed } from './data.mjs';
+
+/**
+ * @import { Handler, Reply } from '../app.mjs'
+ * @import { StudioCase } from '../case.d.ts'
+ */
+
+/**
+ * @param {unknown} value
+ * @returns {Reply}
+ */
+const json = (value) => ({
+  status: value ? 200 : 404,
+  type: 'application/json',
+  body: JSON.stringify(value ?? {}),
+});
+
+/**
+ * @param {StudioCase} it
+ * @returns {Promise<Handler>}
+ */
+export async function studioHandler({ language, before = {}, after }) {
+  const releases = { before: [before], after: [before, after] };
+  const vendor = bundleVendor();
+  const scripts = {
+    before: await bundleApp(language, releases.before),
+    after: await bundleApp(language, releases.after),
+  };
+  let data = seed();
+
+  return ({ method, pathname, body, release, witness }) => {
+    if (pathname === '/') {
+      data = seed();
+      for (const { changeData } of releases[release]) changeData?.(data);
+    }
+    if (pathname === '/assets/vendor.js')
+      return { type: 'text/javascript', body: fs.readFileSync(vendor) };
+    if (pathname === '/assets/app.js') return { type: 'text/javascript', body: scripts[release] };
+    if (pathname === '/api/usage') return json({});
+    if (pathname === '/graphql') {
+      const operation = JSON.parse(body);
+      return {
+        ...json(answerGraphql(data, operation)),
+        isWrite: operation.query.startsWith('mutation'),
+      };
+    }
+    if (pathname.startsWith('/api/'))
+      return {
+        ...json(answerRest(data, method, pathname, JSON.parse(body || '{}'))),
+        isWrite: method !== 'GET',
+      };
+    return {
+      type: 'text/html',
+      body: `<!doctype html><html lang="${language}" dir="${language === 'he' ? 'rtl' : 'ltr'}">${witness}<title>Studio Desk</title><link rel="icon" href="data:,"><link rel="modulepreload" href="/assets/vendor.js"><script type="module" src="/assets/app.js"></script><div id="root"></div></html>`,
+    };
+  };
+}
