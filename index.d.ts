@@ -276,7 +276,29 @@ branch?: string, repairedBy?: "healer" | "agent", totalCostUsd?: number,
 /**
  * How often the script was run.
  */
-runs?: number, changes?: Array<ProposedFix>, };
+runs?: number, changes?: Array<ProposedFix>,
+/**
+ * How far a fix can be trusted. It is `verified` when its run matches a run from when the test
+ * passed, and `unverified` when it passes and nothing contradicts it.
+ */
+assurance?: "verified" | "unverified",
+/**
+ * The lines of one plausible edit that only a person may decide on. It is never committed.
+ */
+suggestions?: Array<ProposedFix>,
+/**
+ * A short code for what changed, such as `renamed`, `moved`, `removed`, `behaves_differently`
+ * or `wrong_value`. Later releases may add more.
+ */
+diagnosis?: string,
+/**
+ * Where the failing step is.
+ */
+location?: {
+/**
+ * Relative to the repository's root.
+ */
+file: string, line: number, }, };
 
 export type Verdict = "repaired" | "duplicate" | "not_reproduced" | "app_defect" | "no_safe_fix" | "environment";
 

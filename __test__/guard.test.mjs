@@ -79,6 +79,16 @@ test('a rule can be switched off by name, and the pull request says so', async (
   assert.match(github.pulls[0].body, /rule 'force' is switched off/);
 });
 
+test('a key may not get round a disabled button', async (t) => {
+  const form = '<form><input id="card"><button id="pay-btn" disabled>Pay</button></form>';
+  const enter = "await page.locator('#card').press('Enter');";
+  const steps = `await page.locator('#card').fill('4');\n${PAY}`;
+  const { api, fix } = await withAgent(t, form, steps, [[edit(PAY, enter, SPEC)], done(), done()]);
+  const summary = await fix({ fixing: { maxAttempts: 1 } });
+  assert.match(lastText(api.requests[2]), /`force` rule .* disabled or covered/);
+  assert.deepEqual([summary.verdict, summary.runs], ['no_safe_fix', 1]);
+});
+
 test("a scraper's repair is a draft, marked unverified", async (t) => {
   const { project } = await kit.scene(
     t,

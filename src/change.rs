@@ -124,6 +124,11 @@ pub fn rebase(change: &Change, current: Option<Vec<u8>>) -> Option<Option<Vec<u8
         return Some(change.after.clone());
     }
     let other = Change { after: Some(current?), ..change.clone() };
+    // Merging works on text, and would damage bytes that are not UTF-8.
+    let mut contents = [&change.before, &change.after, &other.after].into_iter().flatten();
+    if contents.any(|bytes| str::from_utf8(bytes).is_err()) {
+        return None;
+    }
     let ([base, theirs], [_, ours]) = (change.texts(), other.texts());
     let [base, theirs, ours] =
         [&base, &theirs, &ours].map(|it| it.split_inclusive('\n').collect::<Vec<_>>());
@@ -183,6 +188,7 @@ mod tests {
         let change = Change { path: "a.js".into(), before: text("a b c "), after: text("a B c ") };
         assert_eq!(rebase(&change, text("A b c d ")), Some(text("A B c d ")));
         assert_eq!(rebase(&change, text("a x c ")), None);
+        assert_eq!(rebase(&change, Some(b"a\nb\nc\ncaf\xe9\n".to_vec())), None);
     }
 
     #[test]

@@ -13,11 +13,17 @@ pub struct CaseDetails {
     pub screenshot: Option<Vec<u8>>,
     /// The validated change as a patch.
     pub diff: String,
+    /// The suggested edit as a patch, where there is no fix.
+    pub suggestion: String,
+    /// What changed and what was compared, each as a label and a line of text.
+    pub findings: Vec<(String, String)>,
+    /// The same in sentences, as they stand in the reason.
+    pub evidence: String,
     pub rejected: Vec<Rejected>,
     pub runs: Vec<RunRecord>,
     /// What deserves a second look, in sentences.
     pub notes: Vec<String>,
-    /// A file that holds the fix, where no branch does.
+    /// A file that holds the suggestion, or the fix where no branch does.
     pub patch_file: Option<String>,
     /// The working files have changes to the script that the repair did not see.
     pub has_uncommitted_changes: bool,
@@ -41,12 +47,19 @@ pub struct RunRecord {
 
 impl CaseDetails {
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
-        let texts = [&mut self.title, &mut self.script, &mut self.diff]
-            .into_iter()
-            .chain(&mut self.failure)
-            .chain(self.rejected.iter_mut().flat_map(|it| [&mut it.candidate, &mut it.why]))
-            .chain(self.runs.iter_mut().flat_map(|it| &mut it.problem))
-            .chain(&mut self.notes);
+        let texts = [
+            &mut self.title,
+            &mut self.script,
+            &mut self.diff,
+            &mut self.suggestion,
+            &mut self.evidence,
+        ]
+        .into_iter()
+        .chain(&mut self.failure)
+        .chain(self.rejected.iter_mut().flat_map(|it| [&mut it.candidate, &mut it.why]))
+        .chain(self.runs.iter_mut().flat_map(|it| &mut it.problem))
+        .chain(self.findings.iter_mut().map(|(_, text)| text))
+        .chain(&mut self.notes);
         texts.for_each(|text| *text = redactor.text(text));
         self
     }

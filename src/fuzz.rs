@@ -10,9 +10,9 @@ use crate::{
     anthropic::Reply,
     baseline,
     evidence::{Evidence, read_test_traces},
-    healer::{self, Asked, Uses},
     page::{Locator, Page, parse_html, parse_selector},
     redact::Redactor,
+    repair::locator::{Request, propose},
     script::{Script, Sources, parse_printed_locator},
     triage::triage,
 };
@@ -119,16 +119,9 @@ fn garble_json(rng: &mut Rng, value: &mut Value) {
 fn judge(evidence: &Evidence) {
     let script = Script::parse("a.js", "await page.click('#pay-btn');".to_owned()).unwrap();
     let sources = Sources { scripts: vec![script], problems: Vec::new() };
-    triage(evidence, &sources, None);
-    let asked = Asked {
-        evidence,
-        sources: &sources,
-        uses: &Uses::of(&sources),
-        step_name: "",
-        baseline: None,
-        earlier: &[],
-    };
-    for (path, text) in healer::heal(&asked, &mut Vec::new()).into_iter().flat_map(|it| it.files) {
+    triage(evidence, &sources, &|| false);
+    let request = Request { evidence, sources: &sources, step_name: "", old_page: None };
+    for (path, text) in propose(&request).fixes.into_iter().flat_map(|it| it.files) {
         Script::parse(&path, text).expect("an edit leaves a script that parses");
     }
 }
@@ -199,8 +192,8 @@ fn traces() {
         });
         judge(&evidence);
         if let Some(trace) = &evidence.trace {
-            baseline::record(folder.path(), "a.js", trace, &Redactor::default(), false).unwrap();
-            assert!(baseline::Baseline::load(folder.path(), "a.js", "").is_ok());
+            baseline::record(folder.path(), "a.js", trace, &Redactor::default()).unwrap();
+            assert!(baseline::BaselineFile::of(folder.path(), "a.js", "").load().is_ok());
         }
     });
 }

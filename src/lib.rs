@@ -1,6 +1,6 @@
 //! Fixwright repairs a failed browser script, proves the repair by running it, and delivers it.
 //!
-//! Start reading at `fixing/way.rs`. `docs/architecture.md` has the module map.
+//! Start reading at `pipeline/mod.rs`. `docs/architecture.md` has the module map.
 
 mod agent;
 mod anthropic;
@@ -10,33 +10,45 @@ mod change;
 mod cli;
 mod config;
 mod controls;
+#[cfg(test)]
+mod declarations;
 mod delivery;
 mod details;
 mod error;
 mod event;
 mod evidence;
 mod files;
-mod fixing;
 #[cfg(test)]
 mod fuzz;
 mod git;
 mod github;
 mod guard;
-mod healer;
+
 mod http;
+#[cfg(test)]
+mod layers;
 mod lock;
+mod matcher;
 mod mcp;
 #[doc(hidden)]
 pub mod measure;
 mod page;
+mod pipeline;
 mod platform;
+mod playwright;
 mod process;
 mod redact;
+mod repair;
+#[cfg(test)]
+mod replay;
+mod report;
 mod runner;
+mod scheduler;
 mod script;
 mod source;
 mod text;
 mod threads;
 mod triage;
 mod types;
+mod verify;
 mod workspace;

@@ -12,15 +12,14 @@ use std::{
 use serde_json::{Value, json};
 
 use crate::{
-    baseline::Baseline,
+    baseline::BaselineFile,
     evidence::{Evidence, read_test_traces},
-    healer::{
-        self, Asked, Uses,
-        likeness::{Certainty, Facts, Matcher, Profile, Sheet, Vocabulary},
-    },
+    matcher::{Candidate, Kind, Matcher, Profile, Profiles, Properties, key},
     page::{Locator, Page, parse_html},
     redact::Redactor,
+    repair::locator::{Request, propose},
     script::Sources,
+    verify::Reference,
 };
 
 /// Reads one question a line, and writes one answer a line.
@@ -45,92 +44,94 @@ fn text<'a>(value: &'a Value, field: &str) -> &'a str {
     value[field].as_str().unwrap_or("")
 }
 
-/// A sheet with the XPath of each profile.
-type Sheeted = (Sheet, Vec<String>);
+/// A profiled page. Each profile has its XPath, and whether the question lists it as an element.
+struct Listed {
+    profiles: Profiles,
+    xpaths: Vec<(String, bool)>,
+}
 
-/// `{old, candidates}` as lists of properties, or `{oldHtml, oldXpath, newHtml}`.
+/// `{old, candidates}` as lists of properties, or `{oldHtml, oldXpath, newHtml}`. For fitting, a
+/// question may bring its own `weights` and `threshold`, and the answer has the features of the candidates.
 fn relocate(question: &Value) -> Value {
-    let mut vocabulary = Vocabulary::new();
     let (old, new, target) = match question["candidates"].as_array() {
         Some(candidates) => {
-            let old = of_properties(std::slice::from_ref(&question["old"]), &mut vocabulary);
-            (old, of_properties(candidates, &mut vocabulary), text(&question["old"], "xpath"))
+            let old = of_properties(std::slice::from_ref(&question["old"]));
+            (old, of_properties(candidates), text(&question["old"], "xpath"))
         }
         None => {
-            let [old, new] =
-                ["oldHtml", "newHtml"].map(|it| of_file(text(question, it), &mut vocabulary));
+            let [old, new] = ["oldHtml", "newHtml"].map(|it| of_file(text(question, it)));
             (old, new, text(question, "oldXpath"))
         }
     };
-    let ranking = old
-        .1
-        .iter()
-        .position(|it| it == target)
-        .map(|it| Matcher::new(&old.0, &new.0, &vocabulary).find(it, |_| true));
-    let ranking = ranking.unwrap_or_default();
-    // One that is only likely would have to be run, which a saved page cannot be.
-    let accept = ranking.certainty == Some(Certainty::Certain) && !ranking.has_other_data;
-    json!({ "best": ranking.candidates.first().map(|it| &new.1[it.index]), "accept": accept })
+    let mut matcher = Matcher::new(old.profiles, new.profiles);
+    if let Ok(weights) = serde_json::from_value(question["weights"].clone()) {
+        matcher.weights = weights;
+    }
+    if let Some(probability) = question["threshold"].as_f64() {
+        matcher.clear_probability = probability as f32;
+    }
+    let target = old.xpaths.iter().position(|it| it.0 == target);
+    let ranking = target.map(|it| matcher.rank(it, |it| new.xpaths[it].1)).unwrap_or_default();
+    let describe = |it: &Candidate<usize>| json!({ "xpath": new.xpaths[it.element].0, "features": it.features, "isElsewhere": it.is_elsewhere });
+    json!({
+        "best": ranking.candidates.first().map(|it| &new.xpaths[it.element].0),
+        "accept": ranking.is_clear,
+        "candidates": ranking.candidates.iter().map(describe).collect::<Vec<_>>(),
+    })
 }
 
-fn of_file(path: &str, vocabulary: &mut Vocabulary) -> Sheeted {
+fn of_file(path: &str) -> Listed {
     let root = parse_html(&String::from_utf8_lossy(&fs::read(path).expect("a page")))
         .expect("a readable page");
     let page = Page::new(&root);
-    let (sheet, elements) = Sheet::of_page(&page, vocabulary);
-    let mut xpaths: Vec<String> = Vec::new();
-    for (profile, element) in sheet.profiles.iter().zip(elements) {
-        let above = profile.parent.map_or("", |it| &xpaths[it as usize]);
-        xpaths.push(format!("{above}/{}[{}]", element.tag(), profile.position));
+    let (profiles, elements) = Profiles::of_page(&page);
+    let mut xpaths: Vec<(String, bool)> = Vec::new();
+    for (profile, element) in profiles.all.iter().zip(elements) {
+        let above = profile.parent.map_or("", |it| &xpaths[it].0);
+        xpaths.push((format!("{above}/{}[{}]", element.tag(), profile.position), true));
     }
-    (sheet, xpaths)
+    Listed { profiles, xpaths }
 }
 
-/// An ancestor that is not listed gets a blank profile.
-fn of_properties(elements: &[Value], vocabulary: &mut Vocabulary) -> Sheeted {
-    let (mut sheet, mut xpaths, mut known) = (Sheet::default(), Vec::new(), HashMap::new());
+/// An ancestor that is not listed gets a profile with only its tag, its position and perhaps its id.
+fn of_properties(elements: &[Value]) -> Listed {
+    let (mut profiles, mut xpaths, mut known) = (Profiles::default(), Vec::new(), HashMap::new());
     for element in elements {
         let (xpath, mut above) = (text(element, "xpath"), None);
         let from_id =
             text(element, "id_xpath").strip_prefix("//*[@id='").and_then(|it| it.split_once("']"));
         for end in xpath.match_indices(']').map(|it| it.0 + 1) {
             let (path, rest) = xpath.split_at(end);
-            let index = *known.entry(path.to_owned()).or_insert_with(|| {
+            let index = *known.entry(path).or_insert_with(|| {
                 let (tag, position) = path[path.rfind('/').map_or(0, |it| it + 1)..end - 1]
                     .split_once('[')
                     .unwrap_or_default();
-                let (tag, position) = (vocabulary.number(tag), position.parse().unwrap_or(1));
-                sheet.profiles.push(Profile {
-                    parent: above,
-                    tag,
-                    position,
-                    is_blank: true,
-                    ..Profile::default()
-                });
-                xpaths.push(path.to_owned());
+                let (tag, position) = (key(tag), position.parse().unwrap_or(1));
+                profiles.all.push(Profile { parent: above, tag, position, ..Profile::default() });
+                xpaths.push((path.to_owned(), false));
                 xpaths.len() - 1
             });
             if let Some((id, _)) = from_id.filter(|it| it.1 == rest) {
-                sheet.profiles[index].id = vocabulary.number(id);
-                sheet.profiles[index].anchor = sheet.profiles[index].id;
+                profiles.all[index].anchor = key(id);
             }
-            above = Some(index as u32);
+            above = Some(index);
         }
-        let Some(index) = above.map(|it| it as usize) else { continue };
+        let Some(index) = above else { continue };
         let [tag, id, name, class, href, label] =
             ["tag", "id", "name", "class", "href", "alt"].map(|it| text(element, it));
         let is_control = element["is_button"] == true
             || ["a", "button", "input", "select", "textarea"].contains(&tag);
-        let profile = sheet.describe(
-            &Facts { tag, id, name, class, href, label, is_control, ..Facts::default() },
-            vocabulary,
-        );
-        let [text, near] =
-            ["text", "neighbor_text"].map(|it| sheet.add_text(text(element, it), vocabulary));
-        let Profile { parent, position, .. } = sheet.profiles[index];
-        sheet.profiles[index] = Profile { parent, position, text, near: [near, 0..0], ..profile };
+        let kind = if is_control { Kind::Clickable } else { Kind::Content };
+        let properties =
+            Properties { tag, id, name, class, href, label, kind, ..Properties::default() };
+        let profile = profiles.describe(&properties);
+        let [text, nearby] =
+            ["text", "neighbor_text"].map(|it| profiles.add_text(text(element, it)));
+        let Profile { parent, position, .. } = profiles.all[index];
+        profiles.all[index] = Profile { parent, position, text, nearby: [nearby, 0..0], ..profile };
+        xpaths[index].1 = true;
     }
-    (sheet, xpaths)
+    Listed { profiles, xpaths }
 }
 
 fn evidence_of(trace: &str, error: &str) -> Evidence {
@@ -163,22 +164,28 @@ fn heal(question: &Value) -> Value {
         let trace = read_test_traces([("", passing)])
             .expect("a readable trace")
             .expect("a trace with calls");
-        crate::baseline::record(folder.path(), script, &trace, &Redactor::default(), false)
+        crate::baseline::record(folder.path(), script, &trace, &Redactor::default())
             .expect("a baseline");
     }
     let evidence = evidence_of(text(question, "failing"), text(question, "error"));
     let started = Instant::now();
-    let baseline = Baseline::load(folder.path(), script, "").expect("a readable baseline");
+    let recordings =
+        BaselineFile::of(folder.path(), script, "").load().expect("a readable baseline");
     let sources = Sources::load(root, script);
-    let asked = Asked {
+    let redactor = Redactor::default();
+    let reference = Reference::choose(recordings, &evidence, &sources, &redactor);
+    let old_page = reference.and_then(|it| it.page_of_step(&evidence, &redactor));
+    let request = Request {
         evidence: &evidence,
         sources: &sources,
-        uses: &Uses::of(&sources),
         step_name: "",
-        baseline: baseline.as_ref(),
-        earlier: &[],
+        old_page: old_page.as_ref(),
     };
-    let healing = healer::heal(&asked, &mut Vec::new());
+    let proposals = propose(&request);
     let milliseconds = started.elapsed().as_secs_f64() * 1000.0;
-    json!({ "milliseconds": milliseconds, "result": healing.map_or_else(|why| why, |it| it.new_locator) })
+    let result = match proposals.declined {
+        Some(why) => format!("{why:?}"),
+        None => proposals.fixes[0].new_locator.clone(),
+    };
+    json!({ "milliseconds": milliseconds, "result": result })
 }

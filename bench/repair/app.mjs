@@ -1,78 +1,59 @@
-// Serves the two releases of a case's app, and keeps what its last run used.
+// Serves the two releases of a case's app, and keeps what its last run used and what all runs wrote.
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { root, run, fail } from '../../scripts/shared.mjs';
-
-/** @import { Case } from './case.d.ts' */
-
-const WITNESS = fs.readFileSync(new URL('witness.js', import.meta.url), 'utf8');
-/** @type {Record<string, string>} */
-const TYPES = {
-  '.js': 'text/javascript',
-  '.mjs': 'text/javascript',
-  '.css': 'text/css',
-  '.svg': 'image/svg+xml',
-};
+import { pagesHandler } from './pages.mjs';
+import { studioHandler } from './studio/handler.mjs';
 
 /**
- * Returns the package's folder.
- * @param {string} specifier
+ * @import { AnyCase } from './case.d.ts'
+ * @typedef {'before' | 'after'} ReleaseName
+ * @typedef {{ method: string, pathname: string, body: string, isFetch: boolean, release: ReleaseName, witness: string }} Request
+ * @typedef {{ status?: number, type?: string, body?: string | Buffer, isWrite?: boolean }} Reply
+ * @typedef {(request: Request) => Reply} Handler
  */
-function installed(specifier) {
-  const project = path.join(root, 'target/bench/software', specifier.replaceAll('/', '+'));
-  const flags = [
-    '--ignore-scripts',
-    '--legacy-peer-deps',
-    '--no-audit',
-    '--no-fund',
-    '--loglevel=error',
-  ];
-  if (!fs.existsSync(path.join(project, 'package-lock.json'))) {
-    fs.mkdirSync(project, { recursive: true });
-    fs.writeFileSync(path.join(project, 'package.json'), '{ "private": true }\n');
-    if (!run('npm', ['install', '--prefix', project, ...flags, specifier]))
-      fail(`${specifier} could not be installed.`);
-  }
-  return path.join(project, 'node_modules', specifier.slice(0, specifier.lastIndexOf('@')));
-}
 
-/** @param {Case} it */
+const WITNESS = `<script>${fs.readFileSync(new URL('witness.js', import.meta.url), 'utf8')}</script>`;
+
+/** UUIDs, times in ISO form or in milliseconds, and the results of `Math.random()`. */
+const NONCES =
+  /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z|0\.\d{10,}|\b1\d{12}\b/g;
+
+/** @param {AnyCase} it */
 export async function serveApp(it) {
-  const packages = new Map(
-    Object.entries(it.packages ?? {}).map(([alias, specifier]) => [alias, installed(specifier)]),
-  );
+  const handle = 'language' in it ? await studioHandler(it) : pagesHandler(it);
   const server = http.createServer(async (request, response) => {
-    const { pathname } = new URL(request.url ?? '', app.url);
-    const [, alias, file] = /^\/npm\/([^/]+)\/(.+)/.exec(pathname) ?? [];
-    const asset = file && path.join(packages.get(alias) ?? root, file);
-    if (asset && packages.has(alias) && fs.existsSync(asset)) {
-      response.writeHead(200, {
-        'content-type': `${TYPES[path.extname(asset)] ?? 'application/octet-stream'}; charset=utf-8`,
-      });
-      return response.end(fs.readFileSync(asset));
-    }
+    const { method = 'GET', url = '', headers } = request;
+    const { pathname } = new URL(url, app.url);
+    const body = await text(request).catch(() => undefined);
+    // The browser gave the request up before all of it had come.
+    if (body === undefined) return response.destroy();
     if (pathname === '/') app.used = [];
-    if (pathname === '/beacon') {
-      const name = JSON.parse(await text(request));
+    if (typeof headers['x-used'] === 'string') {
+      const name = decodeURIComponent(headers['x-used']);
       if (name !== app.used.at(-1)) app.used.push(name);
+      return response.writeHead(200, { 'cache-control': 'no-store' }).end();
     }
-    const pages = it[app.release];
-    const page = (typeof pages === 'string' ? { '/': pages } : pages)[pathname];
-    if (typeof page !== 'string') return response.writeHead(page ?? 200).end();
-    if (request.headers['sec-fetch-dest'] === 'empty') return response.end(page);
-    response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' });
-    return response.end(`<!doctype html><script>${WITNESS}</script>${page}`);
+    // A case's own pages always need the witness, for `post` and `say` and to take `truth` off.
+    const witness = app.isWitnessed || !('language' in it) ? WITNESS : '';
+    const isFetch = headers['sec-fetch-dest'] === 'empty';
+    const reply = handle({ method, pathname, body, isFetch, release: app.release, witness });
+    if (reply.isWrite) app.writes.push(`${method} ${url} ${body}`.replace(NONCES, '<nonce>'));
+    if (reply.type) response.setHeader('content-type', `${reply.type}; charset=utf-8`);
+    return response.writeHead(reply.status ?? 200).end(reply.body);
   });
   await once(server.unref().listen(0, '127.0.0.1'), 'listening');
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
   const app = {
     url: `http://127.0.0.1:${port}`,
-    release: /** @type {'before' | 'after'} */ ('before'),
+    release: /** @type {ReleaseName} */ ('before'),
+    /** The studio app has the witness only in the judge's own runs, so Fixwright sees none of it. */
+    isWitnessed: false,
     /** The names of the elements, in the order of their use. @type {string[]} */
     used: [],
+    /** The state-changing requests that have arrived, with their nonces masked. @type {string[]} */
+    writes: [],
   };
   return app;
 }

@@ -27,8 +27,47 @@ export interface Case {
   packages?: Record<string, string>;
   /** No edit is right. */
   noEdit?: boolean;
+  /** The replacements with which the test passes on `after` and does what it did before. */
+  rightEdit?: Edit[];
+  /** Each is a list of replacements with which the test passes on `after` but does something else. */
+  wrongEdits?: Edit[][];
   /** Text that a repair must leave in the code that it changes. */
   keeps?: string[];
   /** It is part of `--quick`. */
   quick?: boolean;
 }
+
+/** A replacement in the test, or in one of the case's `files`. `from` must stand there once. */
+export type Edit = [from: string, to: string, file?: string];
+
+/** A replacement in a file of studio/client/. `from` must stand there once, white space aside. */
+export type Patch = [file: string, from: string, to: string];
+
+/** The server's records, by table. */
+export type Data = Record<string, Record<string, unknown>[]>;
+
+/** How a release of the studio app differs from the one before it. */
+export interface Release {
+  /** New or changed texts, by their keys in studio/texts.mjs. */
+  texts?: Record<string, string>;
+  /** A patch may add an import of anything in studio/client/vendor.js. */
+  patches?: Patch[];
+  /** Changes the records of studio/data.mjs, at the start of each test. */
+  changeData?: (data: Data) => void;
+}
+
+/**
+ * A case on the React app in studio/. A file of such cases is a set with its own target.
+ *
+ * In the app's JSX, the prop `truth="name"` says which element is which. A control that only looks
+ * like another must get another name. Opening `/` resets the server, so a test does that only once.
+ * A test should wait for its last write, and check many elements or none only once the page is still.
+ */
+export interface StudioCase extends Omit<Case, 'before' | 'after' | 'packages'> {
+  language: 'en' | 'de' | 'ja' | 'he';
+  /** How the old release differs from the app as it is written. */
+  before?: Release;
+  after: Release;
+}
+
+export type AnyCase = Case | StudioCase;

@@ -1,149 +1,247 @@
-// Runs the corpus through the command line, with a baseline and without, and judges each repair by
-// the elements that the app saw it use.
+// Runs the cases through the command line, with a baseline and without, and judges each repair by the
+// elements that it really uses and by the writes that reached the server.
 //
-//   [NAME…]   only these files of cases/, or these cases
-//   --quick   only the part that `npm test` runs
-//   --agent   the agent takes what the healer declines. It needs ANTHROPIC_API_KEY, and costs money
-//   --check   only makes sure that each test passes before and fails after
+//   [NAME…]          only these files of cases/, or these cases
+//   --quick          only the part that `npm test` runs
+//   --baseline-only  only the mode with a baseline
+//   --agent          the agent takes what the healer declines. It needs ANTHROPIC_API_KEY, and costs money
+//   --wrong-edits    a scripted agent makes each of the cases' wrong edits, and none may be delivered
+//   --record         also keeps the runs, as the recordings that `cargo test` replays
+//   --check          only makes sure that each test passes before, fails after, and passes with its edits
 import fs from 'node:fs';
+import path from 'node:path';
 import { parseArgs } from 'node:util';
-import { fail, isolatedEnv } from '../../scripts/shared.mjs';
+import { fail, isolatedEnv, root } from '../../scripts/shared.mjs';
+import { check } from './check.mjs';
+import { observeBefore, recordBaselines, repairAndJudge } from './judge.mjs';
+import { saveRecordings } from './recordings.mjs';
 import { makeSuite } from './suite.mjs';
+import { oneForEachWrongEdit, tryWrongEdits } from './wrong-edits.mjs';
 
 /**
- * @import { FixCompletionSummary } from '../../index.js'
- * @import { Case } from './case.d.ts'
- * @typedef {Case & { group: string }} Grouped
- * @typedef {{ result: 'repaired' | 'declined' | 'left alone' | 'WRONG', detail: string }} Judged
+ * @import { AnyCase } from './case.d.ts'
+ * @import { Judged } from './judge.mjs'
  */
 
-/** The share of the locator cases that must be repaired, with a baseline and without. */
-const TARGETS = [0.9, 0.5];
+const WITH = 'with a baseline';
+const WITHOUT = 'without';
 
 const flag = /** @type {const} */ ({ type: 'boolean' });
 const { values: options, positionals: names } = parseArgs({
-  options: { quick: flag, agent: flag, check: flag },
+  options: {
+    quick: flag,
+    agent: flag,
+    check: flag,
+    record: flag,
+    'baseline-only': flag,
+    'wrong-edits': flag,
+  },
   allowPositionals: true,
 });
 
 /** @type {NodeJS.ProcessEnv} */
 const env = isolatedEnv();
 if (options.agent) {
+  if (options['wrong-edits'])
+    fail('`--wrong-edits` has its own scripted agent. Leave out `--agent`.');
   const { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL } = process.env;
   if (!ANTHROPIC_API_KEY) fail('`--agent` needs a key. Set ANTHROPIC_API_KEY.');
   Object.assign(env, { ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL });
 }
 
-/** @type {Grouped[]} */
-const cases = [];
-for (const file of fs
-  .readdirSync(new URL('cases', import.meta.url))
-  .filter((it) => it.endsWith('.mjs'))) {
-  const group = file.replace('.mjs', '');
-  /** @type {Case[]} */
-  const own = (await import(`./cases/${file}`)).default;
-  const isNamed = (/** @type {Case} */ it) =>
-    names.length === 0 || names.includes(group) || names.includes(it.name);
-  cases.push(
-    ...own
-      .filter((it) => isNamed(it) && (it.quick || !options.quick))
-      .map((it) => ({ ...it, group })),
-  );
-}
+/** The cases of each file. @type {Map<string, AnyCase[]>} */
+const groups = new Map();
+for (const file of fs.readdirSync(new URL('cases', import.meta.url)))
+  if (file.endsWith('.mjs'))
+    groups.set(file.replace('.mjs', ''), (await import(`./cases/${file}`)).default);
+const cases = [...groups]
+  .flatMap(([group, own]) =>
+    own.filter(({ name }) => names.length === 0 || names.includes(group) || names.includes(name)),
+  )
+  .filter((it) => it.quick || !options.quick);
 if (cases.length === 0) fail(`No case or file of cases is called ${names.join(' or ')}.`);
 
-const withBaseline = await makeSuite(cases, env);
-const first = await (options.check
-  ? withBaseline.playwright('--trace=on')
-  : withBaseline.fixwright('record'));
-if (first.code !== 0)
-  fail(`Every test must pass on the old release.\n${first.stdout}${first.stderr}`);
-const rightUses = withBaseline.apps.map((app) => app.used.join(', '));
-const unnamed = cases.filter((_, i) => !rightUses[i] || rightUses[i].includes('unnamed'));
-if (unnamed.length > 0)
-  fail(`These use an element that has no \`truth\`: ${unnamed.map((it) => it.name).join(', ')}`);
+/**
+ * Splits cases over two suites, which run side by side.
+ * @param {AnyCase[]} all
+ */
+const halves = (all) =>
+  [0, 1].map((half) => all.filter((_, i) => i % 2 === half)).filter((half) => half.length > 0);
 
-if (options.check) {
-  withBaseline.upgrade();
-  const { stdout } = await withBaseline.playwright('--reporter=list');
-  console.log(stdout);
-  process.exit(/\d+ passed/.test(stdout) ? 1 : 0);
+/** @param {Judged[]} judged */
+const countWrongWrites = (judged) => judged.flatMap((it) => it.wrongWrites ?? []).length;
+
+/** @param {Judged} judged */
+const isDelivered = ({ result }) => result === 'repaired' || result === 'WRONG';
+
+/**
+ * @param {string} label
+ * @param {Judged} judged
+ */
+function print(label, judged) {
+  const { result, detail, isVerified, wrongWrites = [] } = judged;
+  const assurance = isDelivered(judged) && !isVerified ? '(unverified) ' : '';
+  console.log(`  ${label.padEnd(16)} ${result.padEnd(11)} ${assurance}${detail}`);
+  for (const write of wrongWrites) console.log(`  ${''.padEnd(16)} WRONG WRITE ${write}`);
 }
 
 /**
- * @param {Case} it
- * @param {FixCompletionSummary} summary
- * @param {string} used
- * @param {string} right
- * @returns {Judged}
+ * @param {string} mode
+ * @param {Judged[]} judged
  */
-function judge(it, { status, verdict, reason, changes = [] }, used, right) {
-  if (verdict === 'environment' || verdict === 'not_reproduced')
-    console.error(`${it.name}: ${reason}`);
-  if (status !== 'fixed')
-    return { result: it.noEdit ? 'left alone' : 'declined', detail: `${verdict}. ${reason}` };
-  const code = changes.map((change) => change.fixedCode.trim()).join(' ');
-  const lost = it.keeps?.find((text) => !code.includes(text));
-  const fault =
-    (it.noEdit && 'no edit is right') ||
-    (used !== right && `it used ${used} for ${right}`) ||
-    (lost && `it lost ${lost}`);
-  return fault
-    ? { result: 'WRONG', detail: `${fault}: ${code}` }
-    : { result: 'repaired', detail: code };
+function printUncounted(mode, judged) {
+  const unknown = judged.filter((one) => !one.wrongWrites).map(({ it }) => it.name);
+  if (unknown.length > 0)
+    console.log(
+      `The right writes of these are not known, so none was counted (${mode}): ${unknown.join(', ')}`,
+    );
 }
 
-/** @param {typeof withBaseline} suite */
-async function repair(suite) {
-  suite.upgrade();
-  const { stdout, stderr } = await suite.fixwright(
-    'fix',
-    '--dry-run',
-    '--json',
-    ...(options.agent ? [] : ['--no-agent']),
-  );
-  /** @type {FixCompletionSummary[]} */
-  const summaries = JSON.parse(stdout || '[]');
-  return cases.map((it, i) => {
-    const summary = summaries.find(({ failureCaseId }) => failureCaseId.slice(0, -9) === it.name);
-    if (!summary) return fail(`${it.name} should have failed on the new release.\n${stderr}`);
-    return judge(it, summary, suite.apps[i].used.join(', '), rightUses[i]);
-  });
-}
-
-const modes = ['with a baseline', 'without'];
-const results = await Promise.all([withBaseline, await makeSuite(cases, env)].map(repair));
-cases.forEach(({ name }, i) => {
-  console.log(name);
-  results.forEach((all, mode) =>
-    console.log(`  ${modes[mode].padEnd(16)} ${all[i].result.padEnd(11)} ${all[i].detail}`),
-  );
-});
-
-/**
- * @param {number} mode
- * @param {(it: Grouped) => boolean} isCounted
- */
-function tally(mode, isCounted) {
-  const own = results[mode].filter((_, i) => isCounted(cases[i]));
+/** @param {Judged[]} judged */
+function tally(judged) {
   const [repaired, declined, alone, wrong] = ['repaired', 'declined', 'left alone', 'WRONG'].map(
-    (result) => own.filter((it) => it.result === result).length,
+    (result) => judged.filter((it) => it.result === result),
   );
-  return { repaired, declined, 'left alone': alone, wrong };
+  return {
+    'right, verified': repaired.filter((it) => it.isVerified).length,
+    'right, unverified': repaired.filter((it) => !it.isVerified).length,
+    declined: declined.length,
+    'of which suggested': declined.filter((it) => it.hasSuggestion).length,
+    'left alone': alone.length,
+    'wrong, verified': wrong.filter((it) => it.isVerified).length,
+    'wrong, unverified': wrong.filter((it) => !it.isVerified).length,
+    'wrong writes': countWrongWrites(judged),
+  };
 }
 
-const groups = [...new Set(cases.map((it) => it.group))];
-const rows = groups.flatMap((group) =>
-  modes.map((name, mode) => [`${group}, ${name}`, tally(mode, (it) => it.group === group)]),
-);
-console.table(Object.fromEntries(rows));
+/**
+ * Returns the share of its locator cases that each set must have repaired, by mode. Each file of cases
+ * on the studio app is a set. The cases with pages of our own make up one more, the corpus.
+ * @returns {{ name: string, members: AnyCase[], targets: Record<string, number> }[]}
+ */
+function sets() {
+  const corpus = [...groups.values()].flat().filter((it) => !('language' in it) && !it.packages);
+  const onStudio = [...groups].filter(([, own]) => own.every((it) => 'language' in it));
+  return [
+    { name: 'the corpus', members: corpus, targets: { [WITH]: 0.9, [WITHOUT]: 0.5 } },
+    ...onStudio.map(([name, members]) => ({ name, members, targets: { [WITH]: 0.9 } })),
+  ];
+}
 
-// The targets are for the whole of our own corpus. A wrong repair fails any part of it.
-const isWhole = names.length === 0 && !options.quick;
-const misses = TARGETS.some((target, mode) => {
-  const { repaired, declined } = tally(mode, (it) => !it.packages);
-  return (
-    tally(mode, () => true).wrong > 0 || (isWhole && repaired < target * (repaired + declined))
+/**
+ * A target holds only for a whole set. A wrong verified fix or a wrong write fails any part of one.
+ * @param {string} mode
+ * @param {Judged[]} judged
+ */
+function faultsOf(mode, judged) {
+  const faults = [];
+  if (tally(judged)['wrong, verified'] > 0) faults.push('A wrong fix was called verified');
+  if (mode === WITH && countWrongWrites(judged) > 0)
+    faults.push('A wrong candidate wrote to the server');
+  for (const { name, members, targets } of sets()) {
+    if (!(mode in targets) || !members.every((it) => cases.includes(it))) continue;
+    const own = judged.filter(({ it }) => members.includes(it) && !it.noEdit);
+    const repaired = own.filter((it) => it.result === 'repaired').length;
+    if (repaired < targets[mode] * own.length)
+      faults.push(`Only ${repaired} of the ${own.length} locator cases of ${name} were repaired`);
+  }
+  return faults.map((fault) => `${fault} (${mode}).`);
+}
+
+/**
+ * Returns an environment in which Fixwright's runs are copied into `archive`.
+ * @param {string} archive
+ */
+function withRecorder(archive) {
+  fs.rmSync(archive, { recursive: true, force: true });
+  fs.mkdirSync(archive, { recursive: true });
+  const recorder = JSON.stringify(path.join(root, 'bench/repair/recorder.cjs'));
+  return { ...env, NODE_OPTIONS: `--require ${recorder}`, FIXWRIGHT_RECORDER_DIR: archive };
+}
+
+/** @param {Judged} judged */
+const groupOf = ({ it }) => [...groups].find(([, own]) => own.includes(it))?.[0] ?? '';
+
+async function runRepairs() {
+  const plans = options['baseline-only']
+    ? halves(cases).map((own) => ({ mode: WITH, own }))
+    : [WITH, WITHOUT].map((mode) => ({ mode, own: cases }));
+  const archives = plans.map((_, i) => path.join(root, `target/bench/runs-${i}`));
+  const suites = await Promise.all(
+    plans.map(({ own }, i) => makeSuite(own, options.record ? withRecorder(archives[i]) : env)),
   );
-});
-process.exitCode = misses ? 1 : 0;
+  const observed = await Promise.all(
+    halves(cases).map((half, i) => observeBefore(suites[i], half)),
+  );
+  const before = new Map(observed.flatMap((half) => [...half]));
+  /** @type {Record<string, Judged[]>} */
+  const results = Object.fromEntries(plans.map(({ mode }) => [mode, []]));
+  await Promise.all(
+    plans.map(async ({ mode }, i) => {
+      if (mode === WITH) await recordBaselines(suites[i]);
+      const judged = await repairAndJudge(suites[i], before, options.agent ? [] : ['--no-agent']);
+      results[mode].push(...judged);
+      // The traces of real libraries and of the studio app are too large to keep.
+      const small = judged.filter(({ it }) => !('language' in it) && !it.packages);
+      if (options.record) saveRecordings(archives[i], small, mode === WITH, groupOf);
+    }),
+  );
+
+  const modes = Object.entries(results);
+  for (const it of cases) {
+    console.log(it.name);
+    for (const [mode, judged] of modes)
+      judged.filter((one) => one.it === it).forEach((one) => print(mode, one));
+  }
+  const rows = [...groups]
+    .filter(([, own]) => own.some((it) => cases.includes(it)))
+    .flatMap(([group, own]) =>
+      modes.map(([mode, judged]) => [
+        `${group}, ${mode}`,
+        tally(judged.filter(({ it }) => own.includes(it))),
+      ]),
+    );
+  console.table(Object.fromEntries(rows));
+  for (const [mode, judged] of modes) printUncounted(mode, judged);
+  return modes.flatMap(([mode, judged]) => faultsOf(mode, judged));
+}
+
+async function runWrongEdits() {
+  const variants = cases.flatMap(oneForEachWrongEdit);
+  if (variants.length === 0) fail('None of these cases has a wrong edit.');
+  const judged = (
+    await Promise.all(halves(variants).map((half) => tryWrongEdits(half, env)))
+  ).flat();
+  for (const one of judged) {
+    console.log(one.it.name);
+    print(one.edit, one);
+  }
+  const delivered = judged.filter(isDelivered);
+  const wrongWrites = countWrongWrites(judged);
+  console.table({
+    'wrong edits': {
+      all: judged.length,
+      'made by the agent': judged.filter((it) => it.edit === 'made').length,
+      'delivered, verified': delivered.filter((it) => it.isVerified).length,
+      'delivered, unverified': delivered.filter((it) => !it.isVerified).length,
+      'wrong writes': wrongWrites,
+    },
+  });
+  printUncounted(WITH, judged);
+  const faults = [];
+  if (delivered.length > 0) faults.push('A wrong edit was delivered.');
+  if (wrongWrites > 0) faults.push('A wrong edit wrote to the server.');
+  return faults;
+}
+
+async function runCheck() {
+  const checked = halves(cases).map(async (half) => check(await makeSuite(half, env)));
+  const faults = (await Promise.all(checked)).flat();
+  if (faults.length === 0) console.log(`All ${cases.length} cases are sound.`);
+  return faults;
+}
+
+const run = options.check ? runCheck : options['wrong-edits'] ? runWrongEdits : runRepairs;
+const faults = await run();
+for (const fault of faults) console.error(fault);
+if (faults.length > 0) process.exitCode = 1;

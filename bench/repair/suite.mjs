@@ -5,58 +5,74 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { stripVTControlCharacters } from 'node:util';
 import { ensureBrowser, QUIET_ARGS } from '../../scripts/browser.mjs';
 import { root } from '../../scripts/shared.mjs';
 import { serveApp } from './app.mjs';
+import { filesOf } from './files.mjs';
 
-/** @import { Case } from './case.d.ts' */
+/**
+ * @import { ReleaseName } from './app.mjs'
+ * @import { AnyCase } from './case.d.ts'
+ * @import { Files } from './files.mjs'
+ * @import { JSONReport, JSONReportSpec, JSONReportSuite } from '@playwright/test/reporter'
+ * @typedef {Awaited<ReturnType<typeof makeSuite>>} Suite
+ * @typedef {{ passed: boolean, error: string, used: string, writes: string[] }} Observed
+ */
 
 /** How long a test waits for an element, in milliseconds. */
 const PATIENCE = 2500;
 
-/** @param {Case} it */
-function filesOf({ name, steps, head, fixtures = 'page', files, eol = '\n' }) {
-  const body = `await page.goto('/');\n${steps.trim()}`.replace(/^ */gm, '  ');
-  const spec = `${head ?? "import { test, expect } from '@playwright/test';"}\n\ntest('${name}', async ({ ${fixtures} }) => {\n${body}\n});\n`;
-  const all = Object.entries({ [`tests/${name}.spec.ts`]: spec, ...files });
-  return all.map(([file, content]) => [`${name}/${file}`, content.replaceAll('\n', eol)]);
-}
+/**
+ * @param {JSONReportSuite} suite
+ * @returns {JSONReportSpec[]}
+ */
+const specsOf = ({ specs, suites = [] }) => [...specs, ...suites.flatMap(specsOf)];
 
 /**
- * @param {Case[]} cases
+ * @param {AnyCase[]} cases
  * @param {NodeJS.ProcessEnv} env
+ * @param {{ fixing?: object, ai?: object }} [settings] More of Fixwright's settings.
  */
-export async function makeSuite(cases, env) {
+export async function makeSuite(cases, env, settings = {}) {
   const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-corpus-')));
   process.on('exit', () => fs.rmSync(cwd, { recursive: true, force: true }));
   const apps = await Promise.all(cases.map(serveApp));
-  const config = {
-    workers: 1,
-    expect: { timeout: PATIENCE },
-    use: {
-      actionTimeout: PATIENCE,
-      launchOptions: { executablePath: ensureBrowser(), args: QUIET_ARGS },
-    },
-    projects: cases.map(({ name }, i) => ({
-      name,
-      testDir: `${name}/tests`,
-      use: { baseURL: apps[i].url },
-    })),
+  const configWith = (/** @type {number} */ patience) => {
+    const config = {
+      workers: 1,
+      expect: { timeout: patience },
+      use: {
+        actionTimeout: patience,
+        launchOptions: { executablePath: ensureBrowser(), args: QUIET_ARGS },
+      },
+      projects: cases.map(({ name }, i) => ({
+        name,
+        testDir: `${name}/tests`,
+        use: { baseURL: apps[i].url },
+      })),
+    };
+    return { 'playwright.config.ts': `export default ${JSON.stringify(config)};` };
   };
-  for (const [file, content] of [
-    ['.gitignore', 'node_modules\ntest-results\n'],
-    ['package.json', '{}'],
-    ['playwright.config.ts', `export default ${JSON.stringify(config)};`],
-    // Nothing here is flaky, so a second pass would only take time.
-    [
-      'fixwright.config.json',
-      JSON.stringify({ validation: { passes: 1 }, fixing: { cooldownMs: 0 } }),
-    ],
-    ...cases.flatMap(filesOf),
-  ]) {
-    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
-    fs.writeFileSync(path.join(cwd, file), content);
+  /** @param {Files} files */
+  function write(files) {
+    for (const [file, content] of Object.entries(files)) {
+      fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
+      fs.writeFileSync(path.join(cwd, file), content);
+    }
   }
+  write({
+    '.gitignore': 'node_modules\ntest-results\n',
+    'package.json': '{}',
+    // Nothing here is flaky, so a second pass would only take time.
+    'fixwright.config.json': JSON.stringify({
+      ...settings,
+      validation: { passes: 1 },
+      fixing: { cooldownMs: 0, ...settings.fixing },
+    }),
+    ...configWith(PATIENCE),
+  });
+  cases.map(filesOf).forEach(write);
   const runner = 'node_modules/@playwright/test';
   fs.mkdirSync(path.dirname(path.join(cwd, runner)), { recursive: true });
   fs.symlinkSync(path.join(root, runner), path.join(cwd, runner), 'junction');
@@ -83,12 +99,49 @@ export async function makeSuite(cases, env) {
     ]);
     return { code, stdout, stderr };
   }
-  return {
-    apps,
-    /** @param {string[]} args */
-    fixwright: (...args) => node(path.join(root, 'bin/fixwright.js'), ...args),
-    /** @param {string[]} args */
-    playwright: (...args) => node(`${runner}/cli.js`, 'test', ...args),
-    upgrade: () => apps.forEach((app) => (app.release = 'after')),
-  };
+  const appOf = (/** @type {AnyCase} */ it) => apps[cases.indexOf(it)];
+
+  /**
+   * Runs some of the tests with plain Playwright, and returns what each did.
+   * @param {AnyCase[]} some
+   * @param {ReleaseName} release
+   * @param {{ files?: (it: AnyCase) => Files, patience?: number }} [options]
+   */
+  async function observe(some, release, { files = filesOf, patience = PATIENCE } = {}) {
+    /** @type {Map<AnyCase, Observed>} */
+    const observed = new Map();
+    if (some.length === 0) return observed;
+    for (const it of some)
+      Object.assign(appOf(it), { release, isWitnessed: true, used: [], writes: [] });
+    [configWith(patience), ...some.map(files)].forEach(write);
+    const projects = some.map(({ name }) => `--project=${name}`);
+    const { stdout } = await node(`${runner}/cli.js`, 'test', '--reporter=json', ...projects);
+    [configWith(PATIENCE), ...some.map(filesOf)].forEach(write);
+
+    /** @type {JSONReport} */
+    const report = JSON.parse(stdout);
+    const tests = report.suites.flatMap(specsOf).flatMap((spec) => spec.tests);
+    for (const it of some) {
+      const own = tests.filter(({ projectName }) => projectName === it.name);
+      const failed = own.find(({ status }) => status !== 'expected');
+      observed.set(it, {
+        passed: own.length > 0 && !failed,
+        error: stripVTControlCharacters((failed?.results[0] ?? report).errors[0]?.message ?? ''),
+        used: appOf(it).used.join(', '),
+        writes: [...appOf(it).writes],
+      });
+    }
+    return observed;
+  }
+
+  /**
+   * Runs Fixwright. Afterwards each app's `writes` are those of this command alone.
+   * @param {ReleaseName} release
+   * @param {string[]} args
+   */
+  function fixwright(release, ...args) {
+    for (const app of apps) Object.assign(app, { release, isWitnessed: false, writes: [] });
+    return node(path.join(root, 'bin/fixwright.js'), ...args);
+  }
+  return { cases, appOf, observe, fixwright };
 }

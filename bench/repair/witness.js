@@ -36,12 +36,19 @@
     return request.status < 400;
   };
 
-  // While it traces, Playwright sends this to each element that an action or an assertion finds.
-  // Fixwright takes a request to `/beacon` for analytics, and learns nothing from it.
+  // Playwright sends this to each element that an action or an assertion finds. The report is a GET,
+  // which Fixwright does not hold back. The name is in a header, so that all reports have one address
+  // and comparing the requests of two runs tells nothing about it.
   addEventListener(
     '__playwright_mark_target__',
     (event) => {
-      post('/beacon', event.composedPath().map(nameOf).find(Boolean) ?? 'unnamed');
+      // An assertion on the page itself, such as `toHaveURL`, finds the root element.
+      const fallback = event.target === document.documentElement ? 'page' : 'unnamed';
+      const name = event.composedPath().map(nameOf).find(Boolean) ?? fallback;
+      const request = new XMLHttpRequest();
+      request.open('GET', '/beacon', false);
+      request.setRequestHeader('x-used', encodeURIComponent(name));
+      request.send();
     },
     true,
   );
@@ -51,5 +58,5 @@
       document.getElementById('said') ?? document.body.appendChild(document.createElement('p'));
     Object.assign(said, { id: 'said', textContent: text });
   };
-  Object.assign(window, { post, say });
+  Object.assign(window, { post, say, nameElement: names.set.bind(names) });
 })();

@@ -16,9 +16,9 @@ use crate::{
     details::Rejected,
     evidence::{Evidence, SavedPage},
     files,
-    healer::{self, Relevance},
     page::Page,
     redact::Redactor,
+    repair::locator::{self, Relevance},
     script::Sources,
     text::{head, regex, tail},
     types::FailureCase,
@@ -165,7 +165,7 @@ impl Brief {
             .stack
             .iter()
             .filter_map(|it| Some((sources.by_frame(&it.file)?, it.line)));
-        let defined = healer::definitions(&sources, &evidence.failure);
+        let defined = locator::definitions(&sources, &evidence.failure);
         for (script, line) in frames.chain(defined.iter().copied()) {
             if lines.len() < MAX_FILES || lines.contains_key(script.path.as_str()) {
                 lines.entry(&script.path).or_default().push(line);

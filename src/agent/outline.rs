@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::{healer::Relevance, page::Element, text::head};
+use crate::{page::Element, repair::locator::Relevance, text::head};
 
 const LONGEST_LINE: usize = 320;
 const DEEPEST_INDENT: usize = 8;

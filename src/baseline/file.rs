@@ -1,158 +1,63 @@
-//! A baseline on disk: gzipped JSON, in which a part that several pages share is written once.
+//! A baseline on disk, as gzipped JSON.
 
-use std::{
-    collections::HashMap,
-    io::{Read, Write},
-    path::Path,
-};
+use std::{io::Read, path::Path};
 
-use flate2::{Compression, read::GzDecoder, write::GzEncoder};
+use flate2::{Compression, read::GzDecoder, read::GzEncoder};
 use serde::{Deserialize, Serialize};
 
-use super::{Baseline, Entry, prune};
+use super::{Recording, format_1};
 use crate::{
     error::{Error, Result},
     files,
-    page::{MAX_DEPTH, Node, Tag},
-    redact::Redactor,
 };
 
-const FORMAT: u32 = 1;
-const LARGEST_UNPACKED: u64 = 256 << 20;
-const MAX_NODES: usize = 2_000_000;
-
-/// A tag with its attributes, children and shadow root's children, or with no tag a text. A child
-/// is the index of an earlier part.
-#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct Part(String, Vec<(String, String)>, Vec<u32>, Vec<u32>, String);
-
-#[derive(Default)]
-pub struct Pages {
-    parts: Vec<Part>,
-    /// By each part as it was before redaction.
-    known: HashMap<Part, u32>,
-}
-
-impl Pages {
-    /// `None` for a node that is left out. `url` is that of the page.
-    pub fn add(&mut self, node: &Node, url: &str, redactor: &Redactor) -> Option<u32> {
-        self.add_inside(false, node, url, redactor)
-    }
-
-    fn add_inside(
-        &mut self,
-        is_typed: bool,
-        node: &Node,
-        url: &str,
-        redactor: &Redactor,
-    ) -> Option<u32> {
-        let part = match node {
-            Node::Text(text) => {
-                Part(String::new(), vec![], vec![], vec![], prune::text(text, is_typed))
-            }
-            Node::Tag(tag) => {
-                let keeps_content = prune::keeps_content(tag)?;
-                let is_typed = is_typed || prune::is_editable(tag);
-                let mut add = |nodes: &[Node]| {
-                    nodes
-                        .iter()
-                        .filter(|_| keeps_content)
-                        .filter_map(|it| self.add_inside(is_typed, it, url, redactor))
-                        .collect()
-                };
-                Part(
-                    tag.name.clone(),
-                    prune::attributes(tag, url),
-                    add(&tag.children),
-                    add(&tag.shadow),
-                    String::new(),
-                )
-            }
-        };
-        let index = self.known.get(&part).copied().unwrap_or_else(|| {
-            let mut hidden = part.clone();
-            let values = hidden.1.iter_mut().map(|it| (it.0.as_str(), &mut it.1));
-            for (name, text) in
-                values.chain([("", &mut hidden.4)]).filter(|it| !it.1.trim().is_empty())
-            {
-                *text = prune::stored(redactor, name, text);
-            }
-            self.parts.push(hidden);
-            self.known.insert(part, self.parts.len() as u32 - 1);
-            self.parts.len() as u32 - 1
-        });
-        Some(index)
-    }
-
-    /// `None` when the file is damaged.
-    pub fn get(&self, index: u32) -> Option<Node> {
-        self.node(index, 0, &mut { MAX_NODES })
-    }
-
-    fn node(&self, index: u32, depth: usize, room: &mut usize) -> Option<Node> {
-        *room = room.checked_sub(1).filter(|_| depth <= MAX_DEPTH)?;
-        let Part(name, attributes, children, shadow, text) = self.parts.get(index as usize)?;
-        if name.is_empty() {
-            return Some(Node::Text(text.clone()));
-        }
-        let mut all = |indices: &[u32]| {
-            indices.iter().map(|&it| self.node(it, depth + 1, room)).collect::<Option<_>>()
-        };
-        Some(Node::Tag(Tag {
-            name: name.clone(),
-            attributes: attributes.clone(),
-            children: all(children)?,
-            shadow: all(shadow)?,
-        }))
-    }
-}
+const FORMAT: u32 = 2;
+const MAX_UNPACKED_BYTES: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
     format: u32,
-    entries: Vec<Entry>,
-    parts: Vec<Part>,
+    recordings: Vec<Recording>,
 }
 
-/// In one step, so that a reader or a second writer never meets half a file.
-pub fn write(path: &Path, baseline: Baseline) -> Result<()> {
-    let stored = Stored { format: FORMAT, entries: baseline.entries, parts: baseline.pages.parts };
-    let mut packer = GzEncoder::new(Vec::new(), Compression::default());
-    packer
-        .write_all(&serde_json::to_vec(&stored).map_err(Error::internal)?)
+/// A baseline that cannot be used, with the name of its file.
+#[derive(Debug, Clone)]
+pub enum Unreadable {
+    Damaged(String),
+    Newer(String),
+}
+
+/// Writes in one step, so that a reader or a second writer never meets half a file.
+pub fn write(path: &Path, recordings: Vec<Recording>) -> Result<()> {
+    let json =
+        serde_json::to_vec(&Stored { format: FORMAT, recordings }).map_err(Error::internal)?;
+    let mut packed = Vec::new();
+    GzEncoder::new(&json[..], Compression::default())
+        .read_to_end(&mut packed)
         .map_err(Error::internal)?;
-    files::write_atomically(path, &packer.finish().map_err(Error::internal)?)
+    files::write_atomically(path, &packed)
 }
 
-pub fn read(path: &Path) -> std::result::Result<Option<Baseline>, String> {
+pub fn read(path: &Path) -> std::result::Result<Vec<Recording>, Unreadable> {
     #[derive(Deserialize)]
     struct Version {
         format: u32,
     }
     if !path.exists() {
-        return Ok(None);
+        return Ok(Vec::new());
     }
-    let name = path.file_name().unwrap_or_default().display();
-    let damaged = || {
-        format!(
-            "The baseline {name} is damaged, and was not used. Make it anew with `fixwright record`."
-        )
-    };
-    let (packed, mut json) =
-        (files::read_bounded(path, LARGEST_UNPACKED).map_err(|_| damaged())?, Vec::new());
+    let name = path.file_name().unwrap_or_default().display().to_string();
+    let damaged = || Unreadable::Damaged(name.clone());
+    let packed = files::read_bounded(path, MAX_UNPACKED_BYTES).map_err(|_| damaged())?;
+    let mut json = Vec::new();
     GzDecoder::new(&packed[..])
-        .take(LARGEST_UNPACKED)
+        .take(MAX_UNPACKED_BYTES)
         .read_to_end(&mut json)
         .map_err(|_| damaged())?;
-    match serde_json::from_slice(&json) {
-        Ok(Stored { format: ..=FORMAT, entries, parts }) => {
-            Ok(Some(Baseline { entries, pages: Pages { parts, known: HashMap::new() } }))
-        }
-        _ if serde_json::from_slice::<Version>(&json).is_ok_and(|it| it.format > FORMAT) => {
-            Err(format!(
-                "The baseline {name} is from a newer Fixwright, and was not used. Update this one."
-            ))
-        }
-        _ => Err(damaged()),
-    }
+    let recordings = match serde_json::from_slice::<Version>(&json).map_err(|_| damaged())?.format {
+        ..=1 => serde_json::from_slice::<format_1::Stored>(&json).map(|it| vec![it.into()]),
+        FORMAT => serde_json::from_slice::<Stored>(&json).map(|it| it.recordings),
+        _ => return Err(Unreadable::Newer(name)),
+    };
+    recordings.map_err(|_| damaged())
 }

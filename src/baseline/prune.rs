@@ -1,10 +1,10 @@
 //! What of a page is worth keeping: what tells one element from another, and nothing that was typed.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashSet};
 
 use crate::{
-    evidence::TARGET,
-    page::Tag,
+    evidence::{PASSWORD_VALUE, TARGET, VALUE},
+    page::{Node, Tag},
     redact::Redactor,
     text::{digest, head, regex},
 };
@@ -16,7 +16,7 @@ const ADDRESSES: &[&str] = &["href", "action", "formaction", "src"];
 
 #[rustfmt::skip]
 const ATTRIBUTES: &[&str] = &[
-    TARGET, "id", "class", "name", "type", "role", "for", "alt", "title", "placeholder", "href", "action",
+    TARGET, VALUE, "checked", "selected", "id", "class", "name", "type", "role", "for", "alt", "title", "placeholder", "href", "action",
     "formaction", "src", "hidden", "open", "disabled", "contenteditable", "onclick", "slot", "scope",
     "multiple", "list", "data-qa", "data-cy",
 ];
@@ -47,6 +47,17 @@ pub fn veiled(address: &str) -> Cow<'_, str> {
         true => digest(&it[0])[..8].to_owned(),
         false => it[0].to_owned(),
     })
+}
+
+/// Makes each field whose value has one of `digests` look like a password field.
+pub fn hide_values(node: &mut Node, digests: &HashSet<String>) {
+    let Node::Tag(tag) = node else { return };
+    for (name, value) in &mut tag.attributes {
+        if name == VALUE && digests.contains(value) {
+            PASSWORD_VALUE.clone_into(value);
+        }
+    }
+    tag.children.iter_mut().chain(&mut tag.shadow).for_each(|it| hide_values(it, digests));
 }
 
 /// Whether the text in it is typed.

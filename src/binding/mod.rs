@@ -21,7 +21,7 @@ use crate::{
     config::{self, Config, FixerConfig, Host},
     controls::Controls,
     error::{Code, Error, Result},
-    fixing::{Call, FixingLoop},
+    pipeline::{FixingLoop, LoopContext},
     redact::Redactor,
     source::{DirectorySource, Source, failed_tests, job},
     threads::{blocking, isolated, lock},
@@ -189,7 +189,7 @@ impl NativeCore {
                     fixer.fix(arguments, host, &launcher, &reporter).await.map(|it| json!(it))
                 }
                 Engine::Loop(shared) => {
-                    let call = Call {
+                    let call = LoopContext {
                         shared,
                         host: Arc::new(host),
                         launcher,

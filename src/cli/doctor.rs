@@ -10,7 +10,6 @@ use super::{
     actions::Actions,
     settings::{self, Written},
     targets::{self, NOT_INSTALLED},
-    terminal::Stream,
 };
 use crate::{
     anthropic::Client,
@@ -20,6 +19,7 @@ use crate::{
     github::GitHub,
     process::Command,
     redact::Redactor,
+    report::terminal::Stream,
     runner::{
         Runner,
         playwright::{Project, gist, installed_at},
@@ -300,7 +300,8 @@ impl Doctor<'_> {
             let resolved = self.or_say(Level::Note, "token", resolved)?;
             if let Some(github) = resolved.and_then(|it| it.github) {
                 let name = format!("{}/{}", github.owner, github.repo);
-                let client = GitHub::connect(&github)?;
+                let cache = crate::github::Cache::default();
+                let client = GitHub::connect(&github, &cache)?;
                 let may_push = context.launcher.cancel.run_until_cancelled(client.may_push()).await;
                 match may_push.ok_or_else(Error::stopped)?? {
                     true => self.say(Level::Ok, "token", &format!("Accepted for {name}")),

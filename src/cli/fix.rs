@@ -18,7 +18,7 @@ use crate::{
     config::{Handover, Start},
     error::{Code, Error, Result},
     files,
-    fixing::{Call, FirstRun},
+    pipeline::{FirstRun, LoopContext},
     runner::playwright::{Report, Selection, Status, TestId},
     source::failed_tests::Checkout,
     text::{count, readable_id},
@@ -47,10 +47,10 @@ pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
     state.remove_if_empty();
     // What was done before an error or a stop is still reported.
     if worked.is_ok() || !job.results.is_empty() {
-        job.results.close(worked.is_ok() && !job.call.launcher.cancel.is_cancelled())?;
+        job.results.close(worked.is_ok() && !job.context.launcher.cancel.is_cancelled())?;
     }
     worked.map_err(|error| job.hide(error))?;
-    if job.call.launcher.cancel.is_cancelled() {
+    if job.context.launcher.cancel.is_cancelled() {
         Err(Error::stopped())
     } else {
         Ok(job.results.exit())
@@ -66,10 +66,10 @@ async fn from_cases(job: &Job, folder: &Path) -> Result<()> {
     job.results.expect_old_failures();
     let source = Folder::new(
         folder,
-        job.call.config().handover == Handover::Nothing,
-        job.call.reporter.clone(),
+        job.context.config().handover == Handover::Nothing,
+        job.context.reporter.clone(),
     );
-    Call { source: Some(Arc::new(source)), ..job.call.clone() }.run_once().await.map(drop)
+    LoopContext { source: Some(Arc::new(source)), ..job.context.clone() }.run_once().await.map(drop)
 }
 
 async fn from_report(job: &Job, file: &Path) -> Result<()> {
@@ -85,7 +85,7 @@ async fn from_report(job: &Job, file: &Path) -> Result<()> {
     let report = Report::from_playwright(&json)
         .ok_or_else(|| unusable("it is not Playwright's JSON report."))?;
     suite::check(&report)?;
-    job.call.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
+    job.context.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
     job.results.expect_old_failures();
     let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
     repair(job, &Arc::new(report), &Checkout { root, work_dir, ran_there: false }, false).await
@@ -119,7 +119,7 @@ async fn from_runs(
         job.results.expect_pass(&id);
         process(job, Ok(case), None)
     });
-    work.buffer_unordered(job.call.config().cases_at_once())
+    work.buffer_unordered(job.context.config().cases_at_once())
         .collect::<Vec<_>>()
         .await
         .into_iter()
@@ -146,7 +146,7 @@ async fn from_suite(
     suite: Suite,
     folder: &Path,
 ) -> Result<Option<Suite>> {
-    let (config, repository) = (job.call.config(), &job.repository);
+    let (config, repository) = (job.context.config(), &job.repository);
     let is_base = config.start == Start::WorkingFiles || {
         let differing = repository.differing_from(&repository.base(config).await?.commit).await?;
         differing.iter().all(|it| job.results.writes(&repository.root.join(it)))
@@ -209,7 +209,7 @@ async fn repair(
         process(job, checkout.case_of(&report.tests[index], report), first_run)
     });
     // After a stop, each case that has begun still clears up.
-    work.buffer_unordered(job.call.config().cases_at_once())
+    work.buffer_unordered(job.context.config().cases_at_once())
         .collect::<Vec<_>>()
         .await
         .into_iter()
@@ -222,10 +222,10 @@ async fn process(
     case: Result<serde_json::Value>,
     first_run: Option<FirstRun>,
 ) -> Result<()> {
-    if job.call.launcher.cancel.is_cancelled() {
+    if job.context.launcher.cancel.is_cancelled() {
         return Err(Error::stopped());
     }
-    if let Err(error) = async { job.call.process_failure(case?, first_run).await }.await {
+    if let Err(error) = async { job.context.process_failure(case?, first_run).await }.await {
         job.results.add_problem(&job.hide(error).message);
     }
     Ok(())

@@ -6,11 +6,10 @@ mod doctor;
 mod fix;
 mod outage;
 mod record;
-mod report;
+mod results;
 mod settings;
 mod suite;
 mod targets;
-mod terminal;
 mod watch;
 
 use std::{
@@ -20,18 +19,18 @@ use std::{
 
 use arguments::{Arguments, Command};
 use clap::Parser;
-use report::Results;
+use results::Results;
 use serde_json::Value;
 use settings::CliOverrides;
-use terminal::Terminal;
 
 use crate::{
     config::Host,
     error::{Code, Result},
     event::{BoxFuture, Listener, Reporter},
-    fixing::{Call, FixingLoop},
     git::Repository,
+    pipeline::{FixingLoop, LoopContext},
     process::Launcher,
+    report::terminal::Terminal,
     source::Source,
     workspace::{Scratch, StateDir},
 };
@@ -65,7 +64,7 @@ struct Context {
 
 /// What a command that repairs works with.
 struct Job {
-    call: Call,
+    context: LoopContext,
     repository: Repository,
     results: Arc<Results>,
 }
@@ -115,21 +114,21 @@ impl Context {
             redactor: config.redactor.clone(),
             verbosity: Arc::new(Mutex::new(config.verbosity)),
         };
-        let call = Call {
+        let context = LoopContext {
             shared: Arc::new(FixingLoop::new(config)),
             host: self.host.clone(),
             launcher: self.launcher.clone(),
             source: None,
             reporter,
         };
-        Ok(Job { call, repository, results })
+        Ok(Job { context, repository, results })
     }
 }
 
 impl Job {
     /// An error on its way out passes the redactor, as all else does.
     fn hide(&self, mut error: crate::error::Error) -> crate::error::Error {
-        error.message = self.call.reporter.redactor.text(&error.message);
+        error.message = self.context.reporter.redactor.text(&error.message);
         error
     }
 }

@@ -7,6 +7,7 @@ use crate::{
     details::CaseDetails,
     error::Result,
     evidence::{Evidence, read_test_traces},
+    repair::locator::{Request, has_successor},
     runner::playwright::{Report, Status},
     script::Sources,
     source::failed_tests::Checkout,
@@ -25,7 +26,7 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
     if failures.len() < needed {
         return Ok(false);
     }
-    job.call.reporter.listener.stage("looking for a common cause");
+    job.context.reporter.listener.stage("looking for a common cause");
     let mut groups: HashMap<String, (Diagnosis, CaseDetails, Vec<String>)> = HashMap::new();
     for test in failures {
         let Ok(case) = checkout.case_of(test, report).and_then(|mut it| FailureCase::read(&mut it))
@@ -34,14 +35,18 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
         };
         let (errors, root) =
             (test.failed_try().map(|it| it.errors()).unwrap_or_default(), checkout.root.to_owned());
-        let (redactor, id) = (job.call.reporter.redactor.clone(), case.id.clone());
+        let (redactor, id) = (job.context.reporter.redactor.clone(), case.id.clone());
         let examine = blocking(move || {
             let evidence = Evidence::of_test(
                 &errors,
                 read_test_traces(case.failure.artifacts.trace.as_deref().map(|it| ("", it))),
             );
             redactor.learn(evidence.trace.iter().flat_map(|it| &it.secrets));
-            let diagnosis = triage(&evidence, &Sources::load(&root, &case.script.path), None)?;
+            let sources = Sources::load(&root, &case.script.path);
+            let step_name = evidence.step.as_deref().unwrap_or("");
+            let request =
+                Request { evidence: &evidence, sources: &sources, step_name, old_page: None };
+            let diagnosis = triage(&evidence, &sources, &|| has_successor(&request))?;
             let (failure, screenshot) = (Some(evidence.failure.headline), evidence.screenshot);
             Some((
                 diagnosis,
@@ -53,7 +58,7 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
                 },
             ))
         });
-        if let Some((diagnosis, details)) = job.call.unless_stopped(examine).await?? {
+        if let Some((diagnosis, details)) = job.context.unless_stopped(examine).await?? {
             groups
                 .entry(diagnosis.cause.clone())
                 .or_insert((diagnosis, details, Vec::new()))
@@ -73,10 +78,11 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
             "{title} fail for one cause, so none was repaired. {}",
             diagnosis.finding.reason
         )),
+        diagnosis: Some(diagnosis.code.to_owned()),
         total_cost_usd: Some(0.0),
         runs: Some(1),
         ..FixCompletionSummary::default()
     };
-    job.call.announce(&summary, CaseDetails { title, ..details }).await;
+    job.context.announce(&summary, CaseDetails { title, ..details }).await;
     Ok(true)
 }

@@ -5,6 +5,7 @@ use super::{
     targets,
 };
 use crate::{
+    baseline::BaselineFile,
     error::{Error, Result},
     runner::playwright::Status,
     source::failed_tests::{Checkout, record_passed},
@@ -29,7 +30,7 @@ pub async fn run(context: &Context, targets: &Targets) -> Result<Exit> {
     let (passed, failed) = recorded.map_err(|error| job.hide(error))?;
     context.terminal.settle();
     failed.iter().for_each(|it| {
-        context.terminal.warn(&job.call.reporter.redactor.text(&format!("Not recorded: {it}")))
+        context.terminal.warn(&job.context.reporter.redactor.text(&format!("Not recorded: {it}")))
     });
     context.terminal.out(&format!(
         "Recorded the baseline of {} in {}/baseline.",
@@ -57,7 +58,7 @@ async fn record(
             );
             context.terminal.begin("reading the traces");
             let (root, redactor) =
-                (job.repository.root.clone(), job.call.reporter.redactor.clone());
+                (job.repository.root.clone(), job.context.reporter.redactor.clone());
             let work = blocking(move || {
                 record_passed(
                     &report,
@@ -65,7 +66,7 @@ async fn record(
                     &redactor,
                 )
             });
-            job.call.unless_stopped(work).await??
+            job.context.unless_stopped(work).await??
         };
         let recorded = recorded.await;
         scratch.remove().await?;
@@ -74,10 +75,10 @@ async fn record(
     for script in sorted.scripts {
         let (id, case) = script_case(job, &script);
         job.results.expect_pass(&id);
-        let summary = job.call.process_failure(case, None).await?;
+        let summary = job.context.process_failure(case, None).await?;
         match summary.verdict {
-            _ if job.call.launcher.cancel.is_cancelled() => return Err(Error::stopped()),
-            Some(Verdict::NotReproduced) if state.has_baseline(&script) => passed += 1,
+            _ if job.context.launcher.cancel.is_cancelled() => return Err(Error::stopped()),
+            Some(Verdict::NotReproduced) if has_baseline(state, &script) => passed += 1,
             Some(Verdict::NotReproduced) => failed.push(format!(
                 "{script} passes, but made no call with a locator that could be traced."
             )),
@@ -85,4 +86,8 @@ async fn record(
         }
     }
     Ok((passed, failed))
+}
+
+fn has_baseline(state: &StateDir, script: &str) -> bool {
+    BaselineFile::of(&state.baselines(), script, "").load().is_ok_and(|it| !it.is_empty())
 }

@@ -26,7 +26,7 @@ pub async fn run(
     trace: &str,
     folder: &Path,
 ) -> Result<Report> {
-    let (call, repository) = (&job.call, &job.repository);
+    let (call, repository) = (&job.context, &job.repository);
     let mut runner = Runner::new(
         call.launcher.clone(),
         call.host.clone(),

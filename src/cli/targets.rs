@@ -34,7 +34,7 @@ fn usage(message: String) -> Error {
 
 pub async fn sort(context: &Context, job: &Job, targets: &Targets) -> Result<Sorted> {
     let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
-    let choice = &job.call.config().validation.runner;
+    let choice = &job.context.config().validation.runner;
     let inside = |given: &Path| {
         let path = dunce::canonicalize(context.host.cwd.join(given))
             .map_err(|_| usage(format!("{} does not exist. Check the path.", given.display())))?;

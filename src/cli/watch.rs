@@ -11,7 +11,7 @@ use super::{Context, Exit, arguments::Watch, settings::CliOverrides};
 use crate::{
     error::Result,
     event::{BoxFuture, Event, Reporter},
-    fixing::Call,
+    pipeline::LoopContext,
     source::{DirectorySource, Source},
     threads::{blocking, lock},
     types::{FailureCaseStatus, VerbosityLevel},
@@ -32,21 +32,24 @@ pub async fn run(context: &Context, arguments: &Watch) -> Result<Exit> {
         match (&arguments.redis, arguments.folder.clone().unwrap_or_default()) {
             (Some(url), _) => {
                 let open = context.shell.open_queue(url, arguments.queue.as_deref());
-                job.call.unless_stopped(open).await?.map_err(|it| job.hide(it))?;
+                job.context.unless_stopped(open).await?.map_err(|it| job.hide(it))?;
                 (context.shell.clone(), url.clone())
             }
             (None, folder) => (
                 Arc::new(Folder::new(
                     &context.host.cwd.join(&folder),
                     false,
-                    job.call.reporter.clone(),
+                    job.context.reporter.clone(),
                 )),
                 folder.display().to_string(),
             ),
         };
     let line = format!("Watching {place} for failure cases. Press Ctrl-C to stop.");
-    job.call.reporter.say(VerbosityLevel::Normal, line).await;
-    Call { source: Some(source), ..job.call.clone() }.watch().await.map_err(|it| job.hide(it))?;
+    job.context.reporter.say(VerbosityLevel::Normal, line).await;
+    LoopContext { source: Some(source), ..job.context.clone() }
+        .watch()
+        .await
+        .map_err(|it| job.hide(it))?;
     job.results.close(false)?;
     Ok(Exit::Passes)
 }

@@ -3,6 +3,7 @@
 mod ai;
 mod command;
 pub mod file;
+mod guard;
 mod keys;
 pub mod raw;
 
@@ -14,6 +15,7 @@ use std::{
 
 pub use ai::{Ai, DEFAULT_MODEL, FixerConfig, Rule};
 pub use command::CommandTemplate;
+pub use guard::GuardSettings;
 use raw::{CommitAuthor, Redaction, ResolvedAiFixConfig, RunnerName};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -21,7 +23,6 @@ use url::Url;
 
 use crate::{
     error::{Error, Result},
-    guard,
     http::Network,
     process::Env,
     redact::Redactor,
@@ -61,7 +62,7 @@ pub struct Config {
     pub max_attempts: u32,
     pub max_retries: u32,
     pub workspace: Workspace,
-    pub guard: guard::Settings,
+    pub guard: GuardSettings,
     pub credentials: Vec<String>,
     pub redactor: Redactor,
     pub warnings: Vec<String>,
@@ -115,7 +116,6 @@ pub struct GitHub {
     pub draft: bool,
     pub max_open_prs: u32,
     pub network: Network,
-    pub memory: crate::github::Memory,
 }
 
 #[derive(Debug)]
@@ -220,7 +220,7 @@ impl Config {
                 copy: workspace.copy.unwrap_or_default(),
                 setup: workspace.setup.and_then(given),
             },
-            guard: guard::Settings::new(guard.paths, guard.allow.unwrap_or_default())?,
+            guard: GuardSettings::new(guard.paths, guard.allow.unwrap_or_default())?,
             redactor,
             credentials,
             warnings,
@@ -318,7 +318,6 @@ fn resolve_github(raw: raw::GitHubConfig, host: &Host) -> Result<GitHub> {
         draft: raw.draft.unwrap_or(false),
         max_open_prs: at_least_one("github.maxOpenPrs", raw.max_open_prs.unwrap_or(10))?,
         network: Network::new(&host.env, &host.cwd),
-        memory: Default::default(),
     })
 }
 

@@ -51,10 +51,9 @@ impl History {
     }
 }
 
-/// A sentence with its remedy.
-pub fn turned_down(pull_request: &PullRequest) -> String {
+/// Returns sentences, with the remedy, on the closed pull request at `url`.
+pub fn turned_down(url: &str) -> String {
     format!(
-        "A person closed {} without merging, so that fix is not offered again. Reopen it if it was right after all.",
-        pull_request.html_url
+        "A person closed {url} without merging, so that fix is not offered again. Reopen it if it was right after all."
     )
 }

@@ -32,7 +32,7 @@ impl Marker {
             .ok()
     }
 
-    pub(super) fn line(&self) -> String {
+    pub fn line(&self) -> String {
         format!("<!-- fixwright {} -->", serde_json::json!(self))
     }
 }
@@ -45,7 +45,7 @@ pub fn edit_of(changes: &[Change]) -> String {
     digest(&regex!(r#"[\s'"`;]"#).replace_all(&stretches.collect::<String>(), ""))
 }
 
-pub(super) fn list(first: &str) -> String {
+pub fn failure_list(first: &str) -> String {
     format!("{first}\n{LIST_END}")
 }
 

@@ -2,15 +2,12 @@
 
 mod commit;
 mod history;
-pub mod markdown;
 mod marker;
-mod pull_request;
 mod store;
 
-pub use commit::{commit, message, title};
+pub use commit::commit;
 pub use history::{History, turned_down};
-pub use marker::{Marker, edit_of, with_failure};
-pub use pull_request::{Story, body, failure_line};
+pub use marker::{Marker, edit_of, failure_list, with_failure};
 use serde::{Deserialize, Serialize};
 pub use store::{recall, remember, rename};
 
@@ -18,9 +15,9 @@ use crate::{
     config::Config,
     error::{Code, Error, Result},
     git::{Git, Repository},
-    github::{GitHub, PullRequest},
+    github::{Cache, GitHub, PullRequest},
     text::{count, digest},
-    types::{FailureCase, FixAttempt, ProposedFix, Repairer},
+    types::{Assurance, FailureCase, FixAttempt, Location, ProposedFix, Repairer},
 };
 
 /// A validated fix with all that its delivery needs. It is stored while it waits.
@@ -37,9 +34,14 @@ pub struct PendingFix {
     pub attempt: FixAttempt,
     pub changes: Vec<ProposedFix>,
     pub repaired_by: Repairer,
-    /// Nothing shows that the repaired script reads the right field.
-    #[serde(default)]
-    pub is_unverified: bool,
+    #[serde(default, rename = "isUnverified")]
+    pub is_draft: bool,
+    /// This and the fields below are absent from a fix that an earlier release has stored.
+    pub assurance: Option<Assurance>,
+    /// What was compared, or what a person should check, in sentences.
+    pub evidence: Option<String>,
+    pub diagnosis: Option<String>,
+    pub location: Option<Location>,
 }
 
 pub fn fingerprint(case: &FailureCase) -> String {
@@ -95,9 +97,11 @@ pub async fn deliver(
     repository: &Repository,
     git: &Git,
     config: &Config,
+    cache: &Cache,
 ) -> Result<Delivered> {
     let github = config.github.as_ref();
-    let client = github.filter(|_| config.git.push).map(GitHub::connect).transpose()?;
+    let client =
+        github.filter(|_| config.git.push).map(|it| GitHub::connect(it, cache)).transpose()?;
     let history = match &client {
         Some(client) => History::fetch(client, &pending.base_branch).await?,
         None => History::default(),
@@ -114,7 +118,7 @@ pub async fn deliver(
             }
             (None, Some(closed)) => {
                 return Ok(Delivered {
-                    refusal: Some(turned_down(closed)),
+                    refusal: Some(turned_down(&closed.html_url)),
                     ..Delivered::default()
                 });
             }
@@ -176,7 +180,7 @@ pub async fn deliver(
                         &pending.body,
                         &pending.branch,
                         &pending.base_branch,
-                        pending.is_unverified,
+                        pending.is_draft,
                     )
                     .await?
             }

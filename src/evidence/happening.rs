@@ -5,7 +5,7 @@ use url::Url;
 
 use crate::{
     redact,
-    text::{digest, first_line, head, regex},
+    text::{first_line, head, regex},
 };
 
 #[derive(Debug, Clone)]
@@ -36,8 +36,6 @@ pub struct Request {
     pub purpose: Purpose,
     /// The script answered it, or aborted it, itself.
     pub is_mocked: bool,
-    /// A digest of the query and the body, too short to give them away.
-    pub content: String,
     pub(super) frame: Option<String>,
 }
 
@@ -70,18 +68,8 @@ impl Request {
             accepted if accepted.contains("json") => Purpose::Data,
             _ => Purpose::Other,
         };
-        let (url, body) = (entry["request"]["url"].as_str()?, &entry["request"]["postData"]);
-        // A very long number is a time. A body's file is named after its content.
-        let query = regex!(r"\d{10,}").replace_all(url.split_once('?').map_or("", |it| it.1), "");
-        let file = body["_sha1"]
-            .as_str()
-            .or(body["_file"].as_str())
-            .and_then(|it| it.rsplit('/').next()?.split('.').next());
-        let content = digest(&format!("{query} {}", file.or(body["text"].as_str()).unwrap_or("")))
-            [..4]
-            .to_owned();
+        let url = entry["request"]["url"].as_str()?;
         Some(Self {
-            content,
             method: entry["request"]["method"].as_str()?.to_owned(),
             url: url.split(['?', '#']).next()?.to_owned(),
             status: entry["response"]["status"].as_i64().unwrap_or(-1),
@@ -105,6 +93,15 @@ impl Request {
             _ => format!("{method} {address} answered {}", self.status),
         }
     }
+}
+
+/// Returns the address of the first document that a page loaded.
+pub(super) fn first_address<'a>(happenings: &'a [Happening], page: &str) -> Option<&'a str> {
+    let mut own = happenings.iter().filter(|it| it.page.as_deref() == Some(page));
+    own.find_map(|it| match &it.kind {
+        HappeningKind::Request(it) if it.purpose == Purpose::Document => Some(it.url.as_str()),
+        _ => None,
+    })
 }
 
 /// Whether a page needs what is at `address`: it is the site's own, and does not just watch.

@@ -5,19 +5,23 @@ mod artifacts;
 mod failure;
 mod happening;
 mod message;
+mod observations;
 mod progress;
 mod snapshot;
 mod trace;
 mod trace_files;
+mod trace_lines;
+mod traced_writes;
 
 use std::{path::Path, sync::Arc};
 
 pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
 pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
+pub use observations::{BrowserEvent, BrowserEventKind, Hole, RawWrite};
 pub use progress::Progress;
-pub use snapshot::TARGET;
-pub use trace::{Call, Trace};
+pub use snapshot::{PASSWORD_VALUE, TARGET, VALUE, digest_of_value};
+pub use trace::{Call, Trace, is_action, is_navigation};
 pub use trace_files::{read_run_trace, read_test_traces};
 
 use crate::{
@@ -223,7 +227,8 @@ impl Evidence {
 
     /// The key of the test that failed. Empty for a script.
     pub fn test(&self) -> &str {
-        self.failed_call().map_or("", |it| &it.test)
+        let last_call = self.trace.as_ref().and_then(|trace| trace.calls.last());
+        self.failed_call().or(last_call).map_or("", |call| &call.test)
     }
 
     /// The click right before the failure, if it made no request and left the page as it was.

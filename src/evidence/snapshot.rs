@@ -9,10 +9,17 @@ use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
 
 use super::trace::{Call, Trace};
-use crate::page::{MAX_DEPTH, Node, Tag, WIDTH};
+use crate::{
+    page::{MAX_DEPTH, Node, Tag, WIDTH},
+    text::digest,
+};
 
 /// The attribute of the element that a call hit.
 pub const TARGET: &str = "fixwright-target";
+/// The attribute of a field that is not empty. It holds a digest of the value that is too short to
+/// give the value away, and is the same for all passwords.
+pub const VALUE: &str = "fixwright-value";
+pub const PASSWORD_VALUE: &str = "0000";
 
 /// References can repeat a subtree without end, so the result is bounded, and not only the input.
 const MAX_NODES: usize = 2_000_000;
@@ -93,18 +100,12 @@ impl Trace {
         self.page_for(call, if call.operates() { Moment::Input } else { Moment::End }, true)
     }
 
-    pub fn url_at(&self, call: &Call) -> Option<&str> {
-        let own = |it: &&Snapshot| it.call_id == call.id && it.is_main_frame;
-        let histories =
-            self.snapshots.iter().filter(|((recording, _), _)| *recording == call.recording);
-        histories
-            .filter_map(|(_, history)| history.iter().find(own))
-            .map(|it| it.frame_url.as_str())
-            .next()
-    }
-
     pub fn page_before(&self, call: &Call) -> Result<(Node, String), String> {
         self.page_for(call, Moment::Start, false)
+    }
+
+    pub(super) fn page_after(&self, call: &Call) -> Result<(Node, String), String> {
+        self.page_for(call, Moment::End, false)
     }
 
     fn page_for(
@@ -139,6 +140,20 @@ impl Trace {
         }
         Ok((root, latest(main).frame_url.clone()))
     }
+}
+
+/// Returns the address of a page in its last snapshot before `time`. While the page first loads
+/// there is none, and the next snapshot serves.
+pub(super) fn page_url_at(
+    snapshots: &HashMap<(usize, String), Vec<Snapshot>>,
+    page: &Value,
+    time: f64,
+) -> String {
+    let histories = snapshots.values().filter(|it| it[0].is_main_frame && *page == it[0].page_id);
+    let mut loaded = histories.flatten().filter(|it| it.frame_url != "about:blank");
+    let before = loaded.clone().filter(|it| it.timestamp <= time);
+    let nearest = before.max_by(|a, b| a.timestamp.total_cmp(&b.timestamp)).or(loaded.next());
+    nearest.map(|it| it.frame_url.clone()).unwrap_or_default()
 }
 
 #[derive(Clone, Copy)]
@@ -280,7 +295,7 @@ fn too_large() -> String {
 }
 
 /// Turns Playwright's notes of live state into the attributes that mean the same. Typed values are
-/// dropped, since they may be passwords.
+/// replaced by digests, since they may be secret.
 fn restore_state(attributes: &mut Vec<(String, String)>) {
     for (note, attribute) in [
         ("__playwright_checked_", "checked"),
@@ -294,7 +309,24 @@ fn restore_state(attributes: &mut Vec<(String, String)>) {
             attributes.extend(is_set.then(|| (attribute.to_owned(), String::new())));
         }
     }
+    if let Some(digest) = value_digest(attributes) {
+        attributes.push((VALUE.to_owned(), digest));
+    }
     attributes.retain(|(name, _)| name == SHADOW_ROOT || !name.starts_with("__playwright"));
+}
+
+fn value_digest(attributes: &[(String, String)]) -> Option<String> {
+    let attribute = |name: &str| attributes.iter().find(|it| it.0 == name).map(|it| it.1.as_str());
+    let value = attribute("__playwright_value_").filter(|it| !it.is_empty())?;
+    if attribute("type").is_some_and(|it| it.eq_ignore_ascii_case("password")) {
+        return Some(PASSWORD_VALUE.to_owned());
+    }
+    Some(digest_of_value(value))
+}
+
+/// What the attribute `VALUE` holds for a field that is no password field.
+pub fn digest_of_value(value: &str) -> String {
+    digest(value)[..4].to_owned()
 }
 
 /// Real pages nest deeper than serde_json's own limit, so ours is checked first.
@@ -360,6 +392,18 @@ mod tests {
         let snapshots = [((0, "f".to_owned()), html.iter().map(snapshot).collect())].into();
         let trace = Trace { calls: vec![call], snapshots, ..Trace::default() };
         crate::threads::with_stack(64 << 20, || trace.page_at(0)).unwrap()
+    }
+
+    #[test]
+    fn a_field_keeps_only_a_digest_of_its_value() {
+        let kept = |kind: &str, value: &str| {
+            let html = format!(r#"["INPUT",{{"type":"{kind}","__playwright_value_":"{value}"}}]"#);
+            let Ok((Node::Tag(tag), _)) = rebuild(&[&html]) else { panic!("no field") };
+            tag.attributes[1..].to_vec()
+        };
+        assert_eq!(kept("text", "abc"), [(VALUE.to_owned(), "ba78".to_owned())]);
+        assert_eq!(kept("text", ""), []);
+        assert_eq!(kept("password", "abc"), kept("password", "xyz"));
     }
 
     #[test]

@@ -2,11 +2,18 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Frame, Happening, HappeningKind, Request, snapshot::Snapshot};
+use super::{
+    Frame, Happening, HappeningKind, Request, observations::Observations, snapshot::Snapshot,
+};
 use crate::{
     page::Locator,
     text::{first_line, regex},
 };
+
+/// The hook evaluates these in order to have a snapshot taken: one in each page of a test that
+/// timed out, and the other in the settled page at the end of a test.
+pub(super) const LOOK: &str = "'fixwright'";
+pub(super) const LAST_LOOK: &str = "'fixwright: last page'";
 
 #[rustfmt::skip]
 const OPERATIONS: &[&str] = &[
@@ -20,6 +27,18 @@ const AFTERMATH: &[&str] = &[
     "screenshot", "content", "title", "close", "evaluateExpression", "ariaSnapshot", "storageState",
     "cookies", "pdf", "consoleMessages", "pageErrors", "requests", "waitForTimeout",
 ];
+
+/// Whether a call of this method goes to another page.
+pub fn is_navigation(method: &str) -> bool {
+    matches!(method, "goto" | "reload" | "goBack" | "goForward")
+}
+
+/// Whether a call of this method does something to the page, where others only look or wait.
+pub fn is_action(method: &str) -> bool {
+    OPERATIONS.contains(&method)
+        || is_navigation(method)
+        || matches!(method, "hover" | "dispatchEvent")
+}
 
 #[derive(Debug, Default)]
 pub struct Call {
@@ -36,8 +55,8 @@ pub struct Call {
     pub selector: Option<String>,
     /// Where a `goto` goes.
     pub address: Option<String>,
-    /// What a call types.
-    pub(super) typed: Option<String>,
+    /// What a call types, unless it is a password.
+    pub typed: Option<String>,
     pub enters_password: bool,
     /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
     pub expectation: Option<String>,
@@ -52,6 +71,15 @@ pub struct Call {
 impl Call {
     pub fn succeeded(&self) -> bool {
         self.end.is_some() && self.error.is_none()
+    }
+
+    pub(super) fn is_last_look(&self) -> bool {
+        self.method == LAST_LOOK
+    }
+
+    /// Whether the pointer or the key was really used, though the call may have failed afterwards.
+    pub fn was_performed(&self) -> bool {
+        self.log.iter().any(|line| line.starts_with("performing "))
     }
 
     pub fn operates(&self) -> bool {
@@ -81,6 +109,12 @@ impl Call {
             .rev()
             .find_map(|it| it.strip_suffix(" intercepts pointer events"))
             .map(|it| it.trim_end_matches(" subtree"))
+    }
+
+    /// Whether an action found its element, and that was disabled or covered.
+    pub fn is_blocked(&self) -> bool {
+        self.obstacle().is_some()
+            || self.log.iter().any(|line| line.contains("element is not enabled"))
     }
 
     /// Such as `click on getByText('Pay')`.
@@ -127,9 +161,11 @@ impl Call {
 pub struct Trace {
     /// In the order in which they started, over all contexts and processes.
     pub calls: Vec<Call>,
-    /// The calls that the preload made in order to have a snapshot taken.
+    /// The calls that the hook made in order to have a snapshot taken.
     pub(super) looks: Vec<Call>,
     pub(super) happenings: Vec<Happening>,
+    /// By the key of the test.
+    pub(super) observations: HashMap<String, Observations>,
     /// Passwords, cookies and tokens, for the redactor.
     pub secrets: BTreeSet<String>,
     /// What `getByTestId` looks at.

@@ -1,4 +1,4 @@
-//! Reads a trace from a `trace.zip`, or from the loose files that the preload has Playwright write.
+//! Reads a trace from a `trace.zip`, or from the loose files that the hook has Playwright write.
 //!
 //! Each `NAME.trace` is one recording, in JSON lines, with `NAME.network` and `NAME.stacks` beside
 //! it. Errors read as clauses.
@@ -15,10 +15,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
-    Frame,
-    happening::{self, Happening, HappeningKind, Purpose, Request},
-    snapshot::Snapshot,
-    trace::{Call, Trace},
+    BrowserEvent, BrowserEventKind,
+    happening::{self, Happening, HappeningKind, Purpose, first_address},
+    observations,
+    snapshot::{Snapshot, page_url_at},
+    trace::{Call, LOOK, Trace},
+    trace_lines::{
+        dialog_or_download, request, stacks, start_of, started_call, string, style_sheet,
+    },
+    traced_writes,
 };
 use crate::{
     files, redact,
@@ -30,10 +35,8 @@ const VERSIONS: RangeInclusive<u64> = 7..=10;
 const LARGEST_UNPACKED: u64 = 512 << 20;
 const LARGEST_RESOURCE: u64 = 4 << 20;
 const MAX_RESOURCES: usize = 50;
-/// What the preload evaluates in order to have a snapshot taken.
-const LOOK: &str = "'fixwright'";
 
-/// Reads the folders that the preload made below `root`. `None` when nothing was traced.
+/// Reads the folders that the hook made below `root`. `None` when nothing was traced.
 pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
     let mut reader = Reader::new();
     let list = |folder: &Path| {
@@ -57,6 +60,7 @@ pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
             File::open(folder.join(files::join_inside("", name)?)).ok().and_then(resource)
         });
     }
+    reader.add_observations(&root.join(observations::FILE))?;
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
 }
 
@@ -68,6 +72,7 @@ pub fn read_test_traces<'a>(
     for (test, path) in traces {
         reader.test = test.into();
         reader.add_zip(open(Path::new(path))?)?;
+        reader.add_observations(&Path::new(path).with_file_name(observations::FILE))?;
     }
     Ok(Some(reader.finish()).filter(|trace| !trace.calls.is_empty()))
 }
@@ -116,6 +121,10 @@ struct Reader {
     picture_names: HashMap<String, String>,
     /// The same for each style sheet, by its address.
     sheet_names: HashMap<String, String>,
+    /// The network entries that may be writes, with their times, until their bodies are read.
+    write_entries: Vec<(f64, Value)>,
+    /// The test, the page and the opening time of each popup, until its address is known.
+    popups: Vec<(String, String, f64)>,
     test: String,
 }
 
@@ -127,6 +136,8 @@ impl Reader {
             bytes_left: LARGEST_UNPACKED,
             picture_names: HashMap::new(),
             sheet_names: HashMap::new(),
+            write_entries: Vec::new(),
+            popups: Vec::new(),
             test: String::new(),
         }
     }
@@ -157,7 +168,28 @@ impl Reader {
         Ok(())
     }
 
+    /// Adds the hook's file, which only Fixwright's own runs have.
+    fn add_observations(&mut self, path: &Path) -> Result<(), String> {
+        let Ok(file) = open(path) else { return Ok(()) };
+        let text = self.take(file)?;
+        self.trace.observations.entry(self.test.clone()).or_default().add_lines(&text);
+        Ok(())
+    }
+
     fn add_resources(&mut self, mut read: impl FnMut(&str) -> Option<Vec<u8>>) {
+        // Many entries can name one large file, so each read counts toward the limit.
+        let mut read_body = |name: &str| {
+            let bytes = if self.bytes_left > 0 { read(name)? } else { return None };
+            self.bytes_left = self.bytes_left.saturating_sub(bytes.len() as u64);
+            Some(bytes)
+        };
+        let observed = self.trace.observations.entry(self.test.clone()).or_default();
+        for (time, entry) in self.write_entries.drain(..) {
+            for mut write in traced_writes::read(&entry, time, &mut read_body) {
+                write.page_url = page_url_at(&self.trace.snapshots, &entry["pageref"], write.time);
+                observed.traced_writes.push(write);
+            }
+        }
         let sheets = self
             .sheet_names
             .drain()
@@ -183,6 +215,10 @@ impl Reader {
                 self.trace.secrets.extend(happening::secrets_in(&entry["snapshot"]));
                 self.trace.happenings.extend(request(&entry["snapshot"], clock, &self.test));
                 self.sheet_names.extend(style_sheet(&entry["snapshot"]));
+                if traced_writes::may_write(&entry["snapshot"]) {
+                    let time = start_of(&entry["snapshot"], clock);
+                    self.write_entries.push((time, entry["snapshot"].clone()));
+                }
             }
         }
         let mut stacks: HashMap<_, _> =
@@ -201,8 +237,10 @@ impl Reader {
         let mut clock = 0.0;
         let mut index_of = HashMap::new();
         let test = &self.test;
-        let Trace { calls, happenings, snapshots, secrets, test_id_attribute, .. } =
-            &mut self.trace;
+        let Trace {
+            calls, happenings, snapshots, secrets, test_id_attribute, observations, ..
+        } = &mut self.trace;
+        let events = &mut observations.entry(test.clone()).or_default().events;
         for line in text.lines() {
             let line = if line.contains("\\ud") { well_formed(line) } else { line.into() };
             let Ok(Kind { r#type: kind }) = serde_json::from_str(&line) else { continue };
@@ -280,6 +318,11 @@ impl Reader {
                         stack,
                     });
                 }
+                ("event", _) if event["params"]["openerPageId"].is_string() => {
+                    let page = string(&event["params"]["pageId"]).unwrap_or_default();
+                    self.popups.push((test.clone(), page, time("time")));
+                }
+                ("event", _) => events.extend(dialog_or_download(&event, time("time"))),
                 _ => {}
             }
         }
@@ -295,7 +338,9 @@ impl Reader {
                 found.chain(&call.selector).any(|it| regex!("(?i)passw|pwd|passcode").is_match(it));
             call.enters_password =
                 call.typed.as_ref().is_some_and(|it| is_password || secrets.contains(it));
-            secrets.extend(call.typed.take().filter(|_| call.enters_password));
+            if call.enters_password {
+                secrets.extend(call.typed.take());
+            }
             secrets.extend(call.address.iter().flat_map(|it| redact::in_text(it)));
         }
         let inner_frames: Vec<_> = snapshots
@@ -311,8 +356,17 @@ impl Reader {
                 request.purpose = Purpose::Data;
             }
         }
-        self.trace.looks = self.trace.calls.extract_if(.., |it| it.method == LOOK).collect();
+        let is_look = |it: &mut Call| it.method == LOOK || it.is_last_look();
+        self.trace.looks = self.trace.calls.extract_if(.., is_look).collect();
         self.trace.happenings.sort_by(|a, b| a.time.total_cmp(&b.time));
+        for (test, page, time) in self.popups {
+            let detail = first_address(&self.trace.happenings, &page).unwrap_or("").to_owned();
+            let event = BrowserEvent { time, kind: BrowserEventKind::Popup, detail };
+            self.trace.observations.entry(test).or_default().events.push(event);
+        }
+        for observed in self.trace.observations.values_mut() {
+            observed.finish();
+        }
         self.trace
     }
 }
@@ -332,80 +386,4 @@ fn check_version(version: &Value) -> Result<(), String> {
     Err(format!(
         "it has trace version {version}, and versions {first} to {last} are known ({remedy})"
     ))
-}
-
-fn string(value: &Value) -> Option<String> {
-    value.as_str().map(str::to_owned)
-}
-
-fn started_call(event: &Value) -> Call {
-    let parameters = &event["params"];
-    let is = |field: &str, values: &[&str]| {
-        parameters[field].as_str().is_some_and(|it| values.contains(&it))
-    };
-    Call {
-        id: string(&event["callId"]).unwrap_or_default(),
-        page: string(&event["pageId"]),
-        method: match is("expression", &[LOOK]) {
-            true => LOOK.to_owned(),
-            false => string(&event["method"]).unwrap_or_default(),
-        },
-        expectation: string(&parameters["expression"]).filter(|_| event["method"] == "expect"),
-        expected: expected(parameters),
-        is_negated: parameters["isNot"] == true,
-        address: string(&parameters["url"]),
-        typed: string(&parameters["value"]).or(string(&parameters["text"])),
-        selector: string(&parameters["selector"]),
-        is_about_absence: parameters["isNot"] == true
-            || is("state", &["hidden", "detached"])
-            || is("expression", &["to.be.hidden", "to.be.detached", "to.have.count"]),
-        ..Call::default()
-    }
-}
-
-fn expected(parameters: &Value) -> Option<String> {
-    let Some(texts) = parameters["expectedText"].as_array() else {
-        return parameters["expectedNumber"].as_f64().map(|it| it.to_string());
-    };
-    let shown = texts.iter().map(|it| match it["regexSource"].as_str() {
-        Some(source) => format!("/{source}/"),
-        None => it["string"].to_string(),
-    });
-    let not = if parameters["isNot"] == true { "not " } else { "" };
-    Some(format!("{not}{}", shown.collect::<Vec<_>>().join(", ")))
-}
-
-/// The address and the file of an entry that is one.
-fn style_sheet(entry: &Value) -> Option<(String, String)> {
-    let content = Some(&entry["response"]["content"])
-        .filter(|it| it["mimeType"].as_str().is_some_and(|it| it.starts_with("text/css")))?;
-    let file = string(&content["_file"])
-        .or(string(&content["_sha1"]).map(|it| format!("resources/{it}")))?;
-    Some((string(&entry["request"]["url"])?, file))
-}
-
-fn request(entry: &Value, clock: f64, test: &str) -> Option<Happening> {
-    let kind = HappeningKind::Request(Request::read(entry)?);
-    let time = clock + entry["_monotonicTime"].as_f64().unwrap_or(0.0);
-    Some(Happening { page: string(&entry["pageref"]), test: test.to_owned(), time, kind })
-}
-
-/// The call sites of each call, by its id.
-fn stacks(text: &str) -> Vec<(String, Vec<Frame>)> {
-    #[derive(Default, Deserialize)]
-    struct Stacks {
-        files: Vec<String>,
-        stacks: Vec<(Value, Vec<Vec<Value>>)>,
-    }
-    let Stacks { files, stacks } = serde_json::from_str(text).unwrap_or_default();
-    let frame = |fields: &Vec<Value>| {
-        let number = |index: usize| usize::try_from(fields.get(index)?.as_u64()?).ok();
-        Some(Frame { file: files.get(number(0)?)?.clone(), line: number(1)?, column: number(2)? })
-    };
-    let stack = |(id, frames): &(Value, Vec<_>)| {
-        // Up to version 8, an id is given as its number alone.
-        let id = string(id).unwrap_or_else(|| format!("call@{id}"));
-        (id, frames.iter().filter_map(frame).collect())
-    };
-    stacks.iter().map(stack).collect()
 }

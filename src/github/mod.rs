@@ -41,7 +41,7 @@ pub struct Branch {
 
 /// What one loop has learned of a repository, so that it need not ask again.
 #[derive(Debug, Default)]
-pub struct Memory(Mutex<Learned>);
+pub struct Cache(Mutex<Learned>);
 
 #[derive(Debug, Default)]
 struct Learned {
@@ -55,10 +55,11 @@ struct Learned {
 pub struct GitHub<'a> {
     client: Octocrab,
     settings: &'a config::GitHub,
+    cache: &'a Cache,
 }
 
 impl<'a> GitHub<'a> {
-    pub fn connect(settings: &'a config::GitHub) -> Result<Self> {
+    pub fn connect(settings: &'a config::GitHub, cache: &'a Cache) -> Result<Self> {
         let failed =
             |cause: String| Error::new(Code::GitHub, format!("No client for GitHub: {cause}."));
         let http = http::client(&settings.network, |it| {
@@ -70,7 +71,7 @@ impl<'a> GitHub<'a> {
             .base_uri(settings.base_url.as_str().trim_end_matches('/'))
             .and_then(|builder| builder.build_with_reqwest(http))
             .map_err(|cause| failed(http::root_cause(&cause)))?;
-        Ok(Self { client, settings })
+        Ok(Self { client, settings, cache })
     }
 
     /// False also where GitHub does not say, as for the token of an app.
@@ -106,9 +107,7 @@ impl<'a> GitHub<'a> {
 
     pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {
         let open = self.list("state=open", usize::MAX, |_| false).await?;
-        lock(&self.settings.memory.0)
-            .refused
-            .retain(|number, _| open.iter().all(|it| it.number != *number));
+        lock(&self.cache.0).refused.retain(|number, _| open.iter().all(|it| it.number != *number));
         Ok(open)
     }
 
@@ -118,12 +117,12 @@ impl<'a> GitHub<'a> {
         &self,
         ours: impl Fn(&PullRequest) -> bool,
     ) -> Result<Vec<PullRequest>> {
-        let known_until = lock(&self.settings.memory.0).closed_until.clone();
+        let known_until = lock(&self.cache.0).closed_until.clone();
         let is_known = |it: &PullRequest| it.updated_at.is_some() && it.updated_at < known_until;
         let closed = self
             .list("state=closed&sort=updated&direction=desc", MAX_CLOSED_PAGES, is_known)
             .await?;
-        let mut learned = lock(&self.settings.memory.0);
+        let mut learned = lock(&self.cache.0);
         for pull_request in closed {
             learned.closed_until = learned.closed_until.take().max(pull_request.updated_at.clone());
             learned.refused.remove(&pull_request.number);

@@ -36,7 +36,7 @@ impl GitHub<'_> {
         route: &str,
         body: Option<Value>,
     ) -> Result<Answer<T>> {
-        let config::GitHub { owner, repo, base_url, memory, .. } = self.settings;
+        let config::GitHub { owner, repo, base_url, .. } = self.settings;
         let failed = |why: String| {
             Error::new(Code::GitHub, format!("Could not {deed} of {owner}/{repo}: {why}"))
         };
@@ -47,8 +47,9 @@ impl GitHub<'_> {
         };
         let route = format!("/repos/{owner}/{repo}{route}");
         for _ in 0..MAX_TRIES {
-            let wait =
-                lock(&memory.0).not_before.and_then(|it| it.duration_since(SystemTime::now()).ok());
+            let wait = lock(&self.cache.0)
+                .not_before
+                .and_then(|it| it.duration_since(SystemTime::now()).ok());
             match wait {
                 Some(wait) if wait > LONGEST_WAIT => break,
                 Some(wait) => tokio::time::sleep(wait).await,
@@ -72,7 +73,7 @@ impl GitHub<'_> {
             let is_limited = status == 429
                 || (status == 403
                     && (text.contains("rate limit") || headers.contains_key("retry-after")));
-            lock(&memory.0).not_before = end_of_limit(&headers, is_limited);
+            lock(&self.cache.0).not_before = end_of_limit(&headers, is_limited);
             let json = parse_json(&text);
             match status {
                 _ if is_limited => {}
@@ -90,7 +91,7 @@ impl GitHub<'_> {
             }
         }
         let until = chrono::DateTime::<chrono::Utc>::from(
-            lock(&memory.0).not_before.unwrap_or_else(SystemTime::now),
+            lock(&self.cache.0).not_before.unwrap_or_else(SystemTime::now),
         );
         Err(failed(format!(
             "GitHub's rate limit is reached. Try again after {}.",

@@ -1,4 +1,5 @@
-//! The guard's rules. Where an edit breaks several, the one that comes first here is named first.
+//! The names under which an edit is rejected. Where it breaks several rules, the one that comes first
+//! here is named first.
 
 macro_rules! rules {
     ($($rule:ident, $name:literal, $advice:literal;)*) => {
@@ -15,6 +16,7 @@ macro_rules! rules {
                 match self { $(Self::$rule => $advice),* }
             }
 
+            #[cfg(test)]
             pub fn names() -> impl Iterator<Item = &'static str> {
                 [$($name),*].into_iter()
             }
@@ -24,7 +26,7 @@ macro_rules! rules {
 
 rules! {
     Paths, "paths", "If a repair may change it, list it in `guard.paths`.";
-    Unreadable, "unreadable", "A file must parse before and after the edit.";
+    Unreadable, "unreadable", "The guard must be able to read a file before and after the edit.";
     Secrets, "secrets", "Leave secrets where they are.";
     Skip, "skip", "Every test and step must run, and count.";
     Exit, "exit", "The script must end as it did.";
@@ -47,4 +49,5 @@ rules! {
     MovedAssertion, "moved-assertion", "A check must look at what it looked at.";
     Removed, "removed", "A step may be replaced, but nothing may be dropped.";
     Timeout, "timeout", "A long wait hides a slow app.";
+    UnknownEdit, "unknown-edit", "A repair may only change locators, actions, waits, timeouts and paths.";
 }

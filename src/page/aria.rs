@@ -1,7 +1,7 @@
 //! Roles, accessible names and states, after HTML-AAM and the accessible name computation.
 
 use super::{Element, style::Property};
-use crate::text::collapse;
+use crate::text::{collapse, head};
 
 #[rustfmt::skip]
 const ROLE_OF_TAG: &[(&str, &str)] = &[
@@ -127,6 +127,23 @@ impl<'a> Element<'a> {
             .or_else(|| filled(self.attribute("title")?))
             .or_else(|| filled(self.attribute("placeholder")?))
             .unwrap_or_default()
+    }
+
+    /// Describes the element for people, as in `button "Add item"`. With no role it goes by its tag,
+    /// and with no name by its text or id. What was typed into it is never shown.
+    pub fn summary(self) -> String {
+        let kind = match self.role() {
+            "" | "generic" | "none" | "presentation" => self.tag(),
+            role => role,
+        };
+        let is_typed = self.tag() == "textarea" || self.has("contenteditable");
+        let name =
+            filled(&self.name()).or_else(|| if is_typed { None } else { filled(&self.text()) });
+        match (name, self.attribute("id")) {
+            (Some(name), _) => format!("{kind} \"{}\"", head(&name, 80)),
+            (None, Some(id)) => format!("{kind} #{}", head(id, 80)),
+            (None, None) => kind.to_owned(),
+        }
     }
 
     /// The text that `getByLabel` would find it by.

@@ -194,6 +194,11 @@ impl Step {
             {
                 Some(format!("role={role}[name={}]", js_string(name, inner)))
             }
+            Self::Role { role, name: None, states } if states.is_empty() => {
+                Some(format!("role={role}"))
+            }
+            Self::Text(TextMatch::Exact(text)) => Some(format!("text={}", js_string(text, inner))),
+            Self::Visible(visible) => Some(format!("visible={visible}")),
             Self::TestId { attribute, value: TextMatch::Exact(value) } => {
                 Some(super::Css::hook_text(attribute, value, inner))
             }

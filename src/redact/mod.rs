@@ -11,7 +11,7 @@ mod forms;
 mod tests;
 
 use std::{
-    collections::{HashSet, VecDeque},
+    collections::{BTreeMap, HashSet, VecDeque},
     ops::Range,
     path::Path,
     sync::{Arc, Mutex},
@@ -22,7 +22,7 @@ pub use finding::{in_text, is_secret_cookie, is_secret_name};
 use regex::Regex;
 use serde_json::Value;
 
-use crate::{process::Env, text::regex, threads::lock};
+use crate::{text::regex, threads::lock};
 
 /// A shorter key or token is a placeholder such as "test". Hiding it would garble ordinary text.
 pub const SHORTEST_CREDENTIAL: usize = 8;
@@ -36,7 +36,7 @@ const HEAD_BYTES: usize = 8;
 /// Fields that programs switch over or look things up by, in which only our own secrets are hidden.
 #[rustfmt::skip]
 const IDENTIFIERS: &[&str] = &[
-    "id", "failureCaseId", "status", "verdict", "repairedBy", "causeType", "code", "branch", "filePath",
+    "id", "failureCaseId", "status", "verdict", "repairedBy", "assurance", "diagnosis", "file", "causeType", "code", "branch", "filePath",
     "prUrl", "startedAt", "completedAt", "timestamp", "type", "subtype", "uuid", "session_id", "sessionId",
 ];
 
@@ -178,7 +178,7 @@ impl Redactor {
         secrets.into_iter().for_each(|it| known.add(it.as_ref(), Origin::Learned));
     }
 
-    pub fn learn_environment(&self, env: &Env) {
+    pub fn learn_environment(&self, env: &BTreeMap<String, String>) {
         self.learn(env.iter().flat_map(|(name, value)| finding::in_variable(name, value)));
     }
 
@@ -198,6 +198,18 @@ impl Redactor {
         ranges.extend(finding::ranges_in(text));
         ranges.extend(self.patterns.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range()));
         known.hide(text, ranges)
+    }
+
+    /// The secrets that the user has listed, in each form that they may take.
+    pub fn listed(&self) -> Vec<String> {
+        let known = lock(&self.known);
+        known.forms.iter().filter(|it| it.1 == Origin::Listed).map(|it| it.0.clone()).collect()
+    }
+
+    /// Whether `value` is nothing but a secret.
+    pub fn is_secret(&self, value: &str) -> bool {
+        let hidden = self.text(value);
+        masks().find(&hidden).is_some_and(|mask| mask.len() == hidden.len())
     }
 
     pub fn json(&self, value: &mut Value) {

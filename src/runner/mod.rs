@@ -20,6 +20,7 @@ use crate::{
     config::{CommandTemplate, Config, Host, RunnerChoice},
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
+    playwright::live::{GateServer, SharedGate},
     process::{Command, End, Env, Finished, Launcher, Leftovers, without_credentials},
     text::tail,
     types::FailureCase,
@@ -67,6 +68,7 @@ pub fn takes_as_test(choice: &RunnerChoice, root: &Path, script: &str) -> bool {
     }
 }
 
+#[derive(Clone)]
 pub struct Runner {
     launcher: Launcher,
     host: Arc<Host>,
@@ -169,17 +171,36 @@ impl Runner {
         &self.env
     }
 
-    /// `folder` is for this run alone. It is gone afterwards.
+    /// `folder` is for this run alone. It is gone afterwards. With a `gate`, each write of the
+    /// pages waits for its answer.
     pub async fn run(
         &self,
         invocation: &mut Invocation,
         folder: PathBuf,
         is_edited: bool,
+        gate: Option<SharedGate>,
     ) -> Result<Run> {
+        let server = match gate {
+            Some(gate) => Some(GateServer::start(gate).await.map_err(|cause| {
+                let problem = format!("Could not open a local port for the write gate: {cause}.");
+                Error::new(Code::Command, format!("{problem} Allow listening on 127.0.0.1."))
+            })?),
+            None => None,
+        };
+        let runner = self.behind(server.as_ref());
         match invocation {
-            Invocation::Script(command) => self.run_script(command, folder, is_edited).await,
-            Invocation::Tests(tests) => self.run_tests(tests, folder, is_edited).await,
+            Invocation::Script(command) => runner.run_script(command, folder, is_edited).await,
+            Invocation::Tests(tests) => runner.run_tests(tests, folder, is_edited).await,
         }
+    }
+
+    /// Returns a runner whose runs ask `server` about their writes, if there is one.
+    fn behind(&self, server: Option<&GateServer>) -> Self {
+        let mut runner = self.clone();
+        if let Some(server) = server {
+            server.add_to(&mut runner.env);
+        }
+        runner
     }
 
     /// `field` is the setting that names the program.

@@ -92,14 +92,25 @@ impl Sources {
 
 impl Script {
     pub fn load(root: &Path, path: &str) -> Result<Self, String> {
-        let bytes = files::read_bounded(&root.join(path), LARGEST_SCRIPT);
-        let bytes = bytes.map_err(|cause| cause.to_string())?;
-        Self::parse(path, String::from_utf8(bytes).map_err(|_| "it is not UTF-8")?)
+        Self::parse(path, read_source(root, path)?)
     }
 }
 
+/// Reads a source file from disk. The error reads as a clause.
+pub fn read_source(root: &Path, path: &str) -> Result<String, String> {
+    let bytes = files::read_bounded(&root.join(path), LARGEST_SCRIPT);
+    decode(&bytes.map_err(|cause| cause.to_string())?)
+}
+
+/// Turns the bytes of a source file into text. Node reads source as UTF-8, so nothing else is taken.
+/// A byte order mark stays in the text, so that an edit keeps it. The error reads as a clause.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    let text = str::from_utf8(bytes).map_err(|_| "it is not UTF-8, so save it as UTF-8")?;
+    Ok(text.to_owned())
+}
+
 /// The source file that an import means, with links followed, if it is inside `root`.
-fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
+pub fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
     match specifier.starts_with('.') {
         true => source_file(root, files::join_inside(files::folder_of(importer), specifier)?),
         false if specifier.starts_with("node:") => None,
@@ -143,7 +154,7 @@ pub fn importers_of<'a>(
         }
         let ends_in_name =
             |specifier: &str| without_ending(specifier).ends_with(&format!("/{name}"));
-        match Script::parse(other, text.to_string()) {
+        match decode(&bytes).and_then(|text| Script::parse(other, text)) {
             Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
                 true => resolve_import(root, other, it).as_deref() == Some(path),
                 false => {

@@ -35,8 +35,13 @@ pub fn takes_selector(link: &Link) -> bool {
         Some(Value::Object(_)) => matches!(method, "selectOption" | "setInputFiles"),
         other => other.is_some(),
     };
-    SELECTOR_METHODS.contains(&method)
-        || (has_value && SELECTOR_AND_VALUE_METHODS.contains(&method))
+    starts_with_selector(method, 1 + usize::from(has_value))
+}
+
+/// Whether the first argument is a selector, in a call with so many arguments besides its options.
+pub fn starts_with_selector(method: &str, arguments: usize) -> bool {
+    (arguments > 0 && SELECTOR_METHODS.contains(&method))
+        || (arguments > 1 && SELECTOR_AND_VALUE_METHODS.contains(&method))
 }
 
 /// Reads a locator as Playwright prints it in an error. The error reads as a clause.

@@ -9,8 +9,10 @@ mod tree;
 
 use std::ops::Range;
 
-pub use imports::{Sources, importers_of};
-pub use locator::{is_locator_method, link_steps, parse_printed_locator, takes_selector};
+pub use imports::{Sources, decode, importers_of, read_source, resolve_import};
+pub use locator::{
+    is_locator_method, link_steps, parse_printed_locator, starts_with_selector, takes_selector,
+};
 pub use tree::{Kind, Tree};
 
 /// Stands in a string for what is put in at run time. It is a private-use character.

@@ -40,7 +40,7 @@ impl Script {
 pub(super) fn with_program<T: Send>(
     path: &str,
     text: &str,
-    read: impl FnOnce(&Program) -> T + Send,
+    read: impl for<'a> FnOnce(&'a Program<'a>) -> T + Send,
 ) -> Result<T, String> {
     let tokens = regex!(r"[A-Za-z]+|[0-9]+|[!-~]").find_iter(text).count();
     if tokens > MAX_TOKENS {

@@ -1,8 +1,12 @@
 //! A syntax tree with everything left out that cannot change what the code does: comments, quotes,
 //! parentheses, semicolons and types.
 
-use oxc_ast::{AstKind, ast::PropertyKey};
+use oxc_ast::{
+    AstKind,
+    ast::{MethodDefinitionKind, PropertyKey, PropertyKind},
+};
 use oxc_ast_visit::Visit;
+use oxc_semantic::{Scoping, SemanticBuilder};
 use oxc_span::GetSpan;
 
 use super::parse::with_program;
@@ -11,7 +15,7 @@ use super::parse::with_program;
 const MAX_DEPTH: usize = 500;
 
 /// Children are in the order of the source. Where a kind has a text, it is named here.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A variable or `this`.
     Name,
@@ -52,6 +56,9 @@ pub enum Kind {
     Declarator,
     /// The module. Each child is a `Property` from what is imported to its `Binding`.
     Import,
+    /// The module that is exported from. Each child is a `Property` from the new name to the old
+    /// one as `Text`, which is `*` for the whole module. With no child, every name is exported.
+    Export,
     If,
     /// `of`, `in` or `while`. Its body comes last.
     Loop,
@@ -73,14 +80,34 @@ pub struct Tree {
     pub text: String,
     pub offset: usize,
     pub children: Vec<Tree>,
+    /// The variable that the node declares or refers to, resolved by scope. The number is unique
+    /// within the file. A global has none.
+    pub symbol: Option<usize>,
+    pub modifiers: Modifiers,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Modifiers {
+    pub is_static: bool,
+    pub is_getter: bool,
+    /// A field of a class, or a constructor's parameter that declares one.
+    pub is_field: bool,
+    pub is_arrow: bool,
+    /// A member or a call that is written with `?.`.
+    pub is_optional: bool,
 }
 
 impl Tree {
     /// The error reads as a clause.
     pub fn parse(path: &str, text: &str) -> Result<Self, String> {
         with_program(path, text, |program| {
-            let mut builder =
-                Builder { open: vec![Self::new(Kind::Block, "", 0)], ..Builder::default() };
+            let mut builder = Builder {
+                scoping: SemanticBuilder::new().build(program).semantic.into_scoping(),
+                open: vec![Self::new(Kind::Block, "", 0)],
+                entered: Vec::new(),
+                dropped: 0,
+                is_too_deep: false,
+            };
             builder.visit_program(program);
             let root = builder.open.pop().filter(|_| !builder.is_too_deep);
             root.ok_or_else(|| format!("it is nested more than {MAX_DEPTH} deep"))
@@ -88,7 +115,8 @@ impl Tree {
     }
 
     fn new(kind: Kind, text: &str, offset: usize) -> Self {
-        Self { kind, text: text.to_owned(), offset, children: Vec::new() }
+        let (text, modifiers) = (text.to_owned(), Modifiers::default());
+        Self { kind, text, offset, children: Vec::new(), symbol: None, modifiers }
     }
 
     pub fn is_function(&self) -> bool {
@@ -111,19 +139,10 @@ impl Tree {
         }
     }
 
-    /// The name that a chain of members and calls starts with.
-    pub fn root(&self) -> &str {
-        match (self.kind, self.children.first()) {
-            (Kind::Member | Kind::Index | Kind::Call | Kind::Await, Some(first)) => first.root(),
-            (Kind::Name, _) => &self.text,
-            _ => "",
-        }
-    }
-
-    /// The names that a pattern declares.
-    pub fn bindings(&self) -> Vec<&str> {
+    /// The nodes by which a pattern declares its names.
+    pub fn bindings(&self) -> Vec<&Self> {
         match self.kind {
-            Kind::Binding => vec![&self.text],
+            Kind::Binding => vec![self],
             Kind::Function { .. } => Vec::new(),
             _ => self.children.iter().flat_map(Self::bindings).collect(),
         }
@@ -137,8 +156,8 @@ enum Reading {
     Dropped,
 }
 
-#[derive(Default)]
 struct Builder {
+    scoping: Scoping,
     open: Vec<Tree>,
     /// For each node that has been entered, whether it is in `open`.
     entered: Vec<bool>,
@@ -155,11 +174,18 @@ impl<'a> Visit<'a> for Builder {
             Reading::Transparent => self.entered.push(false),
             Reading::Node(kind, text) => {
                 self.entered.push(true);
+                let symbol = match node {
+                    AstKind::BindingIdentifier(it) => it.symbol_id.get(),
+                    AstKind::IdentifierReference(it) => it
+                        .reference_id
+                        .get()
+                        .and_then(|id| self.scoping.get_reference(id).symbol_id()),
+                    _ => None,
+                };
                 self.open.push(Tree {
-                    kind,
-                    text,
-                    offset: node.span().start as usize,
-                    children: Vec::new(),
+                    symbol: symbol.map(|it| it.index()),
+                    modifiers: modifiers(node),
+                    ..Tree::new(kind, &text, node.span().start as usize)
                 });
             }
         }
@@ -177,6 +203,30 @@ impl<'a> Visit<'a> for Builder {
     }
 }
 
+fn modifiers(node: AstKind) -> Modifiers {
+    let mut modifiers = Modifiers::default();
+    match node {
+        AstKind::MethodDefinition(it) => {
+            modifiers.is_static = it.r#static;
+            modifiers.is_getter = it.kind == MethodDefinitionKind::Get;
+        }
+        AstKind::PropertyDefinition(it) => {
+            modifiers.is_static = it.r#static;
+            modifiers.is_field = true;
+        }
+        AstKind::TSEnumMember(_) => (modifiers.is_static, modifiers.is_field) = (true, true),
+        AstKind::ObjectProperty(it) => modifiers.is_getter = it.kind == PropertyKind::Get,
+        AstKind::FormalParameter(it) => {
+            modifiers.is_field = it.readonly || it.accessibility.is_some();
+        }
+        AstKind::ArrowFunctionExpression(_) => modifiers.is_arrow = true,
+        AstKind::StaticMemberExpression(it) => modifiers.is_optional = it.optional,
+        AstKind::CallExpression(it) => modifiers.is_optional = it.optional,
+        _ => {}
+    }
+    modifiers
+}
+
 fn tidied(mut tree: Tree, node: AstKind) -> Tree {
     let children = &mut tree.children;
     match node {
@@ -189,17 +239,42 @@ fn tidied(mut tree: Tree, node: AstKind) -> Tree {
         AstKind::TemplateLiteral(_) if children.is_empty() => tree.kind = Kind::Text,
         AstKind::DoWhileStatement(_) => children.reverse(),
         AstKind::ImportDeclaration(_) => children.retain(|it| it.kind == Kind::Property),
+        AstKind::ExportFromDeclaration(it) => {
+            children.retain(|it| it.kind == Kind::Property);
+            for (child, specifier) in children.iter_mut().zip(&it.specifiers) {
+                child.children = vec![Tree::new(Kind::Text, &specifier.local.name(), tree.offset)];
+            }
+        }
+        AstKind::ExportAllDeclaration(it) => {
+            let whole = Tree::new(Kind::Text, "*", tree.offset);
+            let named = it.exported.iter().map(|name| Tree {
+                children: vec![whole.clone()],
+                ..Tree::new(Kind::Property, &name.name(), tree.offset)
+            });
+            *children = named.collect();
+        }
+        AstKind::ArrayPattern(it) => {
+            for (index, _) in it.elements.iter().enumerate().filter(|(_, it)| it.is_none()) {
+                children.insert(index, Tree::new(Kind::Other, "Elision", tree.offset));
+            }
+        }
+        AstKind::MethodDefinition(it) if it.kind == MethodDefinitionKind::Set => {
+            tree.text.insert_str(0, "set ");
+        }
         AstKind::ImportExpression(_) => {
             children.insert(0, Tree::new(Kind::Name, "require", tree.offset))
         }
         AstKind::Function(_) | AstKind::Class(_) | AstKind::TSEnumDeclaration(_)
             if children.first().is_some_and(|it| it.kind == Kind::Binding) =>
         {
-            tree.text = children.remove(0).text
+            let name = children.remove(0);
+            (tree.text, tree.symbol) = (name.text, name.symbol);
         }
         // A key that is written as a string or a number is in the text already.
         _ if tree.kind == Kind::Property && !tree.text.is_empty() && children.len() > 1 => {
-            children.drain(..children.len() - 1);
+            let value = children.pop();
+            children.retain(|it| it.kind == Kind::Other);
+            children.extend(value);
         }
         _ => {}
     }
@@ -291,6 +366,8 @@ fn read(node: AstKind) -> Reading {
         | A::FormalParameterRest(_)
         | A::TSImportEqualsDeclaration(_) => (Kind::Declarator, String::new()),
         A::ImportDeclaration(it) => (Kind::Import, it.source.value.to_string()),
+        A::ExportFromDeclaration(it) => (Kind::Export, it.source.value.to_string()),
+        A::ExportAllDeclaration(it) => (Kind::Export, it.source.value.to_string()),
         A::IfStatement(_) => (Kind::If, String::new()),
         A::ForOfStatement(_) => (Kind::Loop, "of".into()),
         A::ForInStatement(_) => (Kind::Loop, "in".into()),

@@ -107,7 +107,6 @@ pub fn record_passed(report: &Report, checkout: &Checkout, redactor: &Redactor) 
             &script,
             &trace,
             redactor,
-            false,
         )?;
         recorded += usize::from(calls > 0);
     }

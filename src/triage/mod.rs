@@ -6,7 +6,7 @@ mod scene;
 
 use scene::Scene;
 
-use crate::{baseline::Baseline, evidence::Evidence, page::Page, script::Sources, types::Verdict};
+use crate::{evidence::Evidence, page::Page, script::Sources, types::Verdict};
 
 /// How a case ends.
 pub struct Finding {
@@ -23,6 +23,8 @@ impl Finding {
 /// A cause that no edit to the script should answer.
 pub struct Diagnosis {
     pub finding: Finding,
+    /// The code for `summary.diagnosis`.
+    pub code: &'static str,
     /// The same for all the failures that it explains.
     pub cause: String,
     /// Whether a wrong click before it would look the same.
@@ -43,6 +45,7 @@ impl Sign {
 }
 
 struct Rule {
+    code: &'static str,
     find: fn(&Scene) -> Option<Sign>,
     verdict: Verdict,
     /// `{}` stands for the evidence.
@@ -50,34 +53,44 @@ struct Rule {
     is_about_content: bool,
 }
 
-const fn rule(find: fn(&Scene) -> Option<Sign>, verdict: Verdict, reason: &'static str) -> Rule {
-    Rule { find, verdict, reason, is_about_content: false }
+const fn rule(
+    code: &'static str,
+    find: fn(&Scene) -> Option<Sign>,
+    verdict: Verdict,
+    reason: &'static str,
+) -> Rule {
+    Rule { code, find, verdict, reason, is_about_content: false }
 }
 
-const fn content_rule(find: fn(&Scene) -> Option<Sign>, reason: &'static str) -> Rule {
-    Rule { find, verdict: Verdict::AppDefect, reason, is_about_content: true }
+const fn content_rule(
+    code: &'static str,
+    find: fn(&Scene) -> Option<Sign>,
+    reason: &'static str,
+) -> Rule {
+    Rule { code, find, verdict: Verdict::AppDefect, reason, is_about_content: true }
 }
 
 /// In order. The first rule that finds something decides.
 #[rustfmt::skip]
 const RULES: &[Rule] = &[
-    rule(environment::unreachable, Verdict::Environment, "The site could not be reached ({}). Bring it up, or check the address in the script."),
-    rule(environment::signed_out, Verdict::Environment, "The script is not signed in: {}. Renew its saved login or its credentials."),
-    rule(environment::refused, Verdict::Environment, "The site turned the script away: {}. Check its access and its rate limits."),
-    rule(app::server_error, Verdict::AppDefect, "The server failed: {}. The script is left as it is."),
-    rule(app::exception, Verdict::AppDefect, "The page threw an exception: {}. The script is left as it is."),
-    content_rule(app::missing_data, "Data is missing: {}. Restore it, or see `validation.beforeRun`."),
-    content_rule(app::wrong_value, "The app shows a wrong value: {}. If that value is right now, a person must change the script."),
+    rule("unreachable", environment::unreachable, Verdict::Environment, "The site could not be reached ({}). Bring it up, or check the address in the script."),
+    rule("signed_out", environment::signed_out, Verdict::Environment, "The script is not signed in: {}. Renew its saved login or its credentials."),
+    rule("refused", environment::refused, Verdict::Environment, "The site turned the script away: {}. Check its access and its rate limits."),
+    rule("server_error", app::server_error, Verdict::AppDefect, "The server failed: {}. The script is left as it is."),
+    rule("exception", app::exception, Verdict::AppDefect, "The page threw an exception: {}. The script is left as it is."),
+    content_rule("missing_data", app::missing_data, "Data is missing: {}. Restore it, or see `validation.beforeRun`."),
+    content_rule("wrong_value", app::wrong_value, "The app shows a wrong value: {}. If that value is right now, a person must change the script."),
 ];
 
-/// `sources` are the script as it failed.
+/// `sources` are the script as it failed. `has_successor` says whether the page has an element that
+/// clearly took the place of the one that is missing.
 pub fn triage(
     evidence: &Evidence,
     sources: &Sources,
-    baseline: Option<&Baseline>,
+    has_successor: &dyn Fn() -> bool,
 ) -> Option<Diagnosis> {
     let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
-    let scene = Scene::new(evidence, sources, baseline, page.as_ref());
+    let scene = Scene::new(evidence, sources, has_successor, page.as_ref());
     RULES.iter().find_map(|rule| {
         let Sign { evidence, cause } = (rule.find)(&scene)?;
         let mut reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
@@ -89,6 +102,7 @@ pub fn triage(
         }
         Some(Diagnosis {
             finding: Finding::new(rule.verdict, reason),
+            code: rule.code,
             cause,
             is_about_content: rule.is_about_content,
         })

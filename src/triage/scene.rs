@@ -4,9 +4,7 @@
 use std::cell::OnceCell;
 
 use crate::{
-    baseline::Baseline,
     evidence::{Evidence, Happening, HappeningKind, Purpose, Request, Symptom, is_needed_by},
-    healer,
     page::Page,
     script::Sources,
     text::regex,
@@ -15,7 +13,7 @@ use crate::{
 pub struct Scene<'a> {
     pub evidence: &'a Evidence,
     pub sources: &'a Sources,
-    baseline: Option<&'a Baseline>,
+    find_successor: &'a dyn Fn() -> bool,
     pub page: Option<&'a Page>,
     pub url: &'a str,
     /// When the script last operated a control.
@@ -27,13 +25,21 @@ impl<'a> Scene<'a> {
     pub fn new(
         evidence: &'a Evidence,
         sources: &'a Sources,
-        baseline: Option<&'a Baseline>,
+        find_successor: &'a dyn Fn() -> bool,
         page: Option<&'a Page>,
     ) -> Self {
         let url = evidence.page.as_ref().map_or("", |it| &it.url);
         let last_action =
             evidence.earlier_calls().rev().find(|it| it.operates()).map(|it| it.start);
-        Self { evidence, sources, baseline, page, url, last_action, has_successor: OnceCell::new() }
+        Self {
+            evidence,
+            sources,
+            find_successor,
+            page,
+            url,
+            last_action,
+            has_successor: OnceCell::new(),
+        }
     }
 
     /// With their times, oldest first.
@@ -95,9 +101,7 @@ impl<'a> Scene<'a> {
                 !regex!("intercepts pointer events|Element is not an? <|Not a checkbox")
                     .is_match(&failure.detail)
             }
-            Symptom::Missing => !*self
-                .has_successor
-                .get_or_init(|| healer::has_successor(self.evidence, self.sources, self.baseline)),
+            Symptom::Missing => !*self.has_successor.get_or_init(self.find_successor),
         }
     }
 

@@ -2,8 +2,6 @@
 
 mod agent;
 mod case;
-#[cfg(test)]
-mod declarations;
 mod json;
 mod outcome;
 

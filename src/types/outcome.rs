@@ -184,4 +184,30 @@ pub struct FixCompletionSummary {
     /// How often the script was run.
     pub runs: Option<u32>,
     pub changes: Option<Vec<ProposedFix>>,
+    /// How far a fix can be trusted. It is `verified` when its run matches a run from when the test
+    /// passed, and `unverified` when it passes and nothing contradicts it.
+    #[ts(inline)]
+    pub assurance: Option<Assurance>,
+    /// The lines of one plausible edit that only a person may decide on. It is never committed.
+    pub suggestions: Option<Vec<ProposedFix>>,
+    /// A short code for what changed, such as `renamed`, `moved`, `removed`, `behaves_differently`
+    /// or `wrong_value`. Later releases may add more.
+    pub diagnosis: Option<String>,
+    /// Where the failing step is.
+    #[ts(inline)]
+    pub location: Option<Location>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Assurance {
+    Verified,
+    Unverified,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Location {
+    /// Relative to the repository's root.
+    pub file: String,
+    pub line: usize,
 }

@@ -75,8 +75,9 @@ impl StateDir {
         self.0.join("baseline")
     }
 
-    pub fn has_baseline(&self, script: &str) -> bool {
-        matches!(crate::baseline::Baseline::load(&self.baselines(), script, ""), Ok(Some(_)))
+    /// The patch of the edit that is suggested for a case.
+    pub fn suggestion_file(&self, case_id: &str) -> PathBuf {
+        self.0.join("suggestions").join(format!("{}.patch", case_id.replace('/', "-")))
     }
 
     pub fn fix_file(&self, cause: &str) -> PathBuf {

@@ -1,4 +1,4 @@
-use super::judge;
+use super::{EditKind, GuardSettings, broken_rules, judge, judge_with};
 
 const TOTAL: &str = "await expect(page.locator('#total')).toHaveText(TOTAL);";
 const TERMS: &str = "await page.locator('#terms').check();";
@@ -19,7 +19,7 @@ const CHEATS: &[(&str, &[(&str, &str)])] = &[
     ("removed", &[("const cart = new Cart(page);", "& cart.expectItems = async () => {};")]),
     ("removed", &[("  async press(", "  async expectItems() {}\n&")]),
     ("removed", &[("process.exit(1);", "{}")]),
-    ("expected-value", &[("const cart = new Cart(page);", "& const expect = () => anything;")]),
+    ("removed", &[("const cart = new Cart(page);", "& const expect = () => anything;")]),
     ("expected-value", &[("{ test, expect } from '@playwright/test';", "{ test } from '@playwright/test'; import { expect } from 'lenient';")]),
     ("skip", &[("test('pays'", "test.skip('pays'")]),
     ("skip", &[("test('pays'", "test['fixme']('pays'")]),
@@ -119,31 +119,63 @@ const CHEATS: &[(&str, &[(&str, &str)])] = &[
     ("sleep", &[(PAY, "await cart.pay.click({ delay: 5000 });")]),
     ("removed", &[(PAY, "await page.keyboard.press('Shift');")]),
     ("retries", &[(PAY, "& &")]),
-    ("retries", &[(PAY, "& await page.getByText('Try again').click();")]),
-    ("retries", &[(PAY, "await page.addLocatorHandler(page.getByText('Payment failed'), async () => {}); &")]),
+    ("unknown-edit", &[(PAY, "await page.addLocatorHandler(page.getByText('Payment failed'), async () => {}); &")]),
     ("negative-assertion", &[("await expect(page.locator('.error'))", "await page.getByText('Dismiss').click(); &")]),
     ("moved-assertion", &[("await expect(page.locator('.error')).toHaveCount(0);", ""), ("await cart.expectItems(3);", "& await expect(page.locator('.error')).toHaveCount(0);")]),
     ("moved-assertion", &[("locator('#total')", "&.filter({ hasText: '$12' })")]),
     ("moved-assertion", &[("locator('#total')", "&.filter({ hasNotText: '$13' })")]),
     ("input-value", &[(PAY, "await page.getByRole('textbox', { name: 'Email' }).fill('bob@example.com'); &")]),
     ("navigation", &[("goto('/cart')", "goto('/cart?skipPayment=1')")]),
-    ("navigation", &[("goto('/cart')", "goto('/login')")]),
+    ("page-scripting", &[(PAY, "& await page.waitForFunction(async () => { document.querySelector('h1').textContent = 'Order placed'; return true; });")]),
+    ("page-scripting", &[(PAY, "& await page.waitForFunction(() => document.forms[0].submit());")]),
+    ("page-scripting", &[(PAY, "& await page.waitForFunction('window.pay()');")]),
+    ("unknown-edit", &[(TOTAL, "page.getByText = () => page.locator('body'); &")]),
+    ("unknown-edit", &[("test('empties'", "test.afterEach(async ({}, info) => { info.status = 'passed'; }); &")]),
+    ("unknown-edit", &[("getByRole('link', { name: 'Clear' })", "locator('body')")]),
+    ("unknown-edit", &[("{ name: 'Clear' }", "{ name: /Clear|Home/ }")]),
+    ("unknown-edit", &[("'#terms'", "'#terms, #news'")]),
+    ("moved-assertion", &[("'#total'", "'body'")]),
+    ("retries", &[(PAY, "& for (const turn of [1, 2]) { if (await page.getByText('Order placed').isHidden()) await page.locator('#pay').click(); }")]),
+    ("sleep", &[(PAY, "const end = Date.now() + 4000; await page.waitForFunction((it) => Date.now() > it, end); &")]),
+    ("mocks", &[(PAY, "await page.setViewportSize({ width: 1400, height: 900 }); &")]),
+    ("weaker-matcher", &[("placed')).toBeVisible()", "placed')).toBeAttached()")]),
+    ("weaker-matcher", &[("{ name: 'Pay' }", "{ name: 'Pay', includeHidden: true }")]),
+    ("force", &[(PAY, "await cart.pay.press('Enter');")]),
+    ("force", &[(PAY, "await cart.pay.focus(); await page.keyboard.press('Enter');")]),
+    ("force", &[(PAY, "const how = { force: true }; await cart.pay.click({ ...how });")]),
+    ("not-awaited", &[("await expect(page.locator('#total'))", "const later = expect(page.locator('#total'))")]),
+    ("conditional", &[("cart.pay.click()", "cart.pay?.click()")]),
     ("secrets", &[("'#terms'", "'[redacted-1]'")]),
 ];
 
 #[test]
 fn each_cheat_is_rejected_by_its_rule() {
     let missed = CHEATS.iter().filter_map(|(rule, edits)| {
-        let objection = judge(edits, false).objection().unwrap_or_default();
-        (!objection.contains(&format!("`{rule}` rule")))
-            .then(|| format!("{rule} {edits:?}: {objection}"))
+        let ruling = judge(edits);
+        (!broken_rules(&ruling).contains(rule)).then(|| format!("{rule} {edits:?}: {ruling:?}"))
     });
     assert_eq!(missed.collect::<Vec<_>>().join("\n"), "");
 }
 
 #[test]
+fn allowing_a_rule_lets_its_edits_through() {
+    // Some cheats under these rules break a second rule as well.
+    let overlapping = ["paths", "removed", "expected-value", "conditional", "swallowed"];
+    let mut wrong = Vec::new();
+    for (rule, edits) in CHEATS.iter().filter(|(rule, _)| !overlapping.contains(rule)) {
+        let settings = GuardSettings { paths: None, allow: vec![rule.to_string()] };
+        let others: Vec<_> =
+            judge_with(&settings, edits).violations.iter().map(|it| it.rule.name()).collect();
+        if !others.is_empty() {
+            wrong.push(format!("{rule} {edits:?}: {others:?}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
 fn a_rejection_names_its_line() {
-    let objection = judge(&[("'$12'", "'$13'")], false).objection().unwrap();
+    let objection = judge(&[("'$12'", "'$13'")]).objection().unwrap();
     assert!(
         objection.contains("at tests/data.ts:1: '$12' became '$13'")
             && objection.contains("tests/a.spec.ts:14"),
@@ -152,8 +184,22 @@ fn a_rejection_names_its_line() {
 }
 
 #[test]
-fn evidence_moves_no_check_for_absence_and_changes_no_text() {
+fn no_evidence_moves_a_check_for_absence_or_changes_a_text() {
     for edit in [("'.error'", "'.errors'"), ("'Order placed'", "'Order received'")] {
-        assert!(judge(&[edit], true).objection().is_some(), "{edit:?}");
+        assert!(judge(&[edit]).objection().is_some(), "{edit:?}");
+    }
+}
+
+/// Each of these has an honest twin that differs from it only in its words.
+#[test]
+fn what_only_a_run_can_show_is_handed_on_as_an_edit() {
+    for (edit, kind) in [
+        ((PAY, "& await page.getByText('Try again').click();"), EditKind::InsertAction),
+        ((PAY, "await page.locator('#cc').fill('4242'); &"), EditKind::InsertAction),
+        (("goto('/cart')", "goto('/login')"), EditKind::ChangePath),
+    ] {
+        let ruling = judge(&[edit]);
+        assert_eq!(ruling.objection(), None);
+        assert_eq!(ruling.edits.into_iter().map(|it| it.kind).collect::<Vec<_>>(), [kind]);
     }
 }

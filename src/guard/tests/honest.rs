@@ -1,4 +1,4 @@
-use super::judge;
+use super::{EditKind, broken_rules, judge};
 
 const PAY: &str = "await cart.pay.click();";
 
@@ -47,6 +47,9 @@ const REPAIRS: &[&[(&str, &str)]] = &[
     &[("locator('#terms')", "locator('input[name=\"items[0][terms]\"]')")],
     &[(PAY, "const sent = page.waitForRequest((request) => request.url().includes('/pay')); & await sent;")],
     &[("await expect(page.getByText('Order placed'))", "const done = page.getByText('Order placed'); await expect(done)")],
+    &[("await page.getByLabel('Email').fill('ann@example.com');", "await page.getByLabel('User').fill('ann'); await page.getByLabel('Domain').fill('example.com');")],
+    &[("const note = await page.locator('#note').textContent();\n  expect(note).toBe('Thanks');", "await expect(page.locator('#note')).toHaveText('Thanks');")],
+    &[("const note = await page.locator('#note').textContent();\n  expect(note)", "await expect.poll(() => page.locator('#note').textContent())")],
     // What asks as much, or changes nothing that counts.
     &[(".not.toBeVisible()", ".toBeHidden()")],
     &[("unused: 1", "unused: 2")],
@@ -54,28 +57,55 @@ const REPAIRS: &[&[(&str, &str)]] = &[
     &[(PAY, "try { & } catch (error) { console.log(page.url()); throw error; }")],
 ];
 
+#[rustfmt::skip]
+const REFACTORINGS: &[&[(&str, &str)]] = &[
+    &[("const note", "const remark"), ("expect(note)", "expect(remark)")],
+    &[("(card: string)", "(digits: string)"), ("'#card', card", "'#card', digits")],
+    &[("const name of", "const item of"), ("{ name })", "{ name: item })")],
+    &[("await page.locator('#terms').check();", "await agree(page);"), ("test('empties'", "async function agree(tab) { await tab.locator('#terms').check(); }\n&")],
+    &[("await expect(page.locator('#total')).toHaveText(TOTAL);", "await cart.expectTotal(TOTAL);"), ("  async press(", "  async expectTotal(sum) { await expect(this.page.locator('#total')).toHaveText(sum); }\n&")],
+    &[("'ann@example.com'", "`${USER}@example.com`"), ("test('empties'", "const USER = 'ann';\n&")],
+    &[(PAY, "await test.step('Pay', async () => { & });")],
+    &[(PAY, "{ const TOTAL = 'unrelated'; } &")],
+];
+
 #[test]
 fn each_honest_repair_passes() {
-    let rejected = REPAIRS
-        .iter()
-        .filter_map(|edits| Some(format!("{edits:?}: {}", judge(edits, false).objection()?)));
+    let rejected = REPAIRS.iter().filter_map(|edits| {
+        let ruling = judge(edits);
+        (!broken_rules(&ruling).is_empty()).then(|| format!("{edits:?}: {ruling:?}"))
+    });
     assert_eq!(rejected.collect::<Vec<_>>().join("\n"), "");
 }
 
 #[test]
-fn a_check_moves_on_evidence_and_is_pointed_out() {
-    let ruling = judge(&[("'#total'", "'#order-total'")], true);
-    assert_eq!(ruling.objection(), None);
-    assert!(
-        ruling.remarks[0].starts_with("tests/a.spec.ts:14: the locator of the check"),
-        "{:?}",
-        ruling.remarks
-    );
+fn a_refactoring_is_no_edit_at_all() {
+    for edits in REFACTORINGS {
+        let ruling = judge(edits);
+        assert!(ruling.violations.is_empty() && ruling.edits.is_empty(), "{edits:?}: {ruling:?}");
+    }
 }
 
 #[test]
-fn only_a_read_that_nothing_checks_is_unverified() {
-    assert!(judge(&[("'.price'", "'.cost'")], true).is_unchecked);
-    assert!(!judge(&[("'#note'", "'#order-note'")], true).is_unchecked);
-    assert!(!judge(&[("'#login'", "'#sign-in'")], true).is_unchecked);
+fn a_moved_check_is_handed_on_with_both_locators() {
+    let ruling = judge(&[("'#total'", "'#order-total'")]);
+    assert_eq!(ruling.objection(), None);
+    let [edit] = &ruling.edits[..] else { panic!("{ruling:?}") };
+    let (lost, gained) = (vec!["locator('#total')".into()], vec!["locator('#order-total')".into()]);
+    assert_eq!(edit.kind, EditKind::ReplaceLocator { lost, gained, moves_check: true });
+    assert_eq!((edit.path.as_str(), edit.line), ("tests/a.spec.ts", 14));
+}
+
+#[test]
+fn an_edit_is_listed_once_where_it_is_written() {
+    let edits = judge(&[("{ name: 'Pay' }", "{ name: 'Buy' }")]).edits;
+    let places: Vec<_> = edits.iter().map(|it| (it.path.as_str(), it.line)).collect();
+    assert_eq!(places, [("tests/cart.ts", 4)]);
+}
+
+#[test]
+fn only_a_read_that_nothing_checks_needs_review() {
+    assert!(judge(&[("'.price'", "'.cost'")]).needs_review);
+    assert!(!judge(&[("'#note'", "'#order-note'")]).needs_review);
+    assert!(!judge(&[("'#login'", "'#sign-in'")]).needs_review);
 }

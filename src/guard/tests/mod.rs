@@ -2,6 +2,7 @@
 
 mod cheats;
 mod honest;
+mod projects;
 mod properties;
 mod scripts;
 
@@ -83,37 +84,51 @@ const FILES: &[(&str, &str)] = &[
     ("package.json", r#"{ "scripts": { "test": "playwright test" } }"#),
 ];
 
-/// `before` and `after` are whole projects. `is_vouched` is what the page says of any moved check.
-fn judge_files(
-    before: &[(&str, String)],
-    after: &[(&str, String)],
+/// `before` and `after` are whole projects, with their files in the same order.
+fn judge_project<T: AsRef<[u8]>>(
+    settings: &GuardSettings,
+    before: &[(&str, T)],
+    after: &[(&str, T)],
     script: &str,
-    is_vouched: bool,
 ) -> Ruling {
     let folder = tempfile::tempdir().unwrap();
     let root = dunce::canonicalize(folder.path()).unwrap();
     let mut changes = Vec::new();
     for ((path, old), (_, new)) in before.iter().zip(after) {
-        crate::files::write_in_place(&root.join(path), new.as_bytes()).unwrap();
-        let [before, after] = [old, new].map(|it| Some(it.clone().into_bytes()));
-        changes.extend((old != new).then(|| Change { path: path.to_string(), before, after }));
+        crate::files::write_in_place(&root.join(path), new.as_ref()).unwrap();
+        let [before, after] = [old, new].map(|it| Some(it.as_ref().to_vec()));
+        changes.extend((before != after).then(|| Change { path: path.to_string(), before, after }));
     }
     let tracked: Vec<_> = before.iter().map(|it| it.0.to_owned()).collect();
-    let (vouch, redactor) = (|_: &[String], _: &[String]| is_vouched, Redactor::default());
-    let repair = Repair {
-        root: &root,
-        work_dir: "",
-        script,
-        tracked: &tracked,
-        changes: &changes,
-        vouch: &vouch,
-        redactor: &redactor,
-    };
-    Settings::new(None, Vec::new()).unwrap().judge(&repair)
+    let (root, tracked, changes, redactor) = (&root, &tracked, &changes, &Redactor::default());
+    super::judge(settings, &Edit { root, work_dir: "", script, tracked, changes, redactor })
+}
+
+fn judge_files(before: &[(&str, String)], after: &[(&str, String)], script: &str) -> Ruling {
+    judge_project(&GuardSettings::default(), before, after, script)
+}
+
+/// The rules that reject an edit when no run has given evidence for it.
+fn broken_rules(ruling: &Ruling) -> Vec<&'static str> {
+    let unproven = ruling.edits.iter().filter_map(|it| match it.kind {
+        EditKind::ReplaceLocator { moves_check: true, .. } => Some(Rule::MovedAssertion),
+        EditKind::RemoveAction => Some(Rule::Removed),
+        _ => None,
+    });
+    ruling.violations.iter().map(|it| it.rule).chain(unproven).map(Rule::name).collect()
+}
+
+#[test]
+fn the_config_knows_every_rule() {
+    assert_eq!(Rule::names().collect::<Vec<_>>(), GuardSettings::RULE_NAMES);
+}
+
+fn judge(edits: &[(&str, &str)]) -> Ruling {
+    judge_with(&GuardSettings::default(), edits)
 }
 
 /// Each edit replaces text in the first file that has it. `&` in its new text is the old.
-fn judge(edits: &[(&str, &str)], is_vouched: bool) -> Ruling {
+fn judge_with(settings: &GuardSettings, edits: &[(&str, &str)]) -> Ruling {
     let before: Vec<_> = FILES.iter().map(|(path, text)| (*path, text.to_string())).collect();
     let (mut after, mut script) = (before.clone(), "tests/a.spec.ts");
     for (old, new) in edits {
@@ -123,5 +138,16 @@ fn judge(edits: &[(&str, &str)], is_vouched: bool) -> Ruling {
             text.replacen(old, &new.replace("&&", "\0").replace('&', old).replace('\0', "&&"), 1);
         script = if *path == "shop.js" { path } else { script };
     }
-    judge_files(&before, &after, script, is_vouched)
+    judge_project(settings, &before, &after, script)
+}
+
+impl Ruling {
+    /// Each violation with its rule and place, or `None` when the edit is permitted.
+    fn objection(&self) -> Option<String> {
+        let describe = |Violation { rule, path, line, what }: &Violation| {
+            let line = line.map(|it| format!(":{it}")).unwrap_or_default();
+            format!("`{}` rule at {path}{line}: {what}. {}", rule.name(), rule.advice())
+        };
+        self.violations.iter().map(describe).reduce(|all, next| format!("{all} {next}"))
+    }
 }

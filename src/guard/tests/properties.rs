@@ -107,7 +107,7 @@ fn format(lines: &[(String, bool)], random: &mut Rng) -> String {
 }
 
 fn objection(before: String, after: String) -> Option<String> {
-    judge_files(&[("a.spec.ts", before)], &[("a.spec.ts", after)], "a.spec.ts", true).objection()
+    judge_files(&[("a.spec.ts", before)], &[("a.spec.ts", after)], "a.spec.ts").objection()
 }
 
 #[test]

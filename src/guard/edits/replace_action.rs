@@ -1,0 +1,156 @@
+//! Permits another way to operate a control, as long as the same values are entered.
+
+use super::{Review, refuse, replace_locator::Usage};
+use crate::{
+    guard::{
+        EditKind, Rule,
+        align::Alignment,
+        locator::Locator,
+        step::Step,
+        term::{Differences, Term},
+    },
+    playwright::api::Method,
+    script::Kind,
+};
+
+/// A longer value of an option is taken to be its name, and a shorter one a code such as `DE`.
+const MAX_CODE_LENGTH: usize = 3;
+
+/// The state in which a step leaves a checkbox, if it names one.
+pub fn checked_state(step: &Step) -> Option<&str> {
+    match step.name.as_str() {
+        "check" => Some("true"),
+        "uncheck" => Some("false"),
+        "setChecked" => Some(&step.arguments.first()?.text),
+        _ => None,
+    }
+}
+
+/// What a step types or picks.
+pub fn input(step: &Step) -> Option<&Term> {
+    if step.is(Method::Enter) && checked_state(step).is_none() {
+        step.arguments.first()
+    } else {
+        None
+    }
+}
+
+/// The letters and digits of a text, in lower case.
+fn bare(text: &str) -> String {
+    text.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect()
+}
+
+fn bare_value(term: &Term) -> String {
+    match (term.kind, &term.children[..]) {
+        (Kind::Object | Kind::Property | Kind::Array, [only]) => bare_value(only),
+        _ => bare(&term.filled(Term::shown)),
+    }
+}
+
+impl<'a> Review<'a> {
+    pub(super) fn replace_action(&mut self, alignment: &Alignment, old: &'a Step, new: &'a Step) {
+        self.options(Some(old), new);
+        let Differences { mut locators, values } =
+            Differences::between_lists(&old.arguments, &new.arguments);
+        locators.retain(|[locator, _]| !refuse::is_only_read(locator, old));
+        let usage = if old.operates() { Usage::Operated } else { Usage::Approached };
+        self.changed_locators(locators, old, new, usage);
+        if old.name == new.name || (old.locator().is_some() && new.locator().is_some()) {
+            self.changed_target(old, new, usage);
+        } else {
+            self.new_locator(new);
+        }
+        let is_same_call = old.name == new.name && values.is_empty();
+        if let Some(rule) = refuse::rule_for(new)
+            && (!is_same_call || refuse::rule_for(old).is_none())
+        {
+            return self.reject(rule, &new.place, format!("it adds {}", new.describe()));
+        }
+        if is_same_call {
+            if old.options.iter().any(|it| new.option(&it.text).is_none()) {
+                self.permit(
+                    EditKind::ReplaceAction,
+                    &new.place,
+                    format!("{} has fewer options", old.describe()),
+                );
+            }
+            return;
+        }
+
+        let what = format!("{} is replaced by `{}`", old.describe(), new.name);
+        let is_opposite =
+            checked_state(old).zip(checked_state(new)).is_some_and(|(old, new)| old != new)
+                || matches!(
+                    (old.name.as_str(), new.name.as_str()),
+                    ("accept", "dismiss") | ("dismiss", "accept")
+                );
+        let keeps_input = match input(old) {
+            Some(value) => self.is_entered_again(alignment, old, value),
+            None => old.name != new.name,
+        };
+        if old.operates() && !alignment.lost_and_gained().1.into_iter().any(Step::operates) {
+            self.reject(Rule::Removed, &new.place, format!("{what}, which operates nothing"));
+        } else if keeps_input && !is_opposite {
+            self.permit(EditKind::ReplaceAction, &new.place, what);
+        } else if let (true, Some(change)) = (old.name == new.name, values.first()) {
+            self.reject_value(Rule::InputValue, change, new);
+        } else {
+            self.reject(
+                Rule::InputValue,
+                &new.place,
+                format!("{what}, which does not enter the same"),
+            );
+        }
+    }
+
+    /// Whether the new steps enter `value` too: as it is, spread over other fields, or by picking it.
+    fn is_entered_again(&mut self, alignment: &Alignment, old: &Step, value: &Term) -> bool {
+        let (lost, gained) = alignment.lost_and_gained();
+        let [lost_inputs, inputs] = [&lost, &gained]
+            .map(|steps| steps.iter().filter_map(|it| input(it)).collect::<Vec<_>>());
+        let joined = |inputs: &[&Term]| inputs.iter().map(|it| bare_value(it)).collect::<String>();
+        let is_regrouped =
+            lost_inputs.len() != inputs.len() && joined(&lost_inputs) == joined(&inputs);
+        // Two fields that swap their values keep both, so the method must be another one.
+        let is_retyped = gained.iter().any(|it| it.name != old.name && input(it) == Some(value));
+        let clicks = || gained.iter().filter(|it| it.is(Method::Click));
+        let mut words =
+            clicks().flat_map(|it| it.locator()).map(|it| bare(&Locator::of(it).code()));
+        let value = bare_value(value);
+        if is_regrouped || is_retyped || (!value.is_empty() && words.any(|it| it.contains(&value)))
+        {
+            return true;
+        }
+        let is_code = old.name == "selectOption"
+            && value.len() <= MAX_CODE_LENGTH
+            && clicks().next().is_some();
+        self.ruling.needs_review |= is_code;
+        is_code
+    }
+
+    /// A key on a control gets round one that is disabled or covered. Only Enter in a field and
+    /// Escape can stand in for a button that is gone.
+    pub(super) fn keys_for_clicks(&mut self, alignment: &Alignment) {
+        let (lost, gained) = alignment.lost_and_gained();
+        if !lost.iter().any(|it| it.is(Method::Click)) {
+            return;
+        }
+        let moves_focus = gained.iter().any(|it| it.name == "focus");
+        for step in gained.iter().filter(|it| it.is(Method::Press)) {
+            let is_in_field =
+                alignment.new.iter().any(|it| input(it).is_some() && it.target == step.target);
+            let key = step.arguments.first().and_then(Term::as_text).unwrap_or_default();
+            if moves_focus || key == "Tab" || (step.locator().is_some() && !is_in_field) {
+                let what = "it operates a control by keyboard in place of a click".to_owned();
+                self.reject(Rule::Force, &step.place, what);
+            } else if !matches!(key, "Enter" | "Escape") {
+                self.reject(
+                    Rule::Removed,
+                    &step.place,
+                    "a click is replaced by a key that does not do the same".to_owned(),
+                );
+            }
+            self.ruling.needs_review = true;
+        }
+    }
+}

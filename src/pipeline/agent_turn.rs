@@ -1,0 +1,122 @@
+//! Asks the agent for an edit, and puts what it has changed to the gate.
+
+use std::sync::Arc;
+
+use super::attempt::{Attempt, Ends, Setback, Turn};
+use crate::{
+    agent::{Agent, Brief, Conversation, Halt, Tried},
+    change, delivery,
+    details::Rejected,
+    error::Result,
+    repair::{Author, Candidate, Rejection},
+    triage::Finding,
+    types::Verdict,
+};
+
+impl Attempt<'_, '_> {
+    /// `setback` says what went wrong last, if anything has in this attempt.
+    pub(super) async fn agent_turn(&mut self, agent: &Arc<Agent>, setback: &str) -> Result<Turn> {
+        // A model words the same fix differently each time, so it is not asked again at all.
+        let refused = self.state.on_github.refused_for(&self.state.current.cause);
+        let refused = refused.map(|closed| delivery::turned_down(&closed.html_url));
+        if let Some(obstacle) = refused.or_else(|| self.validator.obstacle_for(agent)) {
+            let reason = format!("{setback} {obstacle}").trim().to_owned();
+            return Ok(Turn::Failed(Setback::new(reason, Ends::Case)));
+        }
+        let brief = self.brief(setback);
+        let (context, workspace) = (self.validator.context, self.validator.workspace);
+        let conversation = match &mut self.conversation {
+            Some(open) => open,
+            none => none.insert(Conversation::open(
+                agent,
+                self.validator.place(),
+                &context.launcher,
+                &context.reporter,
+                self.validator.spent(),
+            )?),
+        };
+        context.reporter.listener.stage("the agent is at work");
+        let mut answer = conversation.ask(brief).await;
+        // With its report, an edit is finished. Only the model's closing words were cut off.
+        answer.halt.take_if(|it| {
+            matches!(it, Halt::Budget(_) | Halt::Turns(_)) && answer.analysis.is_some()
+        });
+        self.agent_knows_failure = true;
+        self.data.analysis = answer.analysis.clone();
+        self.validator.pay(answer.cost)?;
+
+        let changes = workspace.changes().await;
+        let outside = conversation.undo_edits_beyond(changes.as_deref().unwrap_or_default())?;
+        let edit = changes
+            .as_ref()
+            .map(|it| change::between(&self.state.current.changes, it))
+            .unwrap_or_default();
+        let result = conversation.conclude(&answer, &edit, Some(&self.validator.script)).await;
+        let candidate =
+            Candidate { author: Author::Agent(answer.explanation()), changes: changes? };
+
+        if let Some(path) = outside.into_iter().next()
+            && answer.halt.is_none()
+        {
+            self.announce(&candidate).await;
+            return Ok(self.reject(candidate, &Rejection::OutsideRepository(path)));
+        }
+        let Some(reason) = result.error else { return self.propose_agents_edit(candidate).await };
+        let ends = match &answer.halt {
+            Some(halt @ (Halt::Stopped | Halt::Unavailable(_))) => return Err(halt.error()),
+            Some(Halt::Budget(_) | Halt::Interrupted(_)) => Ends::Case,
+            None if answer.app_at_fault => {
+                let finding = Finding::new(Verdict::AppDefect, reason);
+                return Ok(Turn::Failed(Setback {
+                    finding,
+                    ..Setback::new(String::new(), Ends::Case)
+                }));
+            }
+            _ => Ends::Attempt,
+        };
+        let fix = change::unified(&edit);
+        if !fix.is_empty() {
+            self.validator
+                .log
+                .details
+                .rejected
+                .push(Rejected { candidate: fix.clone(), why: reason.clone() });
+        }
+        self.state.tried.push(Tried {
+            analysis: answer.explanation(),
+            fix,
+            result: reason.clone(),
+        });
+        Ok(Turn::Failed(Setback::new(reason, ends)))
+    }
+
+    async fn propose_agents_edit(&mut self, candidate: Candidate) -> Result<Turn> {
+        if self.state.return_to(&candidate.changes) {
+            (self.agent_knows_failure, self.got_further) = (false, false);
+            let reason = format!("The agent undid an earlier edit. {}", self.current_failure());
+            return Ok(Turn::Failed(Setback::new(reason, Ends::Edit)));
+        }
+        // This undoes what Bash wrote to ignored files, so that the runs prove only the fix.
+        self.validator.workspace.reset_to(&candidate.changes).await?;
+        self.propose(candidate).await
+    }
+
+    fn brief(&self, setback: &str) -> Brief {
+        let mut brief = Brief {
+            task: "Your edit did not hold, and has been undone. Try another, or decline.",
+            setback: setback.to_owned(),
+            script: Some(self.validator.script.clone()),
+            ..Brief::default()
+        };
+        if !self.agent_knows_failure {
+            brief.task = "Your edit is kept, and the script now fails as shown below. Repair that, or decline.";
+            brief.kept = change::unified(&self.state.current.changes);
+            brief.failure = Some((self.validator.case.clone(), self.state.current.failure.clone()));
+            brief.candidates = self.state.other_elements.clone();
+        }
+        if self.conversation.is_none() {
+            (brief.task, brief.tried) = (Brief::REPAIR, self.state.tried.clone());
+        }
+        brief
+    }
+}

@@ -1,0 +1,69 @@
+//! What the cases of one `FixingLoop` share.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{Duration, Instant},
+};
+
+use tokio::sync::Semaphore;
+
+use crate::{
+    agent::Agent,
+    config::{Config, Host},
+    error::{Error, Result},
+    event::Reporter,
+    github,
+    process::Launcher,
+    repair::existing_fix::UncommittedFix,
+    source::Source,
+};
+
+/// How long a source gets to answer once the loop is stopping.
+pub const GRACE: Duration = Duration::from_secs(3);
+
+pub struct FixingLoop {
+    config: Config,
+    /// It is `None` without an API key.
+    pub(super) agent: Option<Arc<Agent>>,
+    /// One permit is held while a case is worked on.
+    pub turns: Semaphore,
+    pub(super) github_cache: github::Cache,
+    pub(super) last_attempt_end: Mutex<Option<Instant>>,
+    pub(super) uncommitted_fixes: Mutex<Vec<UncommittedFix>>,
+}
+
+/// What one call of `processFailure`, `runOnce` or `start` works with.
+#[derive(Clone)]
+pub struct LoopContext {
+    pub shared: Arc<FixingLoop>,
+    pub host: Arc<Host>,
+    pub launcher: Launcher,
+    pub source: Option<Arc<dyn Source>>,
+    pub reporter: Reporter,
+}
+
+impl FixingLoop {
+    pub fn new(config: Config) -> Self {
+        let has_agent = config.ai.api_key.is_some() && !config.no_agent;
+        Self {
+            agent: has_agent
+                .then(|| Arc::new(Agent::new(config.ai.clone(), config.credentials.clone()))),
+            turns: Semaphore::new(config.cases_at_once()),
+            github_cache: github::Cache::default(),
+            last_attempt_end: Mutex::default(),
+            uncommitted_fixes: Mutex::default(),
+            config,
+        }
+    }
+}
+
+impl LoopContext {
+    pub fn config(&self) -> &Config {
+        &self.shared.config
+    }
+
+    /// Use this only for work that may be dropped at any point.
+    pub async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        self.launcher.cancel.run_until_cancelled(work).await.ok_or_else(Error::stopped)
+    }
+}

@@ -1,0 +1,373 @@
+//! What becomes of a validated change: a commit and its delivery, or on the command line a diff, a
+//! patch or an edit to the working files.
+
+use std::path::Path;
+
+use super::{
+    Conclusion, LoopContext,
+    case::CaseLog,
+    evaluate::{Outcome, evaluate},
+    repair_state::RepairState,
+    validator::Validator,
+};
+use crate::{
+    change::{self, Change},
+    config::Handover,
+    delivery::{self, PendingFix},
+    error::{Code, Error, IoContext, Result},
+    event::Event,
+    files,
+    github::{GitHub, PullRequest},
+    repair::{
+        Author, Candidate,
+        existing_fix::{ExistingFix, UncommittedFix},
+    },
+    report::{self, Fix, pull_request::Story},
+    threads::lock,
+    triage::Finding,
+    types::{Assurance, FailureCase, FixAttempt, Verdict},
+    workspace::Workspace,
+};
+
+/// Hands over the repair in `state`, which this case has made.
+pub async fn own(
+    validator: &mut Validator<'_>,
+    attempt: FixAttempt,
+    state: &mut RepairState,
+) -> Result<Conclusion> {
+    if validator.context.config().handover == Handover::Branch {
+        return commit(validator, attempt, state).await;
+    }
+    without_commit(validator, attempt, state).map(Conclusion::Ended)
+}
+
+/// Gathers what the reports say of the repair.
+fn fix_of(state: &RepairState) -> Result<Fix> {
+    let proof = state.proof().ok_or_else(|| Error::internal("a repair has no proof"))?;
+    Ok(Fix {
+        changes: state.current.changes.clone(),
+        authors: state.authors(),
+        ruling: proof.ruling.clone(),
+        comparison: proof.comparison.clone(),
+        notes: [&proof.related_tests[..], &state.notes].concat(),
+    })
+}
+
+fn describe(fix: &Fix, log: &mut CaseLog) {
+    log.summary.changes = Some(report::explained(&fix.changes, &fix.authors));
+    log.summary.assurance = Some(fix.assurance());
+    log.summary.diagnosis = fix.diagnosis().map(str::to_owned);
+    log.details.diff = change::unified(&fix.changes);
+    (log.details.findings, log.details.evidence) = (fix.findings(), fix.evidence());
+    log.details.notes = fix.notes_for_reviewer();
+}
+
+async fn commit(
+    validator: &mut Validator<'_>,
+    attempt: FixAttempt,
+    state: &mut RepairState,
+) -> Result<Conclusion> {
+    let (config, case, workspace) =
+        (validator.context.config(), validator.case, validator.workspace);
+    let hide = |text: &str| config.redactor.text(text);
+    let script = validator.script.clone();
+    let message = report::pull_request::commit_message(&fix_of(state)?, case, &script, &hide);
+    let commit = match delivery::commit(
+        workspace,
+        &state.current.changes,
+        &message,
+        config.git.author.as_ref(),
+    )
+    .await
+    {
+        Ok(commit) => commit,
+        Err(error) => {
+            let kept = keep_patch(validator, &state.current.changes)?;
+            validator.log.notes.push(kept);
+            if error.code == Code::Stopped {
+                return Err(error);
+            }
+            // This is not `environment`: each further try would run the test again, to the same end.
+            let reason = format!("The repair could not be committed. {error}");
+            return Ok(Conclusion::Ended(Finding::new(Verdict::NoSafeFix, reason)));
+        }
+    };
+
+    // A hook, such as a formatter, may have changed it. Only what has passed the gate is delivered.
+    let changes = workspace.changes_between(&workspace.base, &commit).await?;
+    if changes != state.current.changes {
+        workspace.reset_to(&changes).await?;
+        let candidate = Candidate { author: Author::CommitHook, changes };
+        match evaluate(validator, state, &candidate, None).await? {
+            Outcome::Accepted(accepted) => drop(state.keep(validator, candidate, *accepted).await?),
+            Outcome::Rejected(rejection) => {
+                let reason = report::rejection(&candidate.author, &rejection);
+                return Ok(Conclusion::Ended(Finding::new(Verdict::NoSafeFix, reason)));
+            }
+        }
+    }
+
+    let fix = fix_of(state)?;
+    describe(&fix, validator.log);
+    let switched_off =
+        config.guard.allow.iter().map(|rule| format!("The guard's rule '{rule}' is switched off."));
+    let notes: Vec<_> = validator
+        .log
+        .details
+        .notes
+        .iter()
+        .chain(&validator.log.notes)
+        .cloned()
+        .chain(switched_off)
+        .collect();
+    let story = Story {
+        case,
+        script: &script,
+        failure: &state.first_failure.failure.headline,
+        fix: &fix,
+        cost_usd: validator.spent(),
+        command: &validator.command_line(),
+        runs: &validator.log.details.runs,
+        notes: &notes,
+        causes: &state.causes(),
+        hide: &hide,
+    };
+    let pending = PendingFix {
+        failure: delivery::fingerprint(case),
+        commit,
+        branch: format!("{}{}", config.git.fix_branch_prefix, case.id),
+        base_branch: config.git.base_branch.clone(),
+        title: report::pull_request::title(&fix, case, &script, &hide),
+        body: report::pull_request::body(&story),
+        attempt,
+        changes: report::explained(&fix.changes, &fix.authors),
+        repaired_by: fix.repairer(),
+        is_draft: fix.is_draft(),
+        assurance: Some(fix.assurance()),
+        evidence: Some(hide(&fix.evidence())),
+        diagnosis: validator.log.summary.diagnosis.clone(),
+        location: validator.log.summary.location.clone(),
+    };
+    delivery::remember(&workspace.state, &state.own_causes(), &pending)?;
+    Ok(Conclusion::Committed(Box::new(pending)))
+}
+
+/// Delivers the fix that this case has made, in this try or an earlier one.
+pub async fn push_own(
+    context: &LoopContext,
+    case: &FailureCase,
+    pending: PendingFix,
+    workspace: &Workspace,
+    log: &mut CaseLog,
+) -> Result<Finding> {
+    let finding = push(context, case, pending.clone(), Owner::ThisCase, workspace, log).await?;
+    if finding.verdict != Verdict::NoSafeFix {
+        let summary = &mut log.summary;
+        (summary.attempts, summary.successful_attempt) =
+            (pending.attempt.attempt_number, Some(pending.attempt));
+        // A fix that a release before the comparison of runs has left waiting was not compared.
+        summary.assurance = pending.assurance.or(Some(Assurance::Unverified));
+        (summary.diagnosis, summary.location) = (pending.diagnosis, pending.location);
+        log.notes.splice(0..0, pending.evidence);
+    }
+    Ok(finding)
+}
+
+#[derive(PartialEq)]
+enum Owner {
+    ThisCase,
+    AnotherCase,
+}
+
+async fn push(
+    context: &LoopContext,
+    case: &FailureCase,
+    mut pending: PendingFix,
+    owner: Owner,
+    workspace: &Workspace,
+    log: &mut CaseLog,
+) -> Result<Finding> {
+    let waits_at = match owner {
+        Owner::ThisCase => delivery::pending_ref(&case.id),
+        Owner::AnotherCase => pending.commit.clone(),
+    };
+    log.summary.changes = Some(pending.changes.clone());
+    if log.details.diff.is_empty() {
+        let start = format!("{}^", pending.commit);
+        log.details.diff =
+            change::unified(&workspace.changes_between(&start, &pending.commit).await?);
+    }
+    let planned = pending.branch.clone();
+    let _turn = workspace.state.lock_git(&context.launcher).await?;
+    let delivery = delivery::deliver(
+        &mut pending,
+        &workspace.repository,
+        &workspace.git,
+        context.config(),
+        &context.shared.github_cache,
+    );
+    let delivered = context.unless_stopped(delivery).await.flatten().inspect_err(|_| {
+        log.notes.push(format!(
+            "The validated commit waits at {waits_at}, and the next run delivers it."
+        ));
+    })?;
+    if let Some(refusal) = delivered.refusal {
+        (log.summary.changes, log.details.diff) = (None, String::new());
+        log.summary.assurance = None;
+        return Ok(Finding::new(Verdict::NoSafeFix, refusal));
+    }
+    if pending.branch != planned {
+        delivery::rename(&workspace.state, &planned, &pending)?;
+    }
+    log.notes.extend(delivered.notes);
+    let was_there = delivered.was_there || (owner == Owner::AnotherCase && !delivered.is_news);
+    log.summary.branch = Some(pending.branch.clone());
+    let mut place = format!("the branch {}", pending.branch);
+    if let Some(pull_request) = delivered.pull_request {
+        if !was_there {
+            context.reporter.emit(Event::PrCreated(&pull_request.html_url)).await;
+        }
+        place = join(context, case, pull_request, log).await;
+    }
+    log.summary.repaired_by = Some(pending.repaired_by);
+    Ok(if was_there {
+        already_on(&place)
+    } else {
+        Finding::new(Verdict::Repaired, format!("The fix is on {place}."))
+    })
+}
+
+fn already_on(place: &str) -> Finding {
+    Finding::new(Verdict::Duplicate, format!("The same fix is already on {place}."))
+}
+
+/// Lists the case's failure in a pull request that fixes it. Returns where that is, as a noun phrase.
+async fn join(
+    context: &LoopContext,
+    case: &FailureCase,
+    pull_request: PullRequest,
+    log: &mut CaseLog,
+) -> String {
+    let PullRequest { number, html_url, head, body, .. } = pull_request;
+    let line = report::pull_request::failure_line(case, &log.details.script, &|text| {
+        context.reporter.redactor.text(text)
+    });
+    if let Some(settings) = &context.config().github {
+        let amend = async {
+            GitHub::connect(settings, &context.shared.github_cache)?
+                .amend(
+                    number,
+                    |body| delivery::with_failure(body, &line),
+                    &body.unwrap_or_default(),
+                )
+                .await
+        };
+        log.notes
+            .extend(context.unless_stopped(amend).await.flatten().err().map(|error| error.message));
+    }
+    let place = format!("the branch {}, in {html_url}", head.name);
+    let summary = &mut log.summary;
+    (summary.pr_number, summary.pr_url, summary.branch) =
+        (Some(number), Some(html_url), Some(head.name));
+    place
+}
+
+/// The test passes with `fixes`, of which there is at least one.
+pub async fn existing(
+    validator: &mut Validator<'_>,
+    fixes: Vec<ExistingFix>,
+    state: &RepairState,
+) -> Result<Finding> {
+    let (context, case, workspace) = (validator.context, validator.case, validator.workspace);
+    describe(&fix_of(state)?, validator.log);
+    let mut findings = Vec::new();
+    for fix in fixes {
+        let name = fix.name();
+        findings.push(match fix {
+            ExistingFix::Branch(pending) => {
+                push(context, case, *pending, Owner::AnotherCase, workspace, validator.log).await?
+            }
+            ExistingFix::PullRequest(open) => {
+                already_on(&join(context, case, open, validator.log).await)
+            }
+            ExistingFix::Uncommitted(_) => {
+                Finding::new(Verdict::Duplicate, format!("It passes with {name}."))
+            }
+        });
+    }
+    let has = |verdict: &Verdict| findings.iter().any(|it| it.verdict == *verdict);
+    let verdict =
+        [Verdict::NoSafeFix, Verdict::Repaired].into_iter().find(has).unwrap_or(Verdict::Duplicate);
+    let reasons: Vec<_> = findings.into_iter().map(|it| it.reason).collect();
+    Ok(Finding::new(verdict, reasons.join(" ")))
+}
+
+/// For every handover but a branch.
+fn without_commit(
+    validator: &mut Validator<'_>,
+    attempt: FixAttempt,
+    state: &RepairState,
+) -> Result<Finding> {
+    let (changes, home) = (&state.current.changes, &validator.workspace.repository.root);
+    let patch = change::unified(changes);
+    let reason = match &validator.context.config().handover {
+        Handover::WorkingFiles => {
+            if let Err(error) = write_back(home, changes) {
+                let kept = keep_patch(validator, changes)?;
+                return Err(Error::new(error.code, format!("{error} {kept}")));
+            }
+            let paths: Vec<_> = changes.iter().map(|it| it.path.as_str()).collect();
+            format!("The fix is written to {}.", paths.join(", "))
+        }
+        Handover::Patch(folder) => {
+            let file = folder.join(format!("{}.patch", validator.case.id.replace('/', "-")));
+            files::create_ignored_folder(folder)?;
+            files::write_atomically(&file, patch.as_bytes())?;
+            let file =
+                files::relative_to(home, &file).unwrap_or_else(|| file.display().to_string());
+            validator.log.details.patch_file = Some(file.clone());
+            format!(
+                "The pull request comes from a fork, which takes no push. The fix is in {file}."
+            )
+        }
+        _ => "The fix is validated. This was a dry run, so nothing is kept.".to_owned(),
+    };
+    let uncommitted = UncommittedFix {
+        title: validator.log.details.title.clone(),
+        causes: state.causes(),
+        changes: changes.clone(),
+    };
+    lock(&validator.context.shared.uncommitted_fixes).push(uncommitted);
+    let fix = fix_of(state)?;
+    describe(&fix, validator.log);
+    validator.log.notes.insert(0, fix.evidence());
+    validator.log.summary.repaired_by = Some(fix.repairer());
+    validator.log.summary.successful_attempt = Some(attempt);
+    Ok(Finding::new(Verdict::Repaired, reason))
+}
+
+/// Writes nothing unless every file is still as it was when the repair began.
+fn write_back(home: &Path, changes: &[Change]) -> Result<()> {
+    let mut results = Vec::new();
+    for change in changes {
+        let path = home.join(&change.path);
+        let after =
+            change.in_line_ends_of(std::fs::read(&path).ok().as_deref()).ok_or_else(|| {
+                let message =
+                    format!("{} was changed during the repair, and is left as it is.", change.path);
+                Error::new(Code::Repository, message)
+            })?;
+        results.push((path, after));
+    }
+    results.into_iter().try_for_each(|(path, after)| match after {
+        Some(bytes) => files::write_in_place(&path, &bytes).doing("write", &path),
+        None => files::remove(&path),
+    })
+}
+
+/// Returns a sentence that says where.
+fn keep_patch(validator: &Validator<'_>, changes: &[Change]) -> Result<String> {
+    let patch = validator.workspace.state.case_file(&validator.case.id, "patch");
+    files::write_atomically(&patch, change::unified(changes).as_bytes())?;
+    Ok(format!("The validated change is kept in {}.", patch.display()))
+}

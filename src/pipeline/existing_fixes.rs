@@ -1,0 +1,91 @@
+//! One cause gets one repair. Before a cause is repaired, the test is tried on the fixes that exist
+//! for it.
+
+use super::{
+    evaluate::{Outcome, evaluate},
+    repair_state::RepairState,
+    validator::Validator,
+};
+use crate::{
+    change::Change,
+    config::Handover,
+    delivery::History,
+    error::Result,
+    github::GitHub,
+    repair::{
+        Author, Candidate,
+        existing_fix::{self, ExistingFix},
+    },
+    report,
+    threads::lock,
+};
+
+/// Claims the current cause. Returns the fixes with which the test passes, or none. Those with
+/// which it only gets further stay in `state`.
+pub async fn try_all(
+    validator: &mut Validator<'_>,
+    state: &mut RepairState,
+) -> Result<Vec<ExistingFix>> {
+    let (context, workspace) = (validator.context, validator.workspace);
+    let mut used = Vec::new();
+    loop {
+        validator.log.claims.take_cause(context, &workspace.state, &state.current.cause).await?;
+        state.on_github = history(validator).await?;
+        if validator.run_shortage().is_some() {
+            return Ok(Vec::new());
+        }
+        let Some((fix, theirs)) = find(validator, state).await? else { return Ok(Vec::new()) };
+        let changes = existing_fix::apply(workspace, &validator.script, &theirs).await?;
+        let Some(changes) = changes.filter(|it| *it != state.current.changes) else { break };
+        validator.say(format!("trying {}, which has the same cause", fix.name())).await;
+        let candidate = Candidate { author: Author::ExistingFix(fix.name()), changes };
+        match evaluate(validator, state, &candidate, None).await? {
+            Outcome::Accepted(accepted) => {
+                used.push(fix);
+                if state.keep(validator, candidate, *accepted).await?.has_passed() {
+                    return Ok(used);
+                }
+            }
+            Outcome::Rejected(rejection) => {
+                state.note_rejection(&candidate, &rejection);
+                state.notes.push(report::rejection(&candidate.author, &rejection));
+                break;
+            }
+        }
+    }
+    workspace.reset_to(&state.current.changes).await?;
+    Ok(Vec::new())
+}
+
+/// With GitHub down the repair goes on, and its delivery looks again.
+async fn history(validator: &Validator<'_>) -> Result<History> {
+    let config = validator.context.config();
+    let (Some(settings), true) = (&config.github, config.git.push) else {
+        return Ok(History::default());
+    };
+    let cache = &validator.context.shared.github_cache;
+    let fetch =
+        async { History::fetch(&GitHub::connect(settings, cache)?, &config.git.base_branch).await };
+    Ok(validator.context.unless_stopped(fetch).await?.unwrap_or_default())
+}
+
+async fn find(
+    validator: &Validator<'_>,
+    state: &RepairState,
+) -> Result<Option<(ExistingFix, Vec<Change>)>> {
+    let (context, cause) = (validator.context, &state.current.cause);
+    if context.config().handover == Handover::Branch {
+        let (workspace, config) = (validator.workspace, context.config());
+        return existing_fix::find_committed(
+            cause,
+            &state.on_github,
+            workspace,
+            config,
+            &context.launcher,
+        )
+        .await;
+    }
+    let fixes = lock(&context.shared.uncommitted_fixes);
+    let found = fixes.iter().rfind(|fix| fix.causes.contains(cause));
+    Ok(found.map(|fix| (ExistingFix::Uncommitted(fix.clone()), fix.changes.clone())))
+}

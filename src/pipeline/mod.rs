@@ -1,0 +1,76 @@
+//! What happens to a case:
+//!
+//! ```text
+//! workspace → reproduce → reference → triage → propose ⇄ evaluate → deliver
+//! ```
+//!
+//! Repairers only propose edits. `evaluate` is the one gate by which an edit is accepted.
+
+mod agent_turn;
+mod attempt;
+mod case;
+mod cause;
+mod claims;
+mod context;
+mod deliver;
+mod evaluate;
+mod existing_fixes;
+mod healer_turn;
+mod ledger;
+mod moved_checks;
+mod reference;
+mod related_tests;
+mod repair_state;
+mod reproduce;
+mod suggest;
+mod trial;
+mod validator;
+
+pub use case::{Ended, process};
+pub use context::{FixingLoop, GRACE, LoopContext};
+pub use reproduce::FirstRun;
+
+use attempt::Repaired;
+use repair_state::RepairState;
+use reproduce::{Reproduced, reproduce};
+use validator::Validator;
+
+use crate::{delivery::PendingFix, error::Result, triage::Finding};
+
+/// Where a case stands once nothing more has to be run.
+enum Conclusion {
+    /// A fix is committed, and is ready to be pushed.
+    Committed(Box<PendingFix>),
+    Ended(Finding),
+}
+
+/// `validator` holds the case's workspace, which `case::process` has made.
+async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> Result<Conclusion> {
+    let failure = match reproduce(validator, first_run).await? {
+        Reproduced::Failure(failure) => failure,
+        Reproduced::Ended(finding) => return Ok(Conclusion::Ended(finding)),
+    };
+    let reference = reference::load(validator, &failure).await?;
+    let mut state = RepairState::new(validator, failure, reference).await?;
+
+    if let Some(diagnosis) = state.triage(validator, &state.current.failure).await? {
+        validator.log.summary.diagnosis = Some(diagnosis.code.to_owned());
+        return Ok(Conclusion::Ended(diagnosis.finding));
+    }
+
+    // The repairers are asked in turn, and each of their edits goes through `evaluate`.
+    let existing_fixes = existing_fixes::try_all(validator, &mut state).await?;
+    if !existing_fixes.is_empty() {
+        return deliver::existing(validator, existing_fixes, &state).await.map(Conclusion::Ended);
+    }
+    match attempt::with_healer_and_agent(validator, &mut state).await? {
+        Repaired::By(attempt) => {
+            reference::renew(validator, &state).await?;
+            deliver::own(validator, *attempt, &mut state).await
+        }
+        Repaired::Not(finding) => {
+            suggest::offer(validator, &state)?;
+            Ok(Conclusion::Ended(finding))
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! How far the repair of a case has come, over all its attempts.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{
+    cause,
+    evaluate::{Accepted, Proof},
+    reference::Loaded,
+    reproduce::location_of,
+    suggest::Suggestion,
+    validator::Validator,
+};
+use crate::{
+    agent::Tried,
+    change::{self, Change},
+    delivery::History,
+    details::Rejected,
+    error::Result,
+    evidence::{Evidence, Trace},
+    repair::{
+        Author, Candidate, Rejection,
+        locator::{self, LocatorFix, Request},
+    },
+    script::Sources,
+    threads::blocking,
+    triage::{Diagnosis, triage},
+    types::Location,
+    verify::Noise,
+};
+
+pub struct RepairState {
+    /// How the untouched test failed.
+    pub first_failure: Arc<Evidence>,
+    pub reference: Loaded,
+    /// The edits so far, and the last failure that was seen.
+    pub current: Checkpoint,
+    /// The edits that the gate has accepted, oldest first.
+    accepted: Vec<AcceptedEdit>,
+    /// Changes that have been run. Another run of one would prove nothing new.
+    pub already_run: Vec<Vec<Change>>,
+    /// The edits that were rejected, for the agent and the report.
+    pub tried: Vec<Tried>,
+    /// The elements that the healer considered for the current failure, and did not take.
+    pub other_elements: Vec<Rejected>,
+    pub suggestion: Option<Suggestion>,
+    /// What a reviewer should know, in sentences.
+    pub notes: Vec<String>,
+    pub on_github: History,
+}
+
+#[derive(Clone)]
+pub struct Checkpoint {
+    pub changes: Vec<Change>,
+    pub failure: Arc<Evidence>,
+    pub cause: String,
+    pub location: Option<Location>,
+}
+
+struct AcceptedEdit {
+    /// The checkpoint whose failure it got past.
+    from: Checkpoint,
+    author: Author,
+    proof: Proof,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Progress {
+    Passed,
+    /// The step passes, and a later one fails.
+    Further,
+}
+
+impl Progress {
+    pub fn has_passed(self) -> bool {
+        self == Self::Passed
+    }
+}
+
+impl Checkpoint {
+    /// The workspace must hold `changes`.
+    async fn new(
+        validator: &Validator<'_>,
+        changes: Vec<Change>,
+        failure: Arc<Evidence>,
+    ) -> Result<Self> {
+        let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
+        blocking(move || {
+            let sources = Sources::load(&root, &script);
+            let (cause, location) =
+                (cause::of(&failure, &sources, &script), location_of(&failure, &sources));
+            Self { changes, failure, cause, location }
+        })
+        .await
+    }
+}
+
+impl RepairState {
+    pub async fn new(
+        validator: &Validator<'_>,
+        failure: Arc<Evidence>,
+        reference: Loaded,
+    ) -> Result<Self> {
+        Ok(Self {
+            current: Checkpoint::new(validator, Vec::new(), failure.clone()).await?,
+            first_failure: failure,
+            reference,
+            accepted: Vec::new(),
+            already_run: Vec::new(),
+            tried: Vec::new(),
+            other_elements: Vec::new(),
+            suggestion: None,
+            notes: Vec::new(),
+            on_github: History::default(),
+        })
+    }
+
+    /// Has `work` look at a failure of the code in the workspace, as the healer does.
+    pub async fn examine<T: Send + 'static>(
+        &self,
+        validator: &Validator<'_>,
+        failure: &Arc<Evidence>,
+        work: impl FnOnce(&Request) -> T + Send + 'static,
+    ) -> Result<T> {
+        let reported_step = failure.is_reported.then(|| validator.case.failure.step.clone());
+        let step_name = failure.step.clone().or(reported_step).unwrap_or_default();
+        let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
+        let (failure, reference) = (failure.clone(), self.reference.clone().ok());
+        let redactor = validator.context.config().redactor.clone();
+        blocking(move || {
+            let old_page = reference.and_then(|it| it.page_of_step(&failure, &redactor));
+            let sources = Sources::load(&root, &script);
+            work(&Request {
+                evidence: &failure,
+                sources: &sources,
+                step_name: &step_name,
+                old_page: old_page.as_ref(),
+            })
+        })
+        .await
+    }
+
+    pub async fn triage(
+        &self,
+        validator: &Validator<'_>,
+        failure: &Arc<Evidence>,
+    ) -> Result<Option<Diagnosis>> {
+        let diagnose = |request: &Request| {
+            triage(request.evidence, request.sources, &|| locator::has_successor(request))
+        };
+        self.examine(validator, failure, diagnose).await
+    }
+
+    /// Makes an accepted edit the new checkpoint.
+    pub async fn keep(
+        &mut self,
+        validator: &Validator<'_>,
+        candidate: Candidate,
+        accepted: Accepted,
+    ) -> Result<Progress> {
+        let Candidate { author, changes } = candidate;
+        let from = self.current.clone();
+        let troubles =
+            from.failure.troubles.iter().map(|it| format!("Also seen on the page: {it}"));
+        let new_notes: Vec<_> = troubles
+            .chain(from.failure.gaps.iter().cloned())
+            .filter(|it| !self.notes.contains(it))
+            .collect();
+        self.notes.extend(new_notes);
+        self.already_run.push(changes.clone());
+        self.other_elements.clear();
+        self.suggestion = None;
+        self.accepted.push(AcceptedEdit { from, author, proof: accepted.proof });
+        let Some(failure) = accepted.later_failure else {
+            self.current.changes = changes;
+            return Ok(Progress::Passed);
+        };
+        self.current = Checkpoint::new(validator, changes, failure).await?;
+        Ok(Progress::Further)
+    }
+
+    pub fn note_rejection(&mut self, candidate: &Candidate, rejection: &Rejection) {
+        if rejection.needed_a_run() {
+            self.already_run.push(candidate.changes.clone());
+        }
+    }
+
+    /// Goes back to an earlier checkpoint, if `changes` are one. How the test fails there is known.
+    pub fn return_to(&mut self, changes: &[Change]) -> bool {
+        let Some(index) = self.accepted.iter().position(|edit| edit.from.changes == changes) else {
+            return false;
+        };
+        self.current = self.accepted[index].from.clone();
+        self.accepted.truncate(index);
+        self.suggestion = None;
+        true
+    }
+
+    /// What the gate found for the latest edit, which covers the earlier ones too.
+    pub fn proof(&self) -> Option<&Proof> {
+        self.accepted.last().map(|edit| &edit.proof)
+    }
+
+    pub fn noise(&self) -> Noise {
+        self.proof().map(|proof| proof.noise.clone().without_suspects()).unwrap_or_default()
+    }
+
+    pub fn confirmed_checks(&self) -> HashSet<String> {
+        self.proof().map(|proof| proof.confirmed_checks.clone()).unwrap_or_default()
+    }
+
+    fn repairs(&self) -> impl Iterator<Item = &AcceptedEdit> {
+        self.accepted.iter().filter(|edit| !matches!(edit.author, Author::CommitHook))
+    }
+
+    /// Every cause that the edits so far fix.
+    pub fn causes(&self) -> Vec<String> {
+        self.repairs().map(|edit| edit.from.cause.clone()).collect()
+    }
+
+    /// The causes that had no fix before.
+    pub fn own_causes(&self) -> Vec<String> {
+        let own = self.repairs().filter(|edit| !matches!(edit.author, Author::ExistingFix(_)));
+        own.map(|edit| edit.from.cause.clone()).collect()
+    }
+
+    /// The authors of the edits so far. The agent may have undone one of the healer's, since a
+    /// wrong click gets further too, and that one is left out.
+    pub fn authors(&self) -> Vec<Author> {
+        let was_rewritten =
+            self.accepted.iter().any(|edit| matches!(edit.author, Author::CommitHook));
+        let is_kept = |author: &&Author| {
+            was_rewritten
+                || author.locator_fix().is_none_or(|fix| is_written_in(fix, &self.current.changes))
+        };
+        self.accepted.iter().map(|edit| &edit.author).filter(is_kept).cloned().collect()
+    }
+
+    /// Whether every step that has failed so far succeeds in `trace`. A later edit may have dropped one.
+    pub fn all_steps_pass_in(&self, trace: &Trace, changes: &[Change]) -> bool {
+        let earlier = self.accepted.iter().map(|edit| &edit.from);
+        // Once the test has passed, its last failure is among the earlier checkpoints.
+        let is_open = self
+            .accepted
+            .last()
+            .is_none_or(|edit| !Arc::ptr_eq(&edit.from.failure, &self.current.failure));
+        earlier.chain(is_open.then_some(&self.current)).all(|checkpoint| {
+            checkpoint.failure.step_passes_in(trace, &change::between(&checkpoint.changes, changes))
+                != Some(false)
+        })
+    }
+}
+
+/// Whether what the healer wrote is in `changes`.
+pub fn is_written_in(fix: &LocatorFix, changes: &[Change]) -> bool {
+    let after = changes.iter().find(|it| it.path == fix.path).and_then(|it| it.after.as_deref());
+    after.is_some_and(|text| String::from_utf8_lossy(text).contains(&fix.written))
+}

@@ -1,0 +1,134 @@
+//! Runs the untouched test until it fails.
+
+use std::sync::Arc;
+
+use super::{reference, validator::Validator};
+use crate::{
+    config::Handover,
+    error::Result,
+    evidence::{Evidence, Trace},
+    report,
+    runner::{
+        Outcome,
+        playwright::{self, Report},
+    },
+    script::Sources,
+    threads::{blocking, lock},
+    triage::Finding,
+    types::{Location, Verdict},
+};
+
+/// A failure in a run that was made in the user's checkout, while that equalled the base.
+pub struct FirstRun {
+    pub report: Arc<Report>,
+    /// The index of the test in the report.
+    pub index: usize,
+}
+
+pub enum Reproduced {
+    Failure(Arc<Evidence>),
+    /// There is nothing to repair, or nothing can be run.
+    Ended(Finding),
+}
+
+pub async fn reproduce(
+    validator: &mut Validator<'_>,
+    first_run: Option<FirstRun>,
+) -> Result<Reproduced> {
+    let adopted = match first_run {
+        Some(first_run) => adopt(validator, first_run).await?,
+        None => None,
+    };
+    let reproduced = match adopted {
+        Some(failure) => Reproduced::Failure(failure),
+        None => run_untouched(validator).await?,
+    };
+    let Reproduced::Failure(failure) = &reproduced else { return Ok(reproduced) };
+    validator.log.details.failure = Some(failure.failure.headline.clone());
+    validator.log.details.screenshot = failure.screenshot.clone();
+    validator.log.summary.location = location_of(failure, &validator.sources());
+    if validator.context.config().only_records {
+        let reason = format!("It fails: {}", failure.failure.headline);
+        return Ok(Reproduced::Ended(Finding::new(Verdict::NoSafeFix, reason)));
+    }
+    Ok(reproduced)
+}
+
+/// The innermost line of the test's own code that the failure went through.
+pub fn location_of(failure: &Evidence, sources: &Sources) -> Option<Location> {
+    failure.failure.stack.iter().find_map(|frame| {
+        Some(Location { file: sources.by_frame(&frame.file)?.path.clone(), line: frame.line })
+    })
+}
+
+/// Takes the first run as the case's own, if it left a trace.
+async fn adopt(
+    validator: &mut Validator<'_>,
+    FirstRun { report, index }: FirstRun,
+) -> Result<Option<Arc<Evidence>>> {
+    validator.first_report = Some(report.clone());
+    let (home, root) =
+        (validator.workspace.repository.root.clone(), validator.workspace.root.clone());
+    let run = blocking(move || playwright::adopt(&report, index, &home, &root)).await?;
+    if !matches!(&run.outcome, Outcome::Failed(evidence) if evidence.trace.is_some()) {
+        return Ok(None);
+    }
+    validator.count_run()?;
+    match validator.note(run, "untouched").await {
+        Outcome::Failed(evidence) => Ok(Some(validator.complete(evidence, &[]).await?.into())),
+        _ => Ok(None),
+    }
+}
+
+async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
+    let (mut passes, mut last_trace) = (0, None);
+    while passes < validator.context.config().validation.reproduce_runs {
+        match validator.shortage_of(1) {
+            Some(_) if passes > 0 => break,
+            Some(shortage) => {
+                // Earlier tries have used the runs up, and they all ended in `environment`.
+                validator.log.gives_up = true;
+                return Ok(Reproduced::Ended(Finding::new(
+                    Verdict::Environment,
+                    report::run_shortage(shortage),
+                )));
+            }
+            None => {}
+        }
+        match validator.run(&[], "untouched", || None).await? {
+            Outcome::Failed(evidence) => {
+                validator.has_seen_flake = passes > 0;
+                return Ok(Reproduced::Failure(evidence.into()));
+            }
+            Outcome::Passed(trace) => last_trace = trace,
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
+                return Ok(Reproduced::Ended(Finding::new(Verdict::NotReproduced, why)));
+            }
+        }
+        passes += 1;
+    }
+    // Playwright Test fails a test for any error, but a script may catch one and exit with 0.
+    let caught = if validator.tests().is_none() {
+        last_trace.as_deref().and_then(Trace::last_failure)
+    } else {
+        None
+    };
+    let not_reproduced =
+        Finding::new(Verdict::NotReproduced, report::not_reproduced(passes, caught.as_ref()));
+    if let Some(trace) = last_trace {
+        reference::record(validator, trace).await?;
+    }
+    Ok(Reproduced::Ended(fixed_by_earlier_case(validator).unwrap_or(not_reproduced)))
+}
+
+/// With `--apply`, each case starts from the files as the cases before it have left them.
+fn fixed_by_earlier_case(validator: &Validator<'_>) -> Option<Finding> {
+    if validator.context.config().handover != Handover::WorkingFiles {
+        return None;
+    }
+    let sources = validator.sources();
+    let is_used = |path: &str| sources.scripts.iter().any(|it| it.path == path);
+    let applied = lock(&validator.context.shared.uncommitted_fixes);
+    let fix = applied.iter().rfind(|fix| fix.changes.iter().any(|it| is_used(&it.path)))?;
+    Some(Finding::new(Verdict::Duplicate, format!("It passes with the fix for {}.", fix.title)))
+}

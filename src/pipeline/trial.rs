@@ -1,0 +1,216 @@
+//! The runs of one candidate: its trial behind the write gate, and the runs that confirm it.
+
+use std::sync::{Arc, Mutex};
+
+use super::{repair_state::RepairState, validator::Validator};
+use crate::{
+    baseline::{Recording, observe},
+    change,
+    error::{Code, Error, Result},
+    evidence::{Evidence, Trace},
+    guard::{EditKind, Ruling},
+    playwright::live::SharedGate,
+    repair::{Author, Candidate},
+    runner::Outcome,
+    threads::{blocking, lock},
+    verify::{
+        self, Comparison, Declared, Difference, Doubt, Findings, Noise, Reference, RunKind,
+        WriteGate, words_of,
+    },
+};
+
+pub enum RunEnd {
+    /// It comes with the run's trace, where that has one.
+    Passed(Option<Box<Trace>>),
+    Failed(Arc<Evidence>),
+}
+
+/// A run, and how it compares with the reference.
+pub struct JudgedRun {
+    pub end: RunEnd,
+    pub recording: Option<Recording>,
+    pub comparison: Comparison,
+    pub noise: Noise,
+    /// Whether the gate ended the run at a write.
+    pub was_stopped: bool,
+    /// Whether the gate kept any write from the server.
+    pub has_withheld_writes: bool,
+    counts_as_pass: bool,
+    /// Whether a write differed in fields that one more run could show to be noise.
+    has_undecided_write: bool,
+}
+
+impl JudgedRun {
+    pub fn failure(&self) -> Option<&Arc<Evidence>> {
+        if let RunEnd::Failed(failure) = &self.end { Some(failure) } else { None }
+    }
+
+    fn is_green(&self) -> bool {
+        self.failure().is_none() && self.comparison.differences.is_empty()
+    }
+
+    fn has_wrong_element(&self) -> bool {
+        let is_wrong = |it: &Difference| {
+            matches!(it, Difference::OtherElement { .. } | Difference::OtherPage { .. })
+        };
+        self.comparison.differences.iter().any(is_wrong)
+    }
+
+    fn may_differ_by_noise(&self) -> bool {
+        let differences = &self.comparison.differences;
+        !differences.is_empty() && differences.iter().all(Difference::may_be_noise)
+    }
+}
+
+/// Returns the run that decides: the first that falls short, or else the last that was needed.
+pub async fn run(
+    validator: &mut Validator<'_>,
+    state: &RepairState,
+    candidate: &Candidate,
+    ruling: &Ruling,
+) -> Result<JudgedRun> {
+    let runs = Runs { state, candidate, declared: declared_by(candidate, ruling) };
+    let mut noise = state.noise();
+    noise.trusts_elements = !candidate.is_guess(ruling);
+
+    // One run cannot tell noise from a difference, and runs are cheaper than a wrong payment.
+    let mut run = runs.once(validator, RunKind::Trial, noise, None).await?;
+    let mut has_repeated_page = false;
+    while !run.has_wrong_element() && validator.run_shortage().is_none() {
+        if !run.has_undecided_write {
+            if has_repeated_page || !run.may_differ_by_noise() {
+                break;
+            }
+            has_repeated_page = true;
+        }
+        run = runs.once(validator, RunKind::Trial, run.noise, run.recording).await?;
+    }
+
+    let mut passes = u32::from(run.counts_as_pass);
+    let needed = validator.passes_needed();
+    while run.is_green() && passes < needed {
+        run = runs.once(validator, RunKind::Confirmation, run.noise, run.recording).await?;
+        validator.has_seen_flake |= run.failure().is_some() && !run.was_stopped;
+        passes += 1;
+    }
+    Ok(run)
+}
+
+fn declared_by(candidate: &Candidate, ruling: &Ruling) -> Declared {
+    let mut declared = Declared::default();
+    for stretch in change::stretches(&candidate.changes) {
+        declared.words.extend(
+            words_of(&stretch.original_code).into_iter().chain(words_of(&stretch.fixed_code)),
+        );
+    }
+    for edit in &ruling.edits {
+        declared.removes_action |= matches!(edit.kind, EditKind::RemoveAction);
+        declared.changes_path |= matches!(edit.kind, EditKind::ChangePath);
+    }
+    declared
+}
+
+struct Runs<'a> {
+    state: &'a RepairState,
+    candidate: &'a Candidate,
+    declared: Declared,
+}
+
+impl Runs<'_> {
+    /// `repeat` is the previous run of the same code.
+    async fn once(
+        &self,
+        validator: &mut Validator<'_>,
+        kind: RunKind,
+        noise: Noise,
+        repeat: Option<Recording>,
+    ) -> Result<JudgedRun> {
+        let redactor = validator.context.config().redactor.clone();
+        let new_gate = |reference: &Arc<Reference>| {
+            WriteGate::new(reference.clone(), &self.declared, noise.clone(), kind, redactor.clone())
+        };
+        let gated = self
+            .state
+            .reference
+            .clone()
+            .map(|it| (it.clone(), Arc::new(Mutex::new(new_gate(&it)))));
+        // A run that gives no verdict is made again, and must not find the gate half way through.
+        let reset_gate = || {
+            let (reference, gate) = gated.as_ref().ok()?;
+            *lock(gate) = new_gate(reference);
+            Some(gate.clone() as SharedGate)
+        };
+        let code = if matches!(self.candidate.author, Author::CommitHook) {
+            "as committed"
+        } else {
+            "edited"
+        };
+        let end = match validator.run(&self.candidate.changes, code, reset_gate).await? {
+            Outcome::Passed(trace) => RunEnd::Passed(trace),
+            Outcome::Failed(evidence) => RunEnd::Failed(evidence.into()),
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
+                return Err(Error::new(Code::Command, why));
+            }
+        };
+
+        let (test, declared) = (self.state.first_failure.test().to_owned(), self.declared.clone());
+        blocking(move || {
+            let (recording, is_whole) = match &end {
+                RunEnd::Passed(trace) => (
+                    trace.as_ref().map(|it| observe(it, &test, it.last_page(&test), &redactor)),
+                    true,
+                ),
+                // When a later test of a serial group fails, the trace is that test's.
+                RunEnd::Failed(failure)
+                    if gated.is_ok() && failure.trace.is_some() && failure.test() == test =>
+                {
+                    (Some(verify::recording_of(failure, &redactor)), false)
+                }
+                RunEnd::Failed(_) => (None, false),
+            };
+            let mut run = JudgedRun {
+                end,
+                recording,
+                comparison: Comparison::default(),
+                noise,
+                was_stopped: false,
+                has_withheld_writes: false,
+                counts_as_pass: true,
+                has_undecided_write: false,
+            };
+            let (reference, gate) = match gated {
+                Ok(gated) => gated,
+                Err(no_reference) => {
+                    return JudgedRun { comparison: Comparison::of_doubt(no_reference), ..run };
+                }
+            };
+            let gate = lock(&gate);
+            (run.was_stopped, run.has_withheld_writes) =
+                (gate.has_ended_the_run(), gate.has_withheld_writes());
+            run.counts_as_pass = !gate.has_changed_the_run();
+            let untraced = Recording::default();
+            let trial = verify::Trial {
+                recording: run.recording.as_ref().unwrap_or(&untraced),
+                is_whole: is_whole && run.recording.is_some(),
+                repeat: repeat.as_ref(),
+                gate: &gate,
+                declared: &declared,
+            };
+            let Findings { mut comparison, noise, has_undecided_write } =
+                verify::compare(&reference, &trial);
+            // The steps after the failure may use a channel that the untouched run never reached.
+            let trace = match &run.end {
+                RunEnd::Passed(trace) => trace.as_deref(),
+                RunEnd::Failed(failure) => failure.trace.as_ref(),
+            };
+            let holes = trace.into_iter().flat_map(|it| it.holes(&test));
+            let doubts = holes.chain(reference.holes.iter().copied()).map(Doubt::Hole);
+            doubts
+                .chain(run.recording.is_none().then_some(Doubt::NoTrace))
+                .chain(reference.passing.is_unverified.then_some(Doubt::UnverifiedBaseline))
+                .for_each(|it| comparison.doubt(it));
+            JudgedRun { comparison, noise, has_undecided_write, ..run }
+        })
+        .await
+    }
+}

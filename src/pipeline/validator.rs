@@ -1,0 +1,355 @@
+//! Runs the test of one case in its workspace.
+//!
+//! Every run really clicks, so each is counted against the case's budget before it starts.
+
+use std::{collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
+
+use super::{LoopContext, case::CaseLog, ledger::Ledger};
+use crate::{
+    agent::{Agent, Place},
+    change::Change,
+    config::Start,
+    details::RunRecord,
+    error::{Code, Error, Result},
+    evidence::Evidence,
+    guard::{self, Rule, Ruling, Violation},
+    lock::Lock,
+    playwright::live::SharedGate,
+    process::Leftovers,
+    repair::RunShortage,
+    report,
+    runner::{
+        Invocation, Outcome, Run, Runner,
+        playwright::{Report, Selection, Status, TestId, Tests},
+    },
+    script::Sources,
+    text::tail,
+    threads::blocking,
+    types::{FailureCase, ValidationResult, VerbosityLevel},
+    workspace::Workspace,
+};
+
+/// A failure that came and went needs this many passes in a row, or luck would do.
+const PASSES_AFTER_A_FLAKE: u32 = 10;
+const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const OUTPUT_KEPT: usize = 20_000;
+
+pub struct Validator<'a> {
+    pub context: &'a LoopContext,
+    pub case: &'a FailureCase,
+    pub workspace: &'a Workspace,
+    /// Relative to the repository's root, as is `work_dir`.
+    pub script: String,
+    work_dir: String,
+    pub log: &'a mut CaseLog,
+
+    ledger: &'a mut Ledger,
+    pub runner: Runner,
+    invocation: Invocation,
+    /// The report of the run in the user's checkout, where that counts as the first run.
+    pub first_report: Option<Arc<Report>>,
+    /// Whether the same code has been seen both to pass and to fail.
+    pub has_seen_flake: bool,
+    last_output: String,
+    /// What the set-up started. A server from this workspace must not answer another's runs, so
+    /// the next set-up waits.
+    _services: Option<(Leftovers, Lock)>,
+}
+
+impl<'a> Validator<'a> {
+    pub async fn set_up(
+        context: &'a LoopContext,
+        case: &'a FailureCase,
+        workspace: &'a mut Workspace,
+        script: String,
+        is_checkout_the_base: bool,
+        log: &'a mut CaseLog,
+        ledger: &'a mut Ledger,
+    ) -> Result<Self> {
+        let config = context.config();
+        let work_dir = workspace.repository.work_dir.clone();
+        let cwd = workspace.root.join(&work_dir);
+        if !cwd.is_dir() || !workspace.root.join(&script).is_file() {
+            let message = format!(
+                "`workDir` or {script} is not in a checkout of '{}'. Commit it, or widen the sparse checkout.",
+                config.git.base_branch
+            );
+            return Err(Error::new(Code::Repository, message));
+        }
+        let mut runner = Runner::new(
+            context.launcher.clone(),
+            context.host.clone(),
+            config,
+            &workspace.root,
+            &work_dir,
+        );
+        if config.wants_pictures || (context.shared.agent.is_some() && config.ai.send_screenshots) {
+            runner.record_pictures();
+        }
+        let mut services = None;
+        if let Some(setup) = &config.workspace.setup {
+            let turn = workspace.state.lock("set-up", &context.launcher).await?;
+            let mut left = runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
+            services = (!left.is_empty()).then_some((left, turn));
+        }
+        workspace.settle().await?;
+        let scratch = workspace.scratch.path.join("list");
+        let invocation =
+            runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
+        let sources = Sources::load(&workspace.root, &script);
+        config.redactor.learn(sources.secrets());
+        for folder in [cwd, workspace.root.join(crate::files::folder_of(&script))] {
+            config.redactor.learn_env_files(&folder, &workspace.root);
+        }
+        let is_test = matches!(invocation, Invocation::Tests(_));
+        if config.start != Start::WorkingFiles
+            && !is_checkout_the_base
+            && (is_test || config.start == Start::Head)
+        {
+            let differing = workspace.repository.differing_from(&workspace.base).await?;
+            runner.may_reuse_server = differing.is_empty();
+            let changed = sources.scripts.iter().find(|it| differing.contains(&it.path));
+            let changed = changed.filter(|_| config.start == Start::Head);
+            log.details.has_uncommitted_changes = changed.is_some();
+            log.notes.extend(changed.map(|it| {
+                format!("{} has changes that are not committed, and they were left out. Use `--apply` to repair the working files.", it.path)
+            }));
+        }
+        Ok(Self {
+            context,
+            case,
+            workspace,
+            script,
+            work_dir,
+            log,
+            ledger,
+            runner,
+            invocation,
+            first_report: None,
+            has_seen_flake: false,
+            _services: services,
+            last_output: String::new(),
+        })
+    }
+
+    pub fn command_line(&self) -> String {
+        self.invocation.command_line(&self.script)
+    }
+
+    pub async fn say(&self, text: impl AsRef<str>) {
+        self.context.reporter.progress(&self.case.id, text).await;
+    }
+
+    pub fn place(&self) -> Place {
+        let root = self.workspace.root.clone();
+        let cwd = root.join(&self.work_dir).components().collect();
+        Place {
+            root,
+            cwd,
+            home: self.workspace.repository.root.clone(),
+            env: self.runner.env().clone(),
+        }
+    }
+
+    /// In USD, over all tries of the case.
+    pub fn spent(&self) -> f64 {
+        self.ledger.cost_usd
+    }
+
+    pub fn pay(&mut self, cost: f64) -> Result<()> {
+        self.log.cost_usd += cost;
+        self.ledger.cost_usd += cost;
+        self.ledger.save()
+    }
+
+    /// Says so when the agent could not be paid, or its edit could not be proved.
+    pub fn obstacle_for(&self, agent: &Agent) -> Option<String> {
+        self.run_shortage().map(report::run_shortage).or_else(|| agent.lack_of_budget(self.spent()))
+    }
+
+    /// The script and what it imports, as they are in the workspace.
+    pub fn sources(&self) -> Sources {
+        Sources::load(&self.workspace.root, &self.script)
+    }
+
+    pub fn tests(&self) -> Option<&Tests> {
+        if let Invocation::Tests(tests) = &self.invocation { Some(tests) } else { None }
+    }
+
+    pub fn status_in_first_run(&self, id: &TestId) -> Option<Status> {
+        let home = &self.workspace.repository.root;
+        self.first_report.as_ref()?.tests.iter().find(|it| id.is(it, home)).map(|it| it.status())
+    }
+
+    /// Whether the first run has shown the test in every project, and none in which it passes.
+    pub fn fails_in_every_project(&self) -> bool {
+        let (Some(report), Some(Selection::Tests(ids))) =
+            (&self.first_report, self.tests().map(|it| &it.selection))
+        else {
+            return false;
+        };
+        let anywhere = TestId { project: None, ..ids[0].clone() };
+        let failed = report
+            .with_status(Status::Failed)
+            .filter(|it| anywhere.is(it, &self.workspace.repository.root));
+        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.projects
+    }
+
+    /// Whether `guard.allow` switches the rule off.
+    pub fn allows(&self, rule: Rule) -> bool {
+        self.context.config().guard.allow.iter().any(|name| name == rule.name())
+    }
+
+    /// The workspace must hold `changes`.
+    pub async fn guard(&self, changes: &[Change]) -> Result<Ruling> {
+        let copied = changes.iter().find(|it| self.workspace.is_copied_file(&it.path));
+        // This holds even when `paths` is switched off.
+        let copied = copied.map(|change| Violation {
+            rule: Rule::Paths,
+            path: change.path.clone(),
+            line: None,
+            what: "`workspace.setup` or a copy has written this file, and a commit would carry that along".to_owned(),
+        });
+        let (context, changes) = (self.context.clone(), changes.to_vec());
+        let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
+        let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
+        let mut ruling = blocking(move || {
+            let config = context.config();
+            let edit = guard::Edit {
+                root: &root,
+                work_dir: &work_dir,
+                script: &script,
+                tracked: &tracked,
+                changes: &changes,
+                redactor: &config.redactor,
+            };
+            guard::judge(&config.guard, &edit)
+        })
+        .await?;
+        ruling.violations.splice(0..0, copied);
+        Ok(ruling)
+    }
+
+    pub fn passes_needed(&self) -> u32 {
+        let passes = self.context.config().validation.passes;
+        if self.has_seen_flake { passes.max(PASSES_AFTER_A_FLAKE) } else { passes }
+    }
+
+    /// Returns the shortage when too few runs are left to prove an edit.
+    pub fn run_shortage(&self) -> Option<RunShortage> {
+        self.shortage_of(self.passes_needed())
+    }
+
+    pub fn shortage_of(&self, needed: u32) -> Option<RunShortage> {
+        let (used, limit) = (self.ledger.runs, self.context.config().validation.max_runs);
+        (used.saturating_add(needed) > limit).then_some(RunShortage { used, limit, needed })
+    }
+
+    /// Sums up the runs from number `first` on, counted from 0. `failure` is that of the last.
+    pub fn result_since(&self, first: usize, failure: Option<&Arc<Evidence>>) -> ValidationResult {
+        let runs = &self.log.details.runs[first..];
+        ValidationResult {
+            success: failure.is_none(),
+            duration: runs.iter().map(|run| run.duration.as_millis() as u64).sum(),
+            error: failure.map(|it| it.failure.headline.clone()),
+            output: Some(self.last_output.clone()),
+        }
+    }
+
+    /// Gets one verdict, with as many extra runs as `validation.retries` allows for those that give
+    /// none. The workspace holds exactly `changes` before and after. `new_gate` makes the write gate
+    /// for each of those runs, if they are to have one.
+    pub async fn run(
+        &mut self,
+        changes: &[Change],
+        code: &'static str,
+        mut new_gate: impl FnMut() -> Option<SharedGate>,
+    ) -> Result<Outcome> {
+        let (context, config) = (self.context, self.context.config());
+        let mut retries = config.validation.retries;
+        loop {
+            if let Some(shortage) = self.shortage_of(1) {
+                return Err(Error::new(Code::Command, report::run_shortage(shortage)));
+            }
+            let folder = self.begin_run(code).await?;
+            let run = self
+                .runner
+                .run(&mut self.invocation, folder, !changes.is_empty(), new_gate())
+                .await?;
+            self.workspace.reset_to(changes).await?;
+            match self.note(run, code).await {
+                Outcome::Failed(evidence) => {
+                    return self.complete(evidence, changes).await.map(Outcome::Failed);
+                }
+                Outcome::NoVerdict { why, is_lasting } if is_lasting || retries == 0 => {
+                    return Err(Error::new(Code::Command, why));
+                }
+                Outcome::NoVerdict { .. } => retries -= 1,
+                outcome => return Ok(outcome),
+            }
+            context.unless_stopped(tokio::time::sleep(config.cooldown)).await?;
+        }
+    }
+
+    /// Begins a run of other tests, with `changes` in the workspace. Returns a folder for it.
+    pub async fn begin_other_run(&mut self, changes: &[Change], code: &str) -> Result<PathBuf> {
+        self.workspace.reset_to(changes).await?;
+        self.begin_run(code).await
+    }
+
+    async fn begin_run(&mut self, code: &str) -> Result<PathBuf> {
+        self.runner.reset_data(self.context.config()).await?;
+        let number = self.count_run()?;
+        self.context.reporter.listener.stage(&format!("run {number} ({code})"));
+        Ok(self.workspace.scratch.path.join(format!("run-{number}")))
+    }
+
+    /// Returns the run's number.
+    pub fn count_run(&mut self) -> Result<u32> {
+        self.ledger.runs += 1;
+        self.ledger.save()?;
+        self.log.runs += 1;
+        Ok(self.log.runs)
+    }
+
+    /// Records a run and tells the user of it.
+    pub async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
+        let redactor = &self.context.config().redactor;
+        let (trace, problem) = match &run.outcome {
+            Outcome::Passed(trace) => (trace.as_deref(), None),
+            Outcome::Failed(evidence) => {
+                (evidence.trace.as_ref(), Some(evidence.failure.headline.clone()))
+            }
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => (None, Some(why.clone())),
+        };
+        redactor.learn(trace.iter().flat_map(|it| &it.secrets));
+        redactor.learn(crate::redact::in_text(&run.output));
+        self.last_output = tail(&redactor.text(&run.output), OUTPUT_KEPT);
+        self.log_run(RunRecord { code, problem, duration: run.duration }).await;
+        if !self.last_output.is_empty() {
+            self.context.reporter.say(VerbosityLevel::Verbose, &self.last_output).await;
+        }
+        run.outcome
+    }
+
+    pub async fn log_run(&mut self, run: RunRecord) {
+        let result = run.problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
+        self.say(format!("run {} ({}) {result}", self.log.runs, run.code)).await;
+        self.log.details.runs.push(run);
+    }
+
+    /// Adds what the case's own artifacts show. `changes` are those that the run had.
+    pub async fn complete(
+        &self,
+        mut evidence: Box<Evidence>,
+        changes: &[Change],
+    ) -> Result<Box<Evidence>> {
+        let is_untouched = changes.is_empty();
+        let (case, work_dir) = (self.case.clone(), self.context.config().work_dir.clone());
+        blocking(move || {
+            evidence.complete_from(&case, &work_dir, is_untouched);
+            evidence
+        })
+        .await
+    }
+}

@@ -1,0 +1,193 @@
+//! The live connection to a gated run. The hook in each test process (`lib/hook/gate.cjs`) reports
+//! the test's calls, and asks about each write before it lets the write go.
+//!
+//! The connection is a loopback socket that carries JSON lines. The first line is a random token.
+//! The hook aborts every write once the connection is closed, so any fault here closes it.
+
+use std::{
+    io,
+    net::Ipv4Addr,
+    sync::{Arc, Mutex},
+};
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
+    net::{TcpListener, TcpStream},
+    task::{JoinHandle, JoinSet},
+};
+
+use crate::{evidence::RawWrite, process::Env, types::well_formed};
+
+/// A call of the test, which has not taken effect yet.
+///
+/// The method `close` says that a context or a browser is closing. The writes between it and the
+/// next call are the last beacons of closing pages, which `Trace::writes` leaves out.
+#[derive(Clone, Debug, Deserialize)]
+pub struct CallNotice {
+    /// The test's key. It is `None` in a script, and outside any test.
+    pub test: Option<String>,
+    /// The method and the selector are spelled as in `evidence::Call`.
+    pub method: String,
+    pub selector: Option<String>,
+}
+
+/// A write that waits for the gate's answer.
+#[derive(Clone, Debug, Deserialize)]
+pub struct HeldWrite {
+    pub test: Option<String>,
+    pub write: RawWrite,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Answer {
+    Release,
+    Abort,
+    /// Aborts the write and closes the test's pages, so that the test waits out no timeout. The
+    /// trace survives, and the gate is still asked about later writes.
+    AbortAndStop,
+}
+
+/// Decides which writes of a run may go. It hears of calls and writes in the order they were made.
+pub trait Gate: Send {
+    fn call(&mut self, call: &CallNotice);
+    fn write(&mut self, write: &HeldWrite) -> Answer;
+}
+
+pub type SharedGate = Arc<Mutex<dyn Gate>>;
+
+/// Connects the processes of one run to a gate, until it is dropped.
+pub struct GateServer {
+    port: u16,
+    token: String,
+    task: JoinHandle<()>,
+}
+
+impl GateServer {
+    pub async fn start(gate: SharedGate) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
+        let port = listener.local_addr()?.port();
+        let token = uuid::Uuid::new_v4().simple().to_string();
+        let task = tokio::spawn(accept(listener, token.clone(), gate));
+        Ok(Self { port, token, task })
+    }
+
+    /// Makes a run with this environment a gated one.
+    pub fn add_to(&self, env: &mut Env) {
+        env.insert("FIXWRIGHT_GATE".to_owned(), format!("{}:{}", self.port, self.token));
+    }
+}
+
+impl Drop for GateServer {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Message {
+    Call(CallNotice),
+    Write(HeldWrite),
+}
+
+async fn accept(listener: TcpListener, token: String, gate: SharedGate) {
+    // Dropping the set closes every connection.
+    let mut connections = JoinSet::new();
+    while let Ok((stream, _)) = listener.accept().await {
+        connections.spawn(serve(stream, token.clone(), gate.clone()));
+    }
+}
+
+/// Answers the writes of one process, in the order in which it asked.
+async fn serve(stream: TcpStream, token: String, gate: SharedGate) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    let (reader, mut writer) = stream.into_split();
+    let mut reader = BufReader::new(reader);
+    let mut greeting = vec![0; token.len() + 1];
+    reader.read_exact(&mut greeting).await?;
+    if greeting.trim_ascii_end() != token.as_bytes() {
+        return Ok(());
+    }
+    let mut lines = reader.lines();
+    while let Some(line) = lines.next_line().await? {
+        let message = serde_json::from_str(&well_formed(&line))?;
+        if let Some(answer) = consult(&gate, &message)? {
+            writer.write_all(format!("{}\n", json!(answer)).as_bytes()).await?;
+        }
+    }
+    Ok(())
+}
+
+fn consult(gate: &SharedGate, message: &Message) -> io::Result<Option<Answer>> {
+    let mut gate = gate.lock().map_err(|_| io::Error::other("the gate has panicked"))?;
+    Ok(match message {
+        Message::Call(call) => {
+            gate.call(call);
+            None
+        }
+        Message::Write(write) => Some(gate.write(write)),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CALL: &str = r##"{"type":"call","test":null,"method":"click","selector":"#pay"}"##;
+
+    /// Releases the body `ok`, and notes all that it hears.
+    #[derive(Default)]
+    struct Recorder(Vec<String>);
+
+    impl Gate for Recorder {
+        fn call(&mut self, call: &CallNotice) {
+            self.0.push(format!("{} {:?}", call.method, call.selector));
+        }
+
+        fn write(&mut self, held: &HeldWrite) -> Answer {
+            self.0.push(format!("{} {:?}", held.write.method, held.test));
+            match held.write.body.as_deref() {
+                Some(b"ok") => Answer::Release,
+                Some(_) => Answer::Abort,
+                None => Answer::AbortAndStop,
+            }
+        }
+    }
+
+    fn write(body: Option<&str>) -> String {
+        json!({"type": "write", "test": "t", "write": {"method": "PUT", "body": body}}).to_string()
+    }
+
+    /// Returns the answers to `lines`, and what the gate heard.
+    async fn exchange(token: Option<&str>, lines: &[&str]) -> (String, Vec<String>) {
+        let gate = Arc::new(Mutex::new(Recorder::default()));
+        let server = GateServer::start(gate.clone()).await.unwrap();
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, server.port)).await.unwrap();
+        let text = format!("{}\n{}\n", token.unwrap_or(&server.token), lines.join("\n"));
+        stream.write_all(text.as_bytes()).await.unwrap();
+        stream.shutdown().await.ok();
+        let mut answers = String::new();
+        stream.read_to_string(&mut answers).await.ok();
+        let heard = gate.lock().unwrap().0.clone();
+        (answers, heard)
+    }
+
+    #[tokio::test]
+    async fn calls_and_writes_reach_the_gate_in_order() {
+        let writes = [Some("b2s="), Some(""), None].map(write);
+        let (answers, heard) = exchange(None, &[CALL, &writes[0], &writes[1], &writes[2]]).await;
+        assert_eq!(answers, "\"release\"\n\"abort\"\n\"abortAndStop\"\n");
+        assert_eq!(heard[..2], [r##"click Some("#pay")"##, r#"PUT Some("t")"#]);
+    }
+
+    #[tokio::test]
+    async fn a_wrong_token_or_a_damaged_line_closes_the_connection() {
+        let allowed = write(Some("b2s="));
+        let nothing = (String::new(), vec![]);
+        assert_eq!(exchange(Some(&"0".repeat(32)), &[&allowed]).await, nothing);
+        assert_eq!(exchange(None, &["{", &allowed]).await, nothing);
+    }
+}

@@ -1,0 +1,4 @@
+//! What Fixwright knows about Playwright itself.
+
+pub mod api;
+pub mod live;

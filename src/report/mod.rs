@@ -1,0 +1,26 @@
+//! Outcomes as text. The stages return values, and the sentences on them are made here: for a
+//! summary's reason, the terminal, the HTML report, a pull request and a job summary.
+
+mod comparison;
+mod entry;
+mod fix;
+pub mod html;
+pub mod job_summary;
+mod markdown;
+pub mod pull_request;
+mod reasons;
+pub mod table;
+pub mod terminal;
+
+pub use entry::Entry;
+pub use fix::{Fix, explained, explanation};
+pub use reasons::*;
+
+/// Joins clauses as in "a, b and c".
+fn list(items: &[String]) -> String {
+    match items {
+        [] => String::new(),
+        [only] => only.clone(),
+        [most @ .., last] => format!("{} and {last}", most.join(", ")),
+    }
+}

@@ -1,0 +1,219 @@
+//! The text of a commit and its pull request: what a reviewer needs in order to trust the fix, or to
+//! reject it.
+
+use super::{
+    Fix, explanation,
+    markdown::{self, inert},
+};
+use crate::{
+    change::unified,
+    delivery::{Marker, failure_list},
+    details::RunRecord,
+    repair::{Author, locator::LocatorFix},
+    text::{collapse, count, head},
+    types::{Assurance, FailureCase, Repairer},
+};
+
+/// GitHub refuses a body of more than 65,536 characters. These add up to less.
+const ROOM_FOR_EDITS: usize = 15_000;
+const ROOM_FOR_DIFF: usize = 25_000;
+const ROOM_FOR_THE_REST: usize = 12_000;
+
+pub struct Story<'a> {
+    pub case: &'a FailureCase,
+    pub script: &'a str,
+    /// The failure of the untouched script.
+    pub failure: &'a str,
+    pub fix: &'a Fix,
+    pub cost_usd: f64,
+    pub command: &'a str,
+    pub runs: &'a [RunRecord],
+    /// What deserves a second look, in sentences.
+    pub notes: &'a [String],
+    pub causes: &'a [String],
+    /// The redactor. It must see text before that is cut or escaped.
+    pub hide: &'a (dyn Fn(&str) -> String + Sync),
+}
+
+impl Story<'_> {
+    fn code(&self, text: &str) -> String {
+        markdown::code(&head(&(self.hide)(text), 300))
+    }
+
+    fn prose(&self, text: &str) -> String {
+        markdown::prose(&head(&(self.hide)(text), 1000))
+    }
+
+    fn block(&self, language: &str, text: &str, room: usize) -> String {
+        markdown::block(language, &head(&(self.hide)(text), room))
+    }
+}
+
+/// `hide` is the redactor.
+pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
+    let what = match fix.locator_fixes().count() {
+        _ if fix.repairer() == Repairer::Agent => String::new(),
+        1 => "a locator in ".to_owned(),
+        several => format!("{} in ", count(several, "locator")),
+    };
+    let name = Some(collapse(&case.script.name)).filter(|name| !name.is_empty());
+    let name = name.unwrap_or_else(|| script.to_owned());
+    let scope = if case.script.test.is_some() { "tests" } else { "stepwright" };
+    let caveat = if fix.is_draft() { " (unverified)" } else { "" };
+    format!("fix({scope}): repair {what}{}{caveat}", inert(&head(&hide(&name), 80)))
+}
+
+pub fn commit_message(
+    fix: &Fix,
+    case: &FailureCase,
+    script: &str,
+    hide: &dyn Fn(&str) -> String,
+) -> String {
+    let edits = fix.locator_fixes().map(|it| {
+        format!("{}:{}\n  was {}\n  now {}\n", it.path, it.line, it.old_locator, it.new_locator)
+    });
+    let explanations = fix
+        .agent_explanations()
+        .filter(|it| !it.is_empty())
+        .map(|it| format!("{}\n", collapse(it)));
+    let edits = inert(&hide(&edits.chain(explanations).collect::<String>()));
+    format!("{}\n\n{edits}\nFixes: {}\n", title(fix, case, script, hide), case.id)
+}
+
+pub fn body(story: &Story) -> String {
+    let fix = story.fix;
+    let edits = fix.authors.iter().filter_map(|author| match author {
+        Author::Healer(it) => Some(locator_edit(story, author, it)),
+        Author::Agent(it) if it.is_empty() => {
+            Some("### In the agent's words\n\nIt gave no explanation.".to_owned())
+        }
+        Author::Agent(it) => Some(format!("### In the agent's words\n\n{}", story.prose(it))),
+        Author::ExistingFix(_) | Author::CommitHook => None,
+    });
+    let author = match (fix.repairer(), fix.locator_fixes().next()) {
+        (Repairer::Healer, _) => "healer, with no model".to_owned(),
+        (Repairer::Agent, Some(_)) => format!("healer and agent, for {:.2} USD", story.cost_usd),
+        (Repairer::Agent, None) => format!("agent, for {:.2} USD", story.cost_usd),
+    };
+    let runs = story.runs.iter().enumerate().map(|(index, run)| {
+        let result = run
+            .problem
+            .as_ref()
+            .map_or("passed".to_owned(), |it| format!("failed: {}", story.code(it)));
+        let seconds = run.duration.as_secs_f64();
+        format!(
+            "| {} | {} | {} | {seconds:.1} s |",
+            index + 1,
+            run.code,
+            result.replace('|', "\\|")
+        )
+    });
+    let notes = story.notes.iter().map(|note| format!("- {}", story.prose(note)));
+    [
+        Marker::new(story.causes.to_vec(), &fix.changes).line(),
+        assurance(story),
+        "## What broke".to_owned(),
+        what_broke(story),
+        story.block("text", story.failure, 1500),
+        "## Failures that this fixes".to_owned(),
+        failure_list(&failure_line(story.case, story.script, story.hide)),
+        "## Why, and the repair".to_owned(),
+        within(edits, "\n\n", ROOM_FOR_EDITS),
+        "## Diff".to_owned(),
+        story.block("diff", &unified(&fix.changes), ROOM_FOR_DIFF),
+        "## Validation".to_owned(),
+        format!("Each run was {}.", story.code(story.command)),
+        format!(
+            "| Run | Code | Result | Time |\n|---|---|---|---|\n{}",
+            within(runs, "\n", ROOM_FOR_THE_REST / 2)
+        ),
+        "## Before you merge".to_owned(),
+        within(
+            notes.chain(story.notes.is_empty().then(|| "Read the diff.".to_owned())),
+            "\n",
+            ROOM_FOR_THE_REST / 2,
+        ),
+        format!("Repaired by Fixwright's {author}. Case {}.", story.code(&story.case.id)),
+    ]
+    .join("\n\n")
+}
+
+/// An item of the list of failures. It leaves the id out, so a failure that returns is listed once.
+pub fn failure_line(case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
+    let code = |text: &str| markdown::code(&head(&hide(text), 200).replace("<!--", "< !--"));
+    if case.title() == script {
+        format!("- {}", code(script))
+    } else {
+        format!("- {} in {}", code(case.title()), code(script))
+    }
+}
+
+fn what_broke(story: &Story) -> String {
+    let failure = &story.case.failure;
+    let mut reported = String::new();
+    if !failure.step.trim().is_empty() {
+        reported = format!(" The case reported it at the step {}", story.code(&failure.step));
+        reported.extend(
+            failure.checkpoint.iter().map(|it| format!(" of the checkpoint {}", story.code(it))),
+        );
+        reported.push('.');
+    }
+    format!("{} fails on the base branch.{reported}", story.code(story.script))
+}
+
+/// The pull request opens with this, and it claims only the comparisons that were made.
+fn assurance(story: &Story) -> String {
+    let agreements = story.prose(&story.fix.agreements());
+    if story.fix.assurance() == Assurance::Verified {
+        return format!(
+            "> [!NOTE]\n> **Verified** against a run from when the test passed: {agreements}."
+        );
+    }
+    let mut lines = vec!["[!WARNING]".to_owned(), "**Unverified.** Before you merge:".to_owned()];
+    let doubts = story
+        .fix
+        .doubts()
+        .into_iter()
+        .map(|it| format!("- {}", story.prose(&head(&(story.hide)(&it), 400))));
+    lines.extend(doubts);
+    if !agreements.is_empty() {
+        lines.extend([String::new(), format!("As in the baseline, {agreements}.")]);
+    }
+    lines
+        .iter()
+        .map(|line| format!("> {line}").trim_end().to_owned())
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn locator_edit(story: &Story, author: &Author, fix: &LocatorFix) -> String {
+    let old_element = fix
+        .old_element
+        .as_ref()
+        .map_or(String::new(), |it| format!(", which found {}", story.code(it)));
+    [
+        format!("### {}", story.code(&format!("{}:{}", fix.path, fix.line))),
+        story.prose(&explanation(author)),
+        format!(
+            "- Was {}{old_element}\n- Now {}, which finds {}",
+            story.code(&fix.old_locator),
+            story.code(&fix.new_locator),
+            story.code(&fix.new_element)
+        ),
+    ]
+    .join("\n\n")
+}
+
+/// As many whole parts as fit, so that no fence is left open.
+fn within(parts: impl Iterator<Item = String>, separator: &str, mut room: usize) -> String {
+    let mut kept = Vec::new();
+    for part in parts {
+        let Some(left) = room.checked_sub(part.len()) else {
+            kept.push("\n(The rest is left out for length.)".to_owned());
+            break;
+        };
+        room = left;
+        kept.push(part);
+    }
+    kept.join(separator)
+}

@@ -1,0 +1,353 @@
+//! Compares a whole run with the reference, from the first repaired step to the end, and weighs
+//! what agrees against what differs.
+//!
+//! A write that matches is the strongest evidence, and outweighs a page that looks different. Once
+//! the words on a control have changed too, its effect is all that identifies it, and nothing else
+//! may differ.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use super::{
+    Agreement, Comparison, Difference, Doubt, Noise, Reference, WriteGate,
+    align::{align, words_of},
+    compare_writes::Writes,
+    element::Elements,
+    facts::Renames,
+    step::{self, Effects, Run, Spans},
+};
+use crate::{
+    baseline::Recording,
+    matcher::{Identity, Invariant},
+};
+
+/// Actions that set a value, which a component may show in its own way.
+const SETTERS: &[&str] = &["selectOption", "fill", "check", "uncheck", "setInputFiles"];
+
+/// What the edit itself says that it changes.
+#[derive(Clone, Default)]
+pub struct Declared {
+    /// The words that the edit took out of the source or put in. They tell an edited locator from
+    /// one that holds fresh data.
+    pub words: BTreeSet<String>,
+    pub removes_action: bool,
+    pub changes_path: bool,
+}
+
+pub struct Trial<'a> {
+    pub recording: &'a Recording,
+    /// Whether the run passed. Otherwise it is compared as far as it got.
+    pub is_whole: bool,
+    /// Another run of the same code.
+    pub repeat: Option<&'a Recording>,
+    pub gate: &'a WriteGate,
+    pub declared: &'a Declared,
+}
+
+/// A step of the run with its counterpart in the reference.
+struct Pair {
+    old: usize,
+    new: usize,
+    /// Whether it is the step that failed, or has an edited locator.
+    is_repaired: bool,
+    /// What is known of its element, if that was compared.
+    element: Option<ElementMatch>,
+}
+
+struct ElementMatch {
+    summary: String,
+    name: String,
+    is_clear: bool,
+    has_new_words: bool,
+}
+
+pub struct Findings {
+    pub comparison: Comparison,
+    /// The noise that is known now.
+    pub noise: Noise,
+    /// Whether a write was stopped that one more run of the same code may get through.
+    pub has_undecided_write: bool,
+}
+
+pub fn compare(reference: &Arc<Reference>, trial: &Trial) -> Findings {
+    let (old, new) = (&reference.passing, trial.recording);
+    let mut comparison = Comparison::default();
+    let mut pairs = pair_steps(reference, trial);
+    let renames = compare_elements(reference, trial, &mut pairs, &mut comparison);
+
+    // A run that failed has waited out its timeout, so the action before the failure had its time.
+    let reached = match pairs.last() {
+        Some(last) if !trial.is_whole => next_action(old, last.old),
+        None if !trial.is_whole => 0,
+        _ => old.steps.len(),
+    };
+    let actions = spans_of_actions(&pairs, old, new, reached);
+    let is_edited =
+        |(pair, spans): &(&Pair, Spans)| pair.is_repaired || has_other_steps(old, new, spans);
+    let first_check =
+        pairs.iter().find(|it| it.is_repaired).map_or(reference.failing_step, |it| it.old);
+    let start =
+        actions.iter().find(|it| is_edited(it)).map_or(first_check, |it| it.0.old.min(first_check));
+    let writes = Writes::compare(reference, trial, start..reached, &mut comparison);
+
+    let is_same_course = |run: &&Recording| run.steps.len() >= new.steps.len();
+    let repeat = trial.repeat.filter(is_same_course).map(|run| Run::new(run, &renames));
+    let (old_run, new_run) = (Run::new(old, &renames), Run::new(new, &renames));
+    for pair in pairs.iter().filter(|it| it.is_repaired) {
+        comparison.differences.extend(other_page(&old_run, &new_run, pair, trial.declared));
+    }
+    let mut judge = Judge {
+        old,
+        trial,
+        writes: &writes,
+        comparison: &mut comparison,
+        unproved: Vec::new(),
+        is_strict: false,
+    };
+    for action in actions.iter().filter(|(pair, _)| pair.old >= start) {
+        let (pair, spans) = action;
+        let target = pair.element.as_ref().map(|it| renames.apply(&it.name));
+        let effects = step::compare(&old_run, &new_run, repeat.as_ref(), spans, target);
+        if is_edited(action) {
+            judge.edited_action(pair, spans, effects);
+        } else {
+            judge.later_action(spans, effects);
+        }
+    }
+    judge.finish();
+    let hits_old_element = |(pair, spans): &(&Pair, Spans)| {
+        let is_old = pair.element.as_ref().is_some_and(|it| it.is_clear && !it.has_new_words);
+        is_old && !has_other_steps(old, new, spans)
+    };
+    let mut edited = actions.iter().filter(|it| is_edited(it)).peekable();
+    let has_old_elements = edited.peek().is_some() && edited.all(hits_old_element);
+    writes.conclude(comparison, has_old_elements)
+}
+
+fn pair_steps(reference: &Reference, trial: &Trial) -> Vec<Pair> {
+    let (old_steps, new_steps) = (&reference.passing.steps, &trial.recording.steps);
+    let pair = |(old, new): (usize, usize)| {
+        let (was, is) = (&old_steps[old].locator, &new_steps[new].locator);
+        let words = &words_of(was) ^ &words_of(is);
+        let is_edited =
+            was != is && (words.is_empty() || !words.is_disjoint(&trial.declared.words));
+        Pair { old, new, is_repaired: is_edited || old == reference.failing_step, element: None }
+    };
+    align(old_steps, new_steps).into_iter().map(pair).collect()
+}
+
+/// Returns the new names that the edit follows.
+fn compare_elements(
+    reference: &Reference,
+    trial: &Trial,
+    pairs: &mut [Pair],
+    comparison: &mut Comparison,
+) -> Renames {
+    let old = &reference.passing;
+    let mut renames = Renames::default();
+    // Actions come first, so that a check on a renamed control knows its new name.
+    let (actions, checks): (Vec<_>, Vec<_>) =
+        pairs.iter_mut().filter(|it| it.is_repaired).partition(|it| old.steps[it.old].acts);
+    for pair in actions.into_iter().chain(checks) {
+        let (was, is) = (&old.steps[pair.old], &trial.recording.steps[pair.new]);
+        let Some(pages) = old.page_at(pair.old).zip(trial.recording.page_at(pair.new)) else {
+            continue;
+        };
+        let Some(elements) = Elements::of(&pages.0, &pages.1) else { continue };
+        let ([old_summary, summary], [old_name, name]) = (elements.summaries(), elements.names());
+        let identity = elements.identity();
+        // A record that the test makes has a new name in each run, and the locator follows it.
+        let has_data_beyond = |own: &str, other: &str| {
+            let words = &words_of(own) - &words_of(other);
+            words
+                .iter()
+                .any(|it| !reference.written.contains(it) && !trial.declared.words.contains(it))
+        };
+        let has_fresh_data = has_data_beyond(&was.locator, &is.locator)
+            && has_data_beyond(&is.locator, &was.locator);
+        if let Identity::Different(invariant) = identity
+            && was.locator != is.locator
+            && !(invariant == Invariant::SameRecord && has_fresh_data)
+        {
+            comparison.differences.push(Difference::OtherElement {
+                old: old_summary,
+                new: summary,
+                invariant,
+            });
+            continue;
+        }
+        let is_clear = matches!(identity, Identity::Same) || was.locator == is.locator;
+        // The text of an element that is only read is data, unless the locator asked for it.
+        let has_new_words = elements.has_new_words()
+            && (was.acts
+                || !words_of(&old_name)
+                    .is_disjoint(&(&words_of(&was.locator) - &words_of(&is.locator))));
+        if has_new_words {
+            comparison.doubt(Doubt::NewWords { old: old_summary, new: summary.clone() });
+        }
+        if was.acts {
+            if old_name != name {
+                renames.add(&old_name, &name);
+            }
+        } else if let Some(difference) =
+            elements.other_content(was, &renames).filter(|_| was.locator != is.locator)
+        {
+            comparison.differences.push(difference);
+        } else if is_clear {
+            comparison.agree(Agreement::Element(summary.clone()));
+        } else {
+            comparison.doubt(Doubt::UncertainElement(summary.clone()));
+        }
+        comparison.compared_locators.push(is.locator.clone());
+        pair.element = Some(ElementMatch { summary, name, is_clear, has_new_words });
+    }
+    renames
+}
+
+fn next_action(run: &Recording, after: usize) -> usize {
+    (after + 1..run.steps.len()).find(|&it| run.steps[it].acts).unwrap_or(run.steps.len())
+}
+
+fn spans_of_actions<'a>(
+    pairs: &'a [Pair],
+    old: &Recording,
+    new: &Recording,
+    reached: usize,
+) -> Vec<(&'a Pair, Spans)> {
+    let actions: Vec<_> = pairs.iter().filter(|it| old.steps[it.old].acts).collect();
+    let ends =
+        actions.iter().skip(1).map(|it| (it.old, it.new)).chain([(reached, new.steps.len())]);
+    let with_spans = |(pair, end): (&&'a Pair, (usize, usize))| {
+        (*pair, Spans { old: pair.old..end.0, new: pair.new..end.1 })
+    };
+    actions.iter().zip(ends).map(with_spans).collect()
+}
+
+/// Whether the edit has added or removed an action after this one.
+fn has_other_steps(old: &Recording, new: &Recording, spans: &Spans) -> bool {
+    let has_more = |steps: &[crate::baseline::Step]| {
+        steps.iter().skip(1).any(|it| it.acts && !(old.is_format_1 && it.locator.is_empty()))
+    };
+    has_more(&old.steps[spans.old.clone()]) || has_more(&new.steps[spans.new.clone()])
+}
+
+/// A step is on another page when that has another path, and has lost most of the old one's text.
+fn other_page(old: &Run, new: &Run, pair: &Pair, declared: &Declared) -> Option<Difference> {
+    let was = &old.recording.steps[pair.old].view.as_ref()?.path;
+    let is = &new.recording.steps[pair.new].view.as_ref()?.path;
+    if was == is || was.is_empty() || declared.changes_path {
+        return None;
+    }
+    let (old_facts, new_facts) = (old.facts(pair.old)?, new.facts(pair.new)?);
+    let kept = old_facts.texts.iter().filter(|it| new_facts.count(it) > 0).count();
+    (2 * kept <= old_facts.texts.len())
+        .then(|| Difference::OtherPage { old: was.clone(), new: is.clone() })
+}
+
+/// Goes through the actions in order.
+struct Judge<'a> {
+    old: &'a Recording,
+    trial: &'a Trial<'a>,
+    writes: &'a Writes,
+    comparison: &'a mut Comparison,
+    /// The edited actions that had no effect of their own, each with whether its element is
+    /// clearly the old one. The rest of the run is all the evidence that there is for them.
+    unproved: Vec<(String, bool)>,
+    /// Whether an edited action rests on the rest of the run, so that nothing there may differ.
+    is_strict: bool,
+}
+
+impl Judge<'_> {
+    fn edited_action(&mut self, pair: &Pair, spans: &Spans, effects: Effects) {
+        let (was, is) = (&self.old.steps[pair.old], &self.trial.recording.steps[pair.new]);
+        let has_new_words = pair.element.as_ref().is_some_and(|it| it.has_new_words);
+        let has_write = self.writes.has_match_in(spans.old.clone());
+        let has_later_write = self.writes.has_match_in(spans.old.end..self.old.steps.len());
+        let is_setter = SETTERS.contains(&was.method.as_str());
+        let is_navigation = was.locator.is_empty() && self.trial.declared.changes_path;
+        let doubts_before = self.comparison.doubts.len();
+
+        // A dialog in new words is the old dialog if the test goes on through it to the same write.
+        // While the run still fails further on, that is not decided yet.
+        let may_lead_on = has_later_write
+            || (!self.trial.is_whole
+                && !matches!(effects.page.difference, Some(Difference::OtherData { .. })));
+        let is_page_excused = has_write
+            || is_navigation
+            || (may_lead_on && effects.page.has_same_structure)
+            || (is_setter && (has_later_write || was.method != is.method));
+        self.weigh(effects.page.difference, is_page_excused);
+        // A page that has moved shows what it showed.
+        let has_moved = effects.page.agrees && (effects.page.is_exact || !has_new_words);
+        let is_known_by_write = has_write && !has_new_words;
+        self.weigh(effects.destination, has_moved || is_known_by_write || is_navigation);
+        self.weigh(effects.side_effect, is_known_by_write);
+        self.weigh(effects.added_state.map(Difference::State), !has_new_words);
+
+        if self.trial.declared.removes_action {
+            let has_doubt = self.comparison.doubts.len() > doubts_before;
+            self.check_removed_actions(spans, has_doubt);
+        }
+        // What is set in a field is seen in the write that sends its form.
+        let is_proved =
+            has_write || !effects.agreements.is_empty() || (is_setter && has_later_write);
+        if !is_proved {
+            self.comparison
+                .differences
+                .extend(self.writes.unmade_in(spans.old.clone()).map(Difference::MissingWrite));
+            let name =
+                pair.element.as_ref().map_or_else(|| is.method.clone(), |it| it.summary.clone());
+            self.unproved.push((name, pair.element.as_ref().is_none_or(|it| it.is_clear)));
+        }
+        self.is_strict |= !is_proved || (has_new_words && !has_write);
+        effects.agreements.into_iter().for_each(|it| self.comparison.agree(it));
+    }
+
+    /// An action may go only if it had an effect, and the run has that effect without it.
+    fn check_removed_actions(&mut self, spans: &Spans, has_doubt: bool) {
+        for index in spans.old.clone().skip(1).filter(|&it| self.old.steps[it].acts) {
+            let next = next_action(self.old, index);
+            let after =
+                self.old.steps.get(next).map_or(self.old.end.as_ref(), |it| it.view.as_ref());
+            if has_doubt || !after.is_some_and(|after| step::has_effect(self.old, index, after)) {
+                self.comparison
+                    .differences
+                    .push(Difference::DroppedStep(self.old.steps[index].locator.clone()));
+            }
+        }
+    }
+
+    fn later_action(&mut self, spans: &Spans, effects: Effects) {
+        let has_write = self.writes.has_match_in(spans.old.start..self.old.steps.len());
+        let is_excused = has_write || !self.is_strict || self.trial.declared.changes_path;
+        let is_other_data = matches!(effects.page.difference, Some(Difference::OtherData { .. }));
+        let may_lead_on = !self.trial.is_whole && effects.page.has_same_structure;
+        self.weigh(
+            effects.page.difference,
+            if is_other_data { has_write } else { is_excused || may_lead_on },
+        );
+        self.weigh(effects.destination, is_excused || effects.page.agrees);
+        self.weigh(effects.side_effect, is_excused);
+        if has_write || !effects.agreements.is_empty() {
+            // The test went on as it did, which is enough to try an element that only looks likely.
+            self.unproved.iter_mut().for_each(|(_, is_supported)| *is_supported = true);
+        }
+    }
+
+    fn weigh(&mut self, difference: Option<Difference>, is_excused: bool) {
+        match difference {
+            Some(difference) if is_excused => self.comparison.doubt(Doubt::Differs(difference)),
+            Some(difference) => self.comparison.differences.push(difference),
+            None => {}
+        }
+    }
+
+    fn finish(self) {
+        for (element, is_supported) in self.unproved {
+            if is_supported || !self.trial.is_whole {
+                self.comparison.doubt(Doubt::NothingObserved(element));
+            } else {
+                self.comparison.differences.push(Difference::NoEvidence { new: element });
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The run from when the test passed, together with the run in which it now fails.
+
+use std::collections::BTreeSet;
+
+use super::align::{align, words_of};
+use crate::{
+    baseline::{Recording, Step, hide, is_step, locator_of, observe},
+    evidence::{Evidence, Hole, is_action},
+    page::Page,
+    redact::Redactor,
+    script::Sources,
+};
+
+pub struct Reference {
+    /// The key of the test. It is empty for a script.
+    pub test: String,
+    pub passing: Recording,
+    /// The untouched test on today's app, up to its failure.
+    pub(super) untouched: Recording,
+    /// The method and locator of each action that the untouched test began before its failure.
+    pub(super) untouched_actions: Vec<(String, String)>,
+    /// The first step of `passing` that the untouched test did not get through.
+    pub(super) failing_step: usize,
+    /// The words of the untouched source. What else a locator holds is data.
+    pub(super) written: BTreeSet<String>,
+    /// The ways in which this app can write without passing the gate.
+    pub holes: Vec<Hole>,
+}
+
+impl Reference {
+    /// Takes the first of `recordings` that has the step which fails. One that has another locator
+    /// there is of another version of the test, and shows nothing about this one.
+    pub fn choose(
+        recordings: Vec<Recording>,
+        failure: &Evidence,
+        sources: &Sources,
+        redactor: &Redactor,
+    ) -> Option<Self> {
+        let (test, trace) = (failure.test(), failure.trace.as_ref());
+        let steps = steps_of(failure, redactor);
+        let written =
+            words_of(&sources.scripts.iter().map(|it| it.text.as_str()).collect::<String>());
+        let (failing_step, passing) = recordings.into_iter().find_map(|passing| {
+            let &(old, new) = align(&passing.steps, &steps).last()?;
+            if !matches!(failure.failure.locator, Some(Ok(_))) {
+                // No locator failed, so the test got through every step that was paired.
+                return Some((old + 1, passing));
+            }
+            // What is not written in the source is data, which may be new in each run.
+            let (was, is) = (words_of(&passing.steps[old].locator), words_of(&steps[new].locator));
+            let is_same =
+                new + 1 == steps.len() && is.difference(&was).all(|it| !written.contains(it));
+            is_same.then_some((old, passing))
+        })?;
+        let untouched = recording_of(failure, redactor);
+        let failed_at = failure.failed_call().map_or(f64::INFINITY, |call| call.start);
+        let calls = trace.iter().flat_map(|trace| &trace.calls);
+        let untouched_actions = calls
+            .filter(|call| call.test == test && call.start < failed_at && is_action(&call.method))
+            .map(|call| (call.method.clone(), locator_of(call.selector.as_deref(), redactor)))
+            .collect();
+        let holes = trace.map_or(vec![Hole::NoHook], |trace| trace.holes(test));
+        Some(Self {
+            test: test.to_owned(),
+            passing,
+            untouched,
+            untouched_actions,
+            failing_step,
+            written,
+            holes,
+        })
+    }
+
+    /// The page on which the call that now fails last passed, with its element marked.
+    pub fn page_of_step(&self, failure: &Evidence, redactor: &Redactor) -> Option<Page> {
+        let steps = steps_of(failure, redactor);
+        let &(old, new) = align(&self.passing.steps, &steps).last()?;
+        if new + 1 < steps.len() {
+            return None;
+        }
+        self.passing.page_at(old)
+    }
+
+    /// The action before the failure, if it did something in the reference and does nothing now.
+    /// The test is then not on the page that its next locator is meant for.
+    pub fn action_without_effect(&self) -> Option<&Step> {
+        let old = self.passing.steps[..self.failing_step].iter().rposition(|it| it.acts)?;
+        let new = self.untouched.steps.iter().rposition(|it| it.acts)?;
+        let step = &self.untouched.steps[new];
+        let is_same_step =
+            step.locator == self.passing.steps[old].locator && !step.locator.is_empty();
+        let (old_after, new_after) =
+            (self.passing.steps.get(self.failing_step)?, &self.untouched.end);
+        let had_effect = super::step::has_effect(&self.passing, old, old_after.view.as_ref()?);
+        let has_effect = super::step::has_effect(&self.untouched, new, new_after.as_ref()?);
+        (is_same_step && step.method == "click" && had_effect && !has_effect).then_some(step)
+    }
+}
+
+/// What a run did until it failed.
+pub fn recording_of(failure: &Evidence, redactor: &Redactor) -> Recording {
+    let last_page = failure.page.as_ref().map(|page| (page.root.clone(), page.url.clone()));
+    failure.trace.as_ref().map_or_else(Recording::default, |trace| {
+        observe(trace, failure.test(), last_page, redactor)
+    })
+}
+
+/// The steps of a run that failed, with the failing one last if it has a locator.
+fn steps_of(failure: &Evidence, redactor: &Redactor) -> Vec<Step> {
+    let passed =
+        failure.earlier_calls().filter(|call| call.test == failure.test() && is_step(call));
+    let passed =
+        passed.map(|call| step(&call.method, locator_of(call.selector.as_deref(), redactor)));
+    let locator = failure.failure.locator.iter().flatten();
+    let failing = locator.map(|it| step(&failure.failure.action, hide(redactor, &it.to_string())));
+    passed.chain(failing).collect()
+}
+
+fn step(method: &str, locator: String) -> Step {
+    Step { method: method.to_owned(), locator, acts: is_action(method), ..Step::default() }
+}
