@@ -120,7 +120,7 @@ test("with a baseline, a scraper's pull request names that evidence and is no dr
   site.pages['/'] = prices('price-now').replace('30.00', '31.50');
   const github = await fakeGitHub(t, project.origin);
   assertVerdict(await project.fix({ github: github.config }), 'repaired');
-  assert.match(github.pulls[0].body, /\.price-now[^]*Evidence: a baseline/);
+  assert.match(github.pulls[0].body, /Check that b "31.50"[^]*used in the baseline[^]*\.price-now/);
   assert(!github.pulls[0].draft);
 });
 
@@ -181,7 +181,7 @@ test('an ambiguous check is narrowed, and a renamed button must bring up what it
   });
   const { verdicts, summaries, all } = await project.fixAll();
   assert.deepEqual(verdicts, ['repaired', 'no_safe_fix', 'repaired'], all);
-  assert.match(summaries[1].reason, /brings up something else/);
+  assert.match(summaries[1].reason, /brings up "Upgrade to use this", where .* "Choose a column"/);
   assert.match(project.added(summaries[2].branch)[0], /getByRole\('main'\)\.locator\('b'\)/);
 });
 
@@ -203,5 +203,5 @@ test('a relabelled field is kept only if its form then sends the same', async (t
   Object.assign(pages, { '/same': form('Address', 'team'), '/other': form('Address', 'everyone') });
   const { verdicts, summaries, all } = await project.fixAll();
   assert.deepEqual(verdicts, ['repaired', 'no_safe_fix'], all);
-  assert.match(summaries[1].reason, /no longer sends what it did in POST \/sent/);
+  assert.match(summaries[1].reason, /sends POST \/sent with another `list`/);
 });

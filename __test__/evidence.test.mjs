@@ -116,7 +116,7 @@ test('a trace of an unknown version is named, and the DOM serves', async (t) => 
   const withArtifacts = (artifacts) => failureCase({}, { error: ERROR, artifacts });
 
   const alone = await project.fix(UNTRACED, withArtifacts({ trace }));
-  assertVerdict(alone, 'no_safe_fix', /no saved page.*trace version 99, and versions 7 to 10/);
+  assertVerdict(alone, 'no_safe_fix', /No saved page.*trace version 99, and versions 7 to 10/);
   assertVerdict(await project.fix(UNTRACED, withArtifacts({ trace, dom: PAY_PAGE })), 'repaired');
 });
 

@@ -26,6 +26,9 @@ const env = {
 /** @param {string} command @param {string[]} args */
 const run = (command, ...args) => spawnSync(command, args, { cwd, env, stdio: 'inherit' }).status;
 
+/** @param {string[]} args */
+const fixwright = (...args) => run(process.execPath, path.join(root, 'bin/fixwright.js'), ...args);
+
 /** @param {string} title */
 const heading = (title) => console.log(`\n== ${title}\n`);
 
@@ -38,17 +41,15 @@ run('git', 'config', 'user.email', 'demo@example.com');
 run('git', 'add', '.');
 run('git', 'commit', '--quiet', '--message=Add the shop and its tests');
 
-heading('1. The tests pass on the first release of the shop: npx playwright test');
-if (run(process.execPath, 'node_modules/@playwright/test/cli.js', 'test') !== 0) {
-  fail('The tests should have passed.');
-}
+heading('1. The tests pass on the first release of the shop: npx fixwright record');
+if (fixwright('record') !== 0) fail('The tests should have passed.');
 
 heading('2. The second release breaks two of them: npx fixwright fix --html report.html');
 env.SHOP_RELEASE = '2';
 const report = path.join(folder, 'report.html');
-const code = run(process.execPath, path.join(root, 'bin/fixwright.js'), 'fix', '--html', report);
+const code = fixwright('fix', '--html', report);
 const page = fs.existsSync(report) ? fs.readFileSync(report, 'utf8') : '';
-if (code !== 1 || !page.includes('>repaired<') || !page.includes('>app defect<')) {
-  fail('The demo should have ended in one repair and one app defect.');
+if (code !== 1 || !page.includes('>repaired, verified<') || !page.includes('>app defect<')) {
+  fail('The demo should have ended in one verified repair and one app defect.');
 }
 console.log(`The repository is in ${cwd}`);

@@ -78,9 +78,9 @@ function preparationFor(target, message) {
   ) {
     return () => takeLastObservations(target._parent);
   }
-  if (metadata?.internal) return undefined;
-  // A message about an earlier call, such as its cancellation, only keeps its place in line.
-  return method.startsWith('__') ? async () => {} : () => beforeCall(target, message);
+  // A message about an earlier call, such as the end of a wait, only keeps its place in line.
+  if (method.startsWith('__')) return async () => {};
+  return metadata?.internal ? undefined : () => beforeCall(target, message);
 }
 
 /** @param {any} connection */

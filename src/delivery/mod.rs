@@ -106,10 +106,15 @@ pub async fn deliver(
         Some(client) => History::fetch(client, &pending.base_branch).await?,
         None => History::default(),
     };
+    let [mut local, mut remote] = tips(&pending.branch, repository, config).await?;
     if let Some(Marker { edit, .. }) = Marker::read(&pending.body) {
+        let has_other_content = match &remote {
+            Some(tip) => !pending.is_same_in(git, [tip, &pending.commit], None).await?,
+            None => false,
+        };
         match (history.open_with(&edit, &pending.base_branch), history.refused_with(&edit)) {
-            // Another machine was quicker.
-            (Some(open), _) if open.head.name != pending.branch => {
+            // Another machine was quicker, or a person has since worked on the pull request.
+            (Some(open), _) if open.head.name != pending.branch || has_other_content => {
                 return Ok(Delivered {
                     pull_request: Some(open.clone()),
                     was_there: true,
@@ -125,7 +130,6 @@ pub async fn deliver(
             _ => {}
         }
     }
-    let [mut local, mut remote] = tips(&pending.branch, repository, config).await?;
     if is_for_another_base(pending, remote.as_ref().or(local.as_ref()), &history, repository)
         .await?
     {

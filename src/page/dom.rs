@@ -439,6 +439,14 @@ impl<'a> Element<'a> {
         collapse(&texts.map(Self::raw_text).collect::<String>())
     }
 
+    /// Short markup for people.
+    pub fn markup(self) -> String {
+        match self.tag() {
+            "input" | "img" | "textarea" => self.start_tag(),
+            tag => format!("{}{}</{tag}>", self.start_tag(), head(&self.text(), 80)),
+        }
+    }
+
     /// With the attributes that name it. It leaves out values, which may be something that was typed.
     pub fn start_tag(self) -> String {
         let mut markup = format!("<{}", self.tag());

@@ -168,7 +168,7 @@ pub async fn push_own(
         // A fix that a release before the comparison of runs has left waiting was not compared.
         summary.assurance = pending.assurance.or(Some(Assurance::Unverified));
         (summary.diagnosis, summary.location) = (pending.diagnosis, pending.location);
-        log.notes.splice(0..0, pending.evidence);
+        log.notes.extend(pending.evidence);
     }
     Ok(finding)
 }

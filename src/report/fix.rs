@@ -31,10 +31,13 @@ impl Fix {
         if self.comparison.is_verified() { Assurance::Verified } else { Assurance::Unverified }
     }
 
-    /// An unverified fix is a draft when it follows new words, or when a wrong edit would be green too.
+    /// An unverified fix is a draft when it follows new words, or when a wrong edit would be green too
+    /// and the old page had no part in choosing this one.
     pub fn is_draft(&self) -> bool {
+        let is_from_old_page = self.agent_explanations().next().is_none()
+            && self.locator_fixes().all(|fix| fix.old_element.is_some());
         self.assurance() == Assurance::Unverified
-            && (self.ruling.needs_review || self.follows_new_words())
+            && (self.follows_new_words() || (self.ruling.needs_review && !is_from_old_page))
     }
 
     fn follows_new_words(&self) -> bool {

@@ -195,11 +195,11 @@ fn locator_edit(story: &Story, author: &Author, fix: &LocatorFix) -> String {
         format!("### {}", story.code(&format!("{}:{}", fix.path, fix.line))),
         story.prose(&explanation(author)),
         format!(
-            "- Was {}{old_element}\n- Now {}, which finds {}",
+            "- Was {}{old_element}\n- Now {}, which finds:",
             story.code(&fix.old_locator),
             story.code(&fix.new_locator),
-            story.code(&fix.new_element)
         ),
+        story.block("html", &fix.new_markup, 2000),
     ]
     .join("\n\n")
 }

@@ -246,7 +246,7 @@ pub fn not_reproduced(passes: u32, caught: Option<&Failure>) -> String {
         )
     });
     format!(
-        "The untouched test passed {}, so it is flaky or already fixed. To hunt a flake, raise \
+        "The untouched script passed {}, so it is flaky or already fixed. To hunt a flake, raise \
          `validation.reproduceRuns`.{caught}",
         count(passes as usize, "run")
     )

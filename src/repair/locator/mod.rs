@@ -63,6 +63,7 @@ pub struct LocatorFix {
     /// The summary of the element on the old page.
     pub old_element: Option<String>,
     pub new_element: String,
+    pub new_markup: String,
     pub basis: Basis,
     pub change: ElementChange,
     risk: doubt::Risk,

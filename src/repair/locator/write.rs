@@ -74,6 +74,7 @@ fn fix_by(problem: &Problem, choice: &Choice, rewrite: &Rewrite) -> Result<Locat
         new_locator: rewrite.applied_to(steps).to_string(),
         old_element: choice.old.map(|it| it.summary()),
         new_element: choice.element.summary(),
+        new_markup: choice.element.markup(),
         basis: choice.basis,
         change: change_of(problem, choice, rewrite),
         risk: Risk::of(problem, choice, rewrite, also_at),
