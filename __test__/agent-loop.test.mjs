@@ -147,7 +147,7 @@ test('an edit that gets further is kept, and the healer takes the next locator',
 });
 
 test("the agent may undo the healer's checkpoint, which then leaves the pull request", async (t) => {
-  const page = `<button id="nextButton">Next</button><button id="go" onclick="this.id = 'end'">Proceed</button>`;
+  const page = `<a id="nextButton">Next</a><button id="go" onclick="this.id = 'end'">Proceed</button>`;
   const steps = "await page.click('#next');\nawait page.waitForSelector('#end');";
   const replies = [[edit('#nextButton', '#go')], done()];
   const { project, api, fix } = await withAgent(t, replies, { page, steps });
@@ -310,7 +310,7 @@ test("a plain undo of the healer's edit goes back without a run", async (t) => {
   const steps = "await page.click('#next');\nawait page.click('#end');";
   const replies = [[edit('#nextButton', '#next')], done(), [say('I decline.')]];
   const { api, attempts, fix } = await withAgent(t, replies, {
-    page: '<button id="nextButton">Next</button>',
+    page: '<a id="nextButton">Next</a>',
     steps,
   });
   const summary = await fix({ fixing: { maxAttempts: 1 } });

@@ -161,7 +161,7 @@ test("the case's DOM is not used for a failure that it does not show", async (t)
   const { project } = await renamedId(t);
   const error = { message: ERROR.message.replace('#pay-btn', '#other') };
   const given = failureCase({}, { error, artifacts: { dom: PAY_PAGE } });
-  assertVerdict(await project.fix(UNTRACED, given), 'no_safe_fix', /no saved page shows this/);
+  assertVerdict(await project.fix(UNTRACED, given), 'no_safe_fix', /No saved page shows this/);
 });
 
 const OPTIONS = 'JSON.parse(process.env.LAUNCH_OPTIONS)';

@@ -60,7 +60,7 @@ test('a check may follow its element, and the pull request points that out', asy
   const replies = [[edit("locator('#confirmation')", "getByRole('heading')", SPEC)], done()];
   const { project, fix } = await withAgent(t, '<h1>Order placed</h1>', CHECK, replies);
   const github = await fakeGitHub(t, project.origin);
-  kit.assertVerdict(await fix({ github: github.config }), 'repaired');
+  kit.assertVerdict(await fix({ github: github.config, fixing: { healer: false } }), 'repaired');
   assert.match(
     github.pulls[0].body,
     /Before you merge\n\n- tests\/shop.spec.ts:5: the locator of the check.*same element/,

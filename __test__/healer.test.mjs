@@ -94,7 +94,7 @@ const DECLINES = {
   'one of two adjacent fields, when only the other is left': {
     pages: '<form><label>Confirm email <input id="confirm-email"></label></form>',
     steps: "await page.fill('#email', 'a');\nawait page.fill('#confirm-email', 'a');",
-    why: /#email is gone/,
+    why: /locator\('#email'\).*Nothing on the page is clearly/,
   },
   'a constant that an earlier page still needs': {
     pages: { '/': '<input id="pay-field">', '/two': '<input id="payField">' },
@@ -107,7 +107,7 @@ const DECLINES = {
   'a disabled button': {
     pages: '<button id="pay-btn" disabled>Pay</button><button id="pay-button">Pay</button>',
     steps: "await page.click('#pay-btn');",
-    why: /the locator found its element/,
+    why: /The locator found its element/,
   },
   'a wrong value, after a locator error that was caught': {
     pages: '<a id="acceptCookies">OK</a><p id="total">9</p>',

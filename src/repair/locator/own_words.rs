@@ -334,6 +334,8 @@ pub fn names_kind_of(word: &str, element: Element) -> bool {
         name.chars().next() == word.chars().next()
             && word.chars().all(|it| letters.any(|own| own == it))
     };
-    let role = if element.tag() == "a" && !element.has("role") { "link" } else { element.role() };
-    word.len() >= 3 && (abbreviates(element.tag()) || abbreviates(role))
+    // A link is often styled as a button, and named as one.
+    let roles = if element.tag() == "a" { &["link", "button"][..] } else { &[] };
+    let names = [element.tag(), element.role()];
+    word.len() >= 3 && names.iter().chain(roles).any(|name| abbreviates(name))
 }
