@@ -35,6 +35,9 @@ test('a saved case ends in a pull request', async (t) => {
     prUrl: `${github.url}/acme/shop/pull/1`,
     repairedBy: 'healer',
     totalCostUsd: 0,
+    assurance: 'unverified',
+    diagnosis: 'renamed',
+    location: { file: 'checkout.mjs', line: 7 },
   });
   assert.deepEqual(site.clicks, ['pay-button', 'pay-button']);
   assert.deepEqual(changes, [attempt.proposedFix]);
@@ -99,7 +102,7 @@ test('a deleted button is not replaced by its neighbour', async (t) => {
 
   const [summary] = await project.loop({ github: github.config }, source).runOnce();
 
-  assertVerdict(summary, 'no_safe_fix', /healer declined: #pay-btn is gone.*pay-later.*no API key/);
+  assertVerdict(summary, 'no_safe_fix', /may be a bug.*no baseline.*"Pay later".*no API key/);
   assert.deepEqual([summary.status, summary.attempts, summary.runs], ['unfixable', 1, 1]);
   assert.deepEqual(attemptEvents(project), ['start', 'analyzing', 'failed']);
   assert.deepEqual(source.updates, [{ id: 'fc-1', status: 'unfixable', summary }]);
@@ -110,7 +113,7 @@ test('failed: the same step still fails after the edit', async (t) => {
   const covered = `${PAY_PAGE}<div style="position: fixed; inset: 0">Cookies?</div>`;
   const { project } = await scene(t, covered, PAY_STEP);
   const summary = await project.fix();
-  assertVerdict(summary, 'no_safe_fix', /tried locator\('#pay-button'\).*same step still fails/);
+  assertVerdict(summary, 'no_safe_fix', /tried .*locator\('#pay-button'\).*same step still fails/);
   assert.deepEqual(attemptEvents(project), [
     'start',
     'analyzing',
@@ -125,7 +128,7 @@ test('failed: the same step still fails after the edit', async (t) => {
 test('new_error: the step passes and a later one fails', async (t) => {
   const { project } = await scene(t, PAY_PAGE, `${PAY_STEP}\nawait page.click('#receipt');`);
   const summary = await project.fix();
-  assertVerdict(summary, 'no_safe_fix', /got further.*#receipt is gone/);
+  assertVerdict(summary, 'no_safe_fix', /got further.*#receipt.*Nothing on the page is clearly/);
   const [name, attempt, newError] = project.events.at(-2);
   assert.deepEqual([name, attempt.status], ['attempt:new_error', 'new_error']);
   assert.match(newError, /click on locator\('#receipt'\)/);

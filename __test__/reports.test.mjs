@@ -34,10 +34,10 @@ test('the HTML report shows each case, loads nothing, and keeps text as text', a
 
   const [repaired, left] = await page.locator('article').allTextContents();
   for (const part of [
-    /repaired pays/,
+    /repaired, unverified pays/,
     /3 runs · [\d.]+ s · 0\.00 USD/,
     /\+ {2}await page\.locator\('#pay-button'\)/,
-    /Rejected candidates<button id="pay-later">.*another purpose/,
+    /Rejected candidatesbutton ".*only shares a word/,
     /1untouchedfailed.*3editedpassed/,
   ]) {
     assert.match(repaired, part, all);
@@ -99,7 +99,9 @@ test('in Actions, owner, repo and base are found, and a job summary is written',
     atOrigin(project, 'rev-parse', 'release'),
   );
   assert(
-    summary.includes(`| repaired | pays \\| @\u200bann \\<b\\> | Review <${pull.html_url}> |`),
+    summary.includes(
+      `| repaired, unverified | pays \\| @\u200bann \\<b\\> | Review <${pull.html_url}> |`,
+    ),
     summary,
   );
   assert.match(summary, /```diff\n[^]*\+.*#pay-button/);

@@ -111,13 +111,13 @@ const STALE = {
     `${NOISE}<button id="cancel">Cancel</button>`,
     PAY,
     'no_safe_fix',
-    /no element on the page clearly took its place/,
+    /Nothing on the page is clearly the element/,
   ],
   "a word with 'row' in it": [
     '<ul id="toasts"></ul><p>Shop</p><script>chatWidget.open()</script>',
     "await page.click('#browse');",
     'no_safe_fix',
-    /is gone/,
+    /Nothing on the page is clearly the element/,
   ],
   'a banner': [
     `<button id="pay-btn">Pay</button><div id="cookies" style="position: fixed; inset: 0">Cookies</div>`,
@@ -129,7 +129,7 @@ const STALE = {
     `<button id="open">Open</button><button id="x">Checkout</button>`,
     "await page.click('#open'); await page.click('#checkout-btn');",
     'no_safe_fix',
-    /click on locator\('#open'\) had no effect/,
+    /the click before it had no effect/,
   ],
   'a value that is still loading': ['<p id="total">Loading…</p>', total, 'no_safe_fix', /Loading/],
   'a new question': [

@@ -178,7 +178,9 @@ test('the agent is held to the reference too, and is told what differed', async 
   );
   const leave = `${click}\nawait page.getByRole('link', { name: 'Home' }).click();`;
   const api = await fakeAnthropic(t, [[edit(click, leave, SPEC)], done(), done()]);
-  const summary = await fix({ ai: api.config, fixing: { maxAttempts: 1 } });
+  // The guard would reject this edit before any run.
+  const guard = { allow: ['negative-assertion'] };
+  const summary = await fix({ ai: api.config, fixing: { maxAttempts: 1 }, guard });
   assert.equal(summary.verdict, 'no_safe_fix', summary.reason);
   assert.match(
     lastText(api.requests[2]),
@@ -227,6 +229,6 @@ test('a baseline in format 2 still knows the write and the state of a step', asy
 
   app.page = button('id="store"', 'Save draft', saves(7));
   const summary = await project.fix({}, kit.failureCase({ id: 'fc-2' }));
-  assertVerdict(summary, 'repaired', /same POST \/api\/drafts.*stores the same/);
+  assertVerdict(summary, 'repaired', /stores the same.*same POST \/api\/drafts/);
   assert.equal(summary.assurance, 'verified');
 });

@@ -130,6 +130,18 @@ impl Fact {
         if let Self::Text(text) = self { Some(text) } else { None }
     }
 
+    /// Whether both are about one state of one control, and give it different values.
+    pub fn is_other_value_for(&self, other: &Self) -> bool {
+        let (Self::State { name, state }, Self::State { name: other_name, state: other_state }) =
+            (self, other)
+        else {
+            return false;
+        };
+        name == other_name
+            && state != other_state
+            && state.split('=').next() == other_state.split('=').next()
+    }
+
     pub fn is_role(&self) -> bool {
         matches!(self, Self::Role(_))
     }

@@ -117,18 +117,31 @@ fn appeared<'a>(old: &'a Pages, new: &'a Pages, leeway: &Leeway) -> Tally<'a> {
             .iter()
             .any(|page| page.count(fact) > other.before.count(fact) || page.count(fact) >= count)
     };
+    let new_facts = new.before.appeared_in(&new.after);
+    // An added step may do more than the old one, but may not replace the value that it set.
+    let is_overwritten = |fact: &Fact| {
+        leeway.allows_extra
+            && new.after.count(fact) == 0
+            && new_facts.iter().any(|it| it.is_other_value_for(fact))
+    };
     let mut tally = Tally::default();
     for fact in old.before.appeared_in(&old.after) {
         let is_shared = [&new.later[..], leeway.repeat]
             .iter()
             .any(|it| appears(fact, old.after.count(fact), new, it));
-        if is_shared { tally.shared.push(fact) } else { tally.missing.push(fact) }
+        if is_shared && !is_overwritten(fact) {
+            tally.shared.push(fact);
+        } else {
+            tally.missing.push(fact);
+        }
     }
-    if leeway.allows_extra || leeway.is_old_page_vague {
+    if leeway.is_old_page_vague {
         return tally;
     }
-    for fact in new.before.appeared_in(&new.after) {
-        if appears(fact, new.after.count(fact), old, &old.later) {
+    for fact in new_facts {
+        let is_allowed =
+            leeway.allows_extra && !tally.missing.iter().any(|it| fact.is_other_value_for(it));
+        if is_allowed || appears(fact, new.after.count(fact), old, &old.later) {
             continue;
         }
         let is_noise =
@@ -180,12 +193,7 @@ fn other_data(old: &Pages, new: &Pages, [appeared, vanished]: &[Tally; 2]) -> Op
         return Some(Difference::OtherData { old, new });
     }
     for was in &appeared.missing {
-        let Fact::State { name, state } = was else { continue };
-        let is_rival = |it: &&&Fact| {
-            matches!(it, Fact::State { name: same, state: other }
-                if same == name && other.split('=').next() == state.split('=').next())
-        };
-        if let Some(is) = appeared.extra.iter().find(is_rival) {
+        if let Some(is) = appeared.extra.iter().find(|it| it.is_other_value_for(was)) {
             let new = new.after.shown(is).replace("with its value", "with another value");
             return Some(Difference::OtherData { old: old.after.shown(was), new });
         }

@@ -20,6 +20,7 @@ const MAX_SUGGESTIONS: usize = 3;
 const MAX_SPELLINGS: usize = 8;
 /// Stands in a selector for a part that is left out. Every element matches it.
 const ANYTHING: &str = ":not(no-such-tag)";
+const SHARES_A_WORD: &str = "it only shares a word with the locator";
 
 pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
     let neighbours = Neighbours::new(problem);
@@ -28,6 +29,13 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
         count => (settle_ambiguity(problem, &neighbours), Decline::Ambiguous { count }),
     };
     let choice = |element, basis| Choice { element, members: Vec::new(), old: None, basis };
+    let nearest = || {
+        let relevance =
+            Relevance::new(&problem.request.evidence.failure, problem.request.step_name);
+        let mut nearest = relevance.nearest(problem.page, MAX_SUGGESTIONS);
+        nearest.retain(|&it| !neighbours.is_used_elsewhere(it));
+        nearest
+    };
     if let [only] = named[..] {
         let element = only.summary();
         if let Some(state) = problem.unusable_state(only) {
@@ -41,8 +49,13 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
         match reason_for_review(problem, &neighbours, only) {
             Some(why) => decline = Decline::NeedsReview { element, why },
             None => {
-                let choices = vec![choice(only, Basis::OwnWords)];
-                return Selection { choices, rejected: Vec::new(), decline };
+                let others = nearest().into_iter().filter(|&it| it != only);
+                let rejected = others.map(|it| rejection(it, SHARES_A_WORD)).collect();
+                return Selection {
+                    choices: vec![choice(only, Basis::OwnWords)],
+                    rejected,
+                    decline,
+                };
             }
         }
     } else if problem.found.is_empty() && !named.is_empty() {
@@ -53,11 +66,7 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
     } else if !problem.found.is_empty() {
         (problem.found.clone(), "the locator finds it, but nothing shows that it is the one")
     } else {
-        let relevance =
-            Relevance::new(&problem.request.evidence.failure, problem.request.step_name);
-        let mut nearest = relevance.nearest(problem.page, MAX_SUGGESTIONS);
-        nearest.retain(|&it| !neighbours.is_used_elsewhere(it));
-        (nearest, "it only shares a word with the locator")
+        (nearest(), SHARES_A_WORD)
     };
     plausible.retain(|&it| problem.unusable_state(it).is_none());
     plausible.truncate(MAX_SUGGESTIONS);
