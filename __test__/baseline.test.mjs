@@ -1,5 +1,6 @@
 // What is remembered of a passing run, and what the healer can do with it.
 import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -62,10 +63,10 @@ test('a baseline has nothing that was typed, listed in the config, or a token', 
   const site = await serveSite(t, {
     [invite]: `<p>Licence ACME-4711 and KEY-0815</p><div id="editor" contenteditable></div><code>${jwt}</code>
       <x-card><input id="card" oninput="this.parentNode.setAttribute('value', this.value)"></x-card>
-      <a href="/reset/9f8e7d6c5b4a39281706f5e4">Reset</a><button>Go</button>`,
+      <a href="/reset/9f8e7d6c5b4a39281706f5e4">Reset</a><input id="licence"><button>Go</button>`,
   });
   const steps = `await page.goto('${invite}'); await page.fill('#editor', 'Dear diary');
-    await page.fill('#card', '42424242'); await page.click('button');`;
+    await page.fill('#card', '42424242'); await page.fill('#licence', 'ACME-4711'); await page.click('button');`;
   const more = "reporter: [['dot'], ['@autowright/fixwright/reporter']],";
   const configs = {
     'fixwright.config.json': '{ "redact": ["ACME-4711", "KEY-0815"] }',
@@ -87,6 +88,8 @@ test('a baseline has nothing that was typed, listed in the config, or a token', 
       'eyJzdWIi',
       '9f8e7d6c',
       '7f6e5d4c',
+      // Even a short digest would help to guess a secret.
+      `"${createHash('sha256').update('ACME-4711').digest('hex').slice(0, 4)}"`,
     ];
     assert.deepEqual(
       ['Licence', ...secrets].filter((it) => stored.includes(it)),

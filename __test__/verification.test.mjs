@@ -229,6 +229,6 @@ test('a baseline in format 2 still knows the write and the state of a step', asy
 
   app.page = button('id="store"', 'Save draft', saves(7));
   const summary = await project.fix({}, kit.failureCase({ id: 'fc-2' }));
-  assertVerdict(summary, 'repaired', /stores the same.*same POST \/api\/drafts/);
+  assertVerdict(summary, 'repaired', /same POST \/api\/drafts.*stores the same/);
   assert.equal(summary.assurance, 'verified');
 });

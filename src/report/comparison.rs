@@ -163,21 +163,27 @@ pub fn doubt(doubt: &Doubt) -> String {
 
 /// Returns one clause on all that was found to be the same, which is empty if nothing was.
 pub fn agreements(agreements: &[Agreement]) -> String {
-    let writes = agreements
-        .iter()
-        .filter_map(|it| if let Agreement::Write(write) = it { Some(write.clone()) } else { None });
-    let writes: Vec<_> = writes.take(MAX_FIELDS).collect();
-    let others = agreements.iter().filter_map(|agreement| match agreement {
-        Agreement::Write(_) => None,
-        Agreement::Address(path) => Some(format!("it leads to the same address, {path}")),
-        Agreement::State(name) => Some(format!("it stores the same in {name}")),
-        Agreement::Event(kind) => Some(format!("it opens the same {kind}")),
-        Agreement::PageChange => Some("it changes the page in the same way".to_owned()),
-        Agreement::Element(element) => Some(format!("the check finds the same {element}")),
-    });
-    let mut clauses: Vec<_> = others.take(MAX_FIELDS).collect();
-    if !writes.is_empty() {
-        clauses.push(format!("the test sends the same {}", list(&writes)));
+    let (mut clauses, mut states, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    for agreement in agreements {
+        match agreement {
+            Agreement::Write(write) => writes.push(write.clone()),
+            Agreement::State(name) => states.push(name.clone()),
+            Agreement::Address(path) => {
+                clauses.push(format!("it leads to the same address ({path})"))
+            }
+            Agreement::Event(kind) => clauses.push(format!("it opens the same {kind}")),
+            Agreement::PageChange => clauses.push("it changes the page in the same way".to_owned()),
+            Agreement::Element(element) => {
+                clauses.push(format!("the check finds the same {element}"))
+            }
+        }
     }
-    list(&clauses)
+    clauses.truncate(MAX_FIELDS);
+    for (lead, mut names) in
+        [("the test sends the same", writes), ("it stores the same in", states)]
+    {
+        names.truncate(MAX_FIELDS);
+        clauses.extend((!names.is_empty()).then(|| format!("{lead} {}", list(&names))));
+    }
+    clauses.join("; ")
 }
