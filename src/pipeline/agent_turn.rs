@@ -6,7 +6,6 @@ use super::attempt::{Attempt, Ends, Setback, Turn};
 use crate::{
     agent::{Agent, Brief, Conversation, Halt, Tried},
     change, delivery,
-    details::Rejected,
     error::Result,
     repair::{Author, Candidate, Rejection},
     triage::Finding,
@@ -74,19 +73,7 @@ impl Attempt<'_, '_> {
             }
             _ => Ends::Attempt,
         };
-        let fix = change::unified(&edit);
-        if !fix.is_empty() {
-            self.validator
-                .log
-                .details
-                .rejected
-                .push(Rejected { candidate: fix.clone(), why: reason.clone() });
-        }
-        self.state.tried.push(Tried {
-            analysis: answer.explanation(),
-            fix,
-            result: reason.clone(),
-        });
+        self.note_try(answer.explanation(), change::unified(&edit), &reason);
         Ok(Turn::Failed(Setback::new(reason, ends)))
     }
 

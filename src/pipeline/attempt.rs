@@ -261,20 +261,20 @@ impl<'a, 'b> Attempt<'a, 'b> {
         let reason = report::rejection(&candidate.author, rejection);
         let fix =
             change::unified(&change::between(&self.state.current.changes, &candidate.changes));
-        self.validator
-            .log
-            .details
-            .rejected
-            .push(Rejected { candidate: fix.clone(), why: reason.clone() });
-        self.state.tried.push(Tried {
-            analysis: report::explanation(&candidate.author),
-            fix,
-            result: reason.clone(),
-        });
+        self.note_try(report::explanation(&candidate.author), fix, &reason);
         self.state.note_rejection(&candidate, rejection);
         if suggest::is_plausible(&candidate.author, rejection) {
             suggest::note(self.state, candidate, reason.clone());
         }
         Turn::Failed(Setback::of(rejection, reason))
+    }
+
+    /// Keeps a try that failed, for the report and for the agent's next brief. `diff` may be empty.
+    pub fn note_try(&mut self, analysis: String, diff: String, reason: &str) {
+        if !diff.is_empty() {
+            let rejected = Rejected { candidate: diff.clone(), why: reason.to_owned() };
+            self.validator.log.details.rejected.push(rejected);
+        }
+        self.state.tried.push(Tried { analysis, fix: diff, result: reason.to_owned() });
     }
 }

@@ -163,7 +163,8 @@ pub fn doubt(doubt: &Doubt) -> String {
 
 /// Returns one clause on all that was found to be the same, which is empty if nothing was.
 pub fn agreements(agreements: &[Agreement]) -> String {
-    let (mut clauses, mut states, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    let mut clauses = Vec::new();
+    let (mut elements, mut states, mut writes) = (Vec::new(), Vec::new(), Vec::new());
     for agreement in agreements {
         match agreement {
             Agreement::Write(write) => writes.push(write.clone()),
@@ -173,14 +174,14 @@ pub fn agreements(agreements: &[Agreement]) -> String {
             }
             Agreement::Event(kind) => clauses.push(format!("it opens the same {kind}")),
             Agreement::PageChange => clauses.push("it changes the page in the same way".to_owned()),
-            Agreement::Element(element) => {
-                clauses.push(format!("the check finds the same {element}"))
-            }
+            Agreement::Element(element) => elements.push(element.clone()),
         }
     }
     clauses.truncate(MAX_FIELDS);
+    let checks =
+        if elements.len() == 1 { "the check finds the same" } else { "the checks find the same" };
     for (lead, mut names) in
-        [("the test sends the same", writes), ("it stores the same in", states)]
+        [(checks, elements), ("the test sends the same", writes), ("it stores the same in", states)]
     {
         names.truncate(MAX_FIELDS);
         clauses.extend((!names.is_empty()).then(|| format!("{lead} {}", list(&names))));

@@ -71,7 +71,11 @@ pub fn decline(
     let mut sentences = vec![failure(location, evidence), why];
     if matches!(
         decline,
-        HealerDecline::NoFix(None | Some(Decline::NothingAlike | Decline::Ambiguous { .. }))
+        HealerDecline::NoFix(
+            None | Some(
+                Decline::NothingAlike | Decline::SeveralAlike { .. } | Decline::Ambiguous { .. }
+            )
+        )
     ) {
         sentences.extend(no_reference.map(|doubt| {
             let lack = if *doubt == Doubt::NoBaseline { "The test has no baseline" } else { "The baseline does not have this step" };
@@ -104,6 +108,7 @@ fn locator_decline(decline: &Decline) -> String {
         Decline::NothingAlike => "Nothing on the page is clearly the element that the locator means. If the app \
              has lost that element, this may be a bug."
             .into(),
+        Decline::SeveralAlike { count } => format!("The locator finds nothing, and {count} elements have its words."),
         Decline::Ambiguous { count } => format!("The locator matches {count} elements, and nothing shows which is meant."),
         Decline::Unusable { element, state } => {
             format!("The element that fits, {element}, is {state}. That may be a bug in the app.")

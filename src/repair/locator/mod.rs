@@ -107,6 +107,10 @@ pub enum Decline {
     },
     /// There is no old page, and the locator's own words single out no element.
     NothingAlike,
+    /// There is no old page, and the locator finds nothing, but several elements have its words.
+    SeveralAlike {
+        count: usize,
+    },
     Ambiguous {
         count: usize,
     },

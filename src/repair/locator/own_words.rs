@@ -59,7 +59,7 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
             }
         }
     } else if problem.found.is_empty() && !named.is_empty() {
-        decline = Decline::Ambiguous { count: named.len() };
+        decline = Decline::SeveralAlike { count: named.len() };
     }
     let (mut plausible, why) = if !named.is_empty() {
         (named, "it has the locator's words, but that does not single it out")

@@ -100,6 +100,14 @@ fn similar_words_make_a_suggestion() {
 }
 
 #[test]
+fn a_locator_that_finds_nothing_is_not_called_ambiguous() {
+    let html = "<button id=saveButton>A</button><button id=btn_save>B</button>";
+    let script = [("a.js", "page.click('#save-btn')")];
+    let proposals = propose_for(&script, &missing("click", "locator('#save-btn')"), None, html, "");
+    assert_eq!(proposals.declined, Some(Decline::SeveralAlike { count: 2 }));
+}
+
+#[test]
 fn the_rest_of_the_test_is_evidence() {
     let html = "<form><input id=name><label>Email<input id=work-email></label></form>
                 <form><input id=code><button id=apply>Submit</button></form>";
