@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::attempt::{Attempt, Ends, Setback, Turn};
 use crate::{
-    agent::{Agent, Brief, Conversation, Halt, Tried},
+    agent::{Agent, Brief, Conversation, Halt},
     change, delivery,
     error::Result,
     repair::{Author, Candidate, Rejection},
