@@ -9,7 +9,7 @@ mod profile;
 mod score;
 pub mod words;
 
-pub use invariants::{Invariant, Purpose, meets_conditions};
+pub use invariants::{Invariant, Purpose, has_other_value, meets_conditions};
 use invariants::{one_to_one, same_record};
 pub use kind::{Kind, control_around};
 use profile::Entry;

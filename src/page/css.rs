@@ -32,6 +32,8 @@ pub struct Compound {
     is_scope: bool,
     pub tag: Option<(String, Range<usize>)>,
     pub hooks: Vec<Hook>,
+    /// Each test in square brackets, whatever its operator: the attribute, and its place in the selector.
+    pub attribute_tests: Vec<(String, Range<usize>)>,
 }
 
 /// The alternatives of a comma-separated list, each a row of compounds.
@@ -192,6 +194,11 @@ fn read(parser: &mut Parser) -> Result<Vec<Vec<Compound>>, Failure> {
                 let range = start.byte_index()..parser.position().byte_index();
                 if !matches!(simple, Simple::Extra(_) | Simple::Scope) {
                     compound.standard.push_str(parser.slice_from(start));
+                }
+                if token == Token::SquareBracketBlock {
+                    let mut test = Parser::new(&parser.slice_from(start)[1..]);
+                    let name = test.expect_ident().map(|it| (it.to_lowercase(), range.clone()));
+                    compound.attribute_tests.extend(name);
                 }
                 match simple {
                     Simple::Tag(name) => compound.tag = Some((name, range)),

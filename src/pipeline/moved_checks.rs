@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{repair_state::RepairState, validator::Validator};
 use crate::{
+    change::{self, Change},
     error::Result,
     guard::{EditKind, Rule, Ruling, Violation},
     page::Page,
@@ -12,7 +13,7 @@ use crate::{
         Author, Candidate,
         locator::{self, Request},
     },
-    script::parse_printed_locator,
+    script::{Script, Sources, decode, parse_printed_locator},
     text::js_string,
     verify::{Comparison, words_of},
 };
@@ -63,7 +64,9 @@ impl MovedChecks {
         let open: Vec<_> = checks.open().cloned().collect();
         if state.reference.is_err() && !open.is_empty() {
             let known = candidate.author.locator_fix().map(|fix| fix.new_locator.clone());
+            let edit = change::between(&state.current.changes, &candidate.changes);
             let confirm = move |request: &Request| -> Vec<String> {
+                let request = &Request { sources: &before(&edit, request.sources), ..*request };
                 let holds = |check: &&MovedCheck| {
                     check.holds_on_page(request, known.as_deref()) == Some(true)
                 };
@@ -148,6 +151,19 @@ impl MovedCheck {
                 .any(|&it| it == meant || (it.contains(meant) && it.text() == meant.text())),
         )
     }
+}
+
+/// The sources as they were when the check failed. The edited ones already reach the new element,
+/// which would look as if another step were meant for it.
+fn before(edit: &[Change], edited: &Sources) -> Sources {
+    let restored = |script: &Script| {
+        let text = match edit.iter().find(|it| it.path == script.path) {
+            Some(change) => decode(change.before.as_ref()?).ok()?,
+            None => script.text.clone(),
+        };
+        Script::parse(&script.path, text).ok()
+    };
+    Sources { scripts: edited.scripts.iter().filter_map(restored).collect(), problems: Vec::new() }
 }
 
 fn letters(links: &[String]) -> String {

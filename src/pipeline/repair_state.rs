@@ -122,7 +122,9 @@ impl RepairState {
         work: impl FnOnce(&Request) -> T + Send + 'static,
     ) -> Result<T> {
         let reported_step = failure.is_reported.then(|| validator.case.failure.step.clone());
-        let step_name = failure.step.clone().or(reported_step).unwrap_or_default();
+        let title =
+            validator.case.script.test.as_ref().and_then(|it| it.title_path.last().cloned());
+        let step_name = failure.step.clone().or(reported_step).or(title).unwrap_or_default();
         let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
         let (failure, reference) = (failure.clone(), self.reference.clone().ok());
         let redactor = validator.context.config().redactor.clone();

@@ -192,6 +192,7 @@ impl Runs<'_> {
             let trial = verify::Trial {
                 recording: run.recording.as_ref().unwrap_or(&untraced),
                 is_whole: is_whole && run.recording.is_some(),
+                failed_step: run.failure().and_then(|it| verify::failed_step(it, &redactor)),
                 repeat: repeat.as_ref(),
                 gate: &gate,
                 declared: &declared,

@@ -29,6 +29,7 @@ use crate::{
     files,
     pipeline::{FixingLoop, LoopContext},
     process::Launcher,
+    redact::Redactor,
     types::{FixCompletionSummary, ProposedFix, VerbosityLevel},
     workspace::StateDir,
 };
@@ -60,8 +61,11 @@ async fn the_corpus_ends_as_it_was_recorded() {
 
     let replays = stream::iter(cases).map(|(title, case)| async move {
         let expected = case.outcome.clone();
-        let summary = tokio::spawn(replay(case)).await.unwrap();
-        let (outcome, reason) = (outcome_of(&summary), summary.reason.unwrap_or_default());
+        let (summary, redactor) = tokio::spawn(replay(case)).await.unwrap();
+        // The command line, which made the recording, masks secrets in what it prints.
+        let [expected, outcome] =
+            [expected, outcome_of(&summary)].map(|it| baseline::hide(&redactor, &it.to_string()));
+        let reason = summary.reason.unwrap_or_default();
         (outcome != expected)
             .then(|| format!("{title}\n  was {expected}\n  now {outcome}\n  {reason}"))
     });
@@ -85,7 +89,7 @@ fn outcome_of(summary: &FixCompletionSummary) -> Value {
     outcome
 }
 
-async fn replay(case: RecordedCase) -> FixCompletionSummary {
+async fn replay(case: RecordedCase) -> (FixCompletionSummary, Redactor) {
     let temporary = tempfile::tempdir().unwrap();
     let folder = dunce::canonicalize(temporary.path()).unwrap();
     let (root, name) = (folder.join("repository"), &case.name);
@@ -124,6 +128,7 @@ async fn replay(case: RecordedCase) -> FixCompletionSummary {
         .unwrap();
     }
 
+    let redactor = config.redactor.clone();
     let verbosity = Arc::new(Mutex::new(VerbosityLevel::Quiet));
     let context = LoopContext {
         reporter: Reporter {
@@ -141,7 +146,7 @@ async fn replay(case: RecordedCase) -> FixCompletionSummary {
         "script": { "name": name, "path": script, "test": { "titlePath": [name], "project": name } },
         "failure": { "error": { "message": "" } },
     });
-    context.process_failure(failure, None).await.unwrap()
+    (context.process_failure(failure, None).await.unwrap(), redactor)
 }
 
 fn commit(contents: &BTreeMap<String, String>, root: &Path, host: &Host) {

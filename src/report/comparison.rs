@@ -56,6 +56,14 @@ pub fn difference(difference: &Difference) -> String {
                 "the check asks only whether its element is there, and {new} says something else than {old} did"
             )
         }
+        Difference::OtherValue { old, new } => {
+            format!("{new} has another number or address than the test asked for on {old}")
+        }
+        Difference::IdleCheck { new } => {
+            format!(
+                "the check on {new} no longer shows that the action before it worked, because it is true before that action too"
+            )
+        }
         Difference::Address { old, new } if old == new => {
             format!("it leads to another address on {new} than it used to")
         }

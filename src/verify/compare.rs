@@ -16,7 +16,7 @@ use super::{
     step::{self, Effects, Run, Spans},
 };
 use crate::{
-    baseline::Recording,
+    baseline::{Recording, Step},
     matcher::{Identity, Invariant},
 };
 
@@ -37,6 +37,8 @@ pub struct Trial<'a> {
     pub recording: &'a Recording,
     /// Whether the run passed. Otherwise it is compared as far as it got.
     pub is_whole: bool,
+    /// The step at which it failed, which its recording does not have.
+    pub failed_step: Option<Step>,
     /// Another run of the same code.
     pub repeat: Option<&'a Recording>,
     pub gate: &'a WriteGate,
@@ -132,7 +134,9 @@ fn pair_steps(reference: &Reference, trial: &Trial) -> Vec<Pair> {
             was != is && (words.is_empty() || !words.is_disjoint(&trial.declared.words));
         Pair { old, new, is_repaired: is_edited || old == reference.failing_step, element: None }
     };
-    align(old_steps, new_steps).into_iter().map(pair).collect()
+    // The step that failed shows how far the run got, where the edited locators before it do not.
+    let tried: Vec<_> = new_steps.iter().chain(&trial.failed_step).cloned().collect();
+    align(old_steps, &tried).into_iter().filter(|it| it.1 < new_steps.len()).map(pair).collect()
 }
 
 /// Returns the new names that the edit follows.
@@ -175,23 +179,41 @@ fn compare_elements(
             });
             continue;
         }
-        let is_clear = matches!(identity, Identity::Same) || was.locator == is.locator;
+        let is_edited = was.locator != is.locator;
+        if is_edited && !has_fresh_data {
+            comparison.differences.extend(elements.unmet_condition(was));
+        }
+        let has_only_the_place = is_edited && elements.has_only_the_place(&renames);
+        let is_alike = identity == Identity::Same && !has_only_the_place;
+        // Only an action has a run behind it, so a check must also stand where it stood.
+        let is_clear = !is_edited
+            || if was.acts {
+                is_alike || elements.keeps_identifier()
+            } else {
+                is_alike && (elements.keeps_identifier() || !elements.follows_other_text(&renames))
+            };
+        let lost_words = &words_of(&was.locator) - &words_of(&is.locator);
         // The text of an element that is only read is data, unless the locator asked for it.
-        let has_new_words = elements.has_new_words()
-            && (was.acts
-                || !words_of(&old_name)
-                    .is_disjoint(&(&words_of(&was.locator) - &words_of(&is.locator))));
+        let has_new_words =
+            elements.has_new_words() && (was.acts || !words_of(&old_name).is_disjoint(&lost_words));
         if has_new_words {
             comparison.doubt(Doubt::NewWords { old: old_summary, new: summary.clone() });
+        }
+        if let Some(doubt) = elements.new_title(&lost_words).filter(|_| !has_fresh_data) {
+            comparison.doubt(doubt);
         }
         if was.acts {
             if old_name != name {
                 renames.add(&old_name, &name);
             }
-        } else if let Some(difference) =
-            elements.other_content(was, &renames).filter(|_| was.locator != is.locator)
+        } else if let Some(difference) = elements.other_content(was, &renames).filter(|_| is_edited)
         {
             comparison.differences.push(difference);
+        } else if is_edited && elements.is_idle_check((old, pair.old), (trial.recording, pair.new))
+        {
+            comparison.differences.push(Difference::IdleCheck { new: summary.clone() });
+        } else if has_only_the_place {
+            comparison.differences.push(Difference::NoEvidence { new: summary.clone() });
         } else if is_clear {
             comparison.agree(Agreement::Element(summary.clone()));
         } else {
@@ -224,7 +246,7 @@ fn spans_of_actions<'a>(
 
 /// Whether the edit has added or removed an action after this one.
 fn has_other_steps(old: &Recording, new: &Recording, spans: &Spans) -> bool {
-    let has_more = |steps: &[crate::baseline::Step]| {
+    let has_more = |steps: &[Step]| {
         steps.iter().skip(1).any(|it| it.acts && !(old.is_format_1 && it.locator.is_empty()))
     };
     has_more(&old.steps[spans.old.clone()]) || has_more(&new.steps[spans.new.clone()])

@@ -54,6 +54,15 @@ pub enum Difference {
         old: String,
         new: String,
     },
+    /// The old locator spells out a number or an address, and the element now has another.
+    OtherValue {
+        old: String,
+        new: String,
+    },
+    /// The old check was true only after the action before it. The new one is true without it.
+    IdleCheck {
+        new: String,
+    },
     Address {
         old: String,
         new: String,

@@ -5,6 +5,7 @@
 
 mod align;
 mod analytics;
+mod caption;
 mod compare;
 mod compare_writes;
 mod comparison;
@@ -23,5 +24,5 @@ pub use align::words_of;
 pub use compare::{Declared, Findings, Trial, compare};
 pub use comparison::{Agreement, Comparison, Difference, Doubt};
 pub use gate::{RunKind, WriteGate};
-pub use reference::{Reference, recording_of};
+pub use reference::{Reference, failed_step, recording_of};
 pub use writes::Noise;

@@ -42,7 +42,7 @@ pub struct PageChange {
     pub agrees: bool,
     /// Whether elements of the same roles appeared, whatever they say.
     pub has_same_structure: bool,
-    /// Whether the changes were the same in every detail.
+    /// Whether both runs brought up some content, and the changes were the same in every detail.
     pub is_exact: bool,
     pub difference: Option<Difference>,
 }
@@ -105,7 +105,8 @@ pub fn compare(old: &Pages, new: &Pages, leeway: &Leeway) -> PageChange {
     PageChange {
         agrees: difference.is_none() && (has_shared || order == Some(true)),
         has_same_structure: !structure.shared.is_empty() && !structure.differs(),
-        is_exact: content.iter().all(|it| it.missing.is_empty() && it.extra.is_empty()),
+        is_exact: !content[0].shared.is_empty()
+            && content.iter().all(|it| it.missing.is_empty() && it.extra.is_empty()),
         difference,
     }
 }

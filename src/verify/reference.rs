@@ -111,9 +111,13 @@ fn steps_of(failure: &Evidence, redactor: &Redactor) -> Vec<Step> {
         failure.earlier_calls().filter(|call| call.test == failure.test() && is_step(call));
     let passed =
         passed.map(|call| step(&call.method, locator_of(call.selector.as_deref(), redactor)));
-    let locator = failure.failure.locator.iter().flatten();
-    let failing = locator.map(|it| step(&failure.failure.action, hide(redactor, &it.to_string())));
-    passed.chain(failing).collect()
+    passed.chain(failed_step(failure, redactor)).collect()
+}
+
+/// The step at which a run failed, if it has a locator.
+pub fn failed_step(failure: &Evidence, redactor: &Redactor) -> Option<Step> {
+    let locator = failure.failure.locator.as_ref()?.as_ref().ok()?;
+    Some(step(&failure.failure.action, hide(redactor, &locator.to_string())))
 }
 
 fn step(method: &str, locator: String) -> Step {

@@ -1,6 +1,8 @@
 //! The locator's own conditions: a locator may ask for a state, a record or a container, and then
 //! the same element is not enough. `li.completed` fails for a good reason when the item is not.
 
+use std::collections::HashSet;
+
 use crate::{
     matcher::{TEST_ID_ATTRIBUTES, words},
     page::{Css, Element, Locator, Step},
@@ -27,6 +29,30 @@ pub fn meets_conditions(locator: &Locator, purpose: Purpose, old: Element, new: 
         }
     });
     has_attributes && !has_left_container(locator, purpose, old, new)
+}
+
+/// Whether `locator` spells out a value that `new` has in another form: a number in its words, or
+/// the address of a link or picture that is only checked to be there. It may well be the same
+/// element, but only a person can say that the new value is right.
+pub fn has_other_value(locator: &Locator, purpose: Purpose, old: Element, new: Element) -> bool {
+    let numbers = |text: &str| -> HashSet<String> {
+        words::of_text(text).into_iter().filter(|it| words::is_number(it)).collect()
+    };
+    let [was, is] = [old, new].map(|it| numbers(&format!("{} {}", it.name(), it.text())));
+    let has_other_number =
+        !(&was - &is).is_disjoint(&numbers(&locator.to_string())) && !is.is_subset(&was);
+    has_other_number
+        || (purpose == Purpose::Presence && locator.0.iter().any(|it| has_other_address(it, new)))
+}
+
+fn has_other_address(step: &Step, new: Element) -> bool {
+    let Step::Css(text) = step else { return false };
+    let css = Css::parse(text).ok();
+    let tests = css.iter().flat_map(Css::compounds).flatten().flat_map(|it| &it.attribute_tests);
+    tests.filter(|(name, _)| name == "href" || name == "src").any(|(_, range)| {
+        let passing = new.page().find(&Locator(vec![Step::Css(text[range.clone()].to_owned())]));
+        passing.is_ok_and(|all| !all.iter().any(|it| it.contains(new)))
+    })
 }
 
 /// Returns the classes and the attribute values that a step asks for.
@@ -130,6 +156,27 @@ mod tests {
         ];
         for (selector, old, new) in cases {
             assert!(!holds(selector, old, new), "{selector}");
+        }
+    }
+
+    #[test]
+    fn a_value_that_the_locator_spells_out_must_be_the_same() {
+        use Purpose::{Operate, Presence};
+        #[rustfmt::skip]
+        let cases = [
+            ("text=64,00 € zahlen", Operate, "<button it>64,00 € zahlen", "<button it>80,00 € zahlen", true),
+            ("text=64,00 € zahlen", Operate, "<button it>64,00 € zahlen", "<button it>Kaufen", false),
+            ("text=zahlen", Operate, "<button it>64,00 € zahlen", "<button it>Kaufen: 80,00 €", false),
+            ("a[href$='.pdf']", Presence, "<a href=/1.pdf it>A", "<a href=/undefined it>A", true),
+            ("img[ src *= logo ]", Presence, "<img src=/logo.svg it>", "<img src=/none.svg it>", true),
+            ("a.file[href$='.pdf']", Presence, "<a class=file href=/1.pdf it>A", "<a href=/2.pdf it>A", false),
+            ("a[href='/old']", Operate, "<a href=/old it>A", "<a href=/new it>A", false),
+        ];
+        for (selector, purpose, old, new, expected) in cases {
+            let locator = Locator::from_selector(selector).unwrap();
+            let found =
+                with_marked(old, new, |old, new| has_other_value(&locator, purpose, old, new));
+            assert_eq!(found, expected, "{selector} on {new}");
         }
     }
 

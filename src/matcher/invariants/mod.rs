@@ -5,7 +5,7 @@ mod conditions;
 pub(super) mod one_to_one;
 pub(super) mod same_record;
 
-pub use conditions::{Purpose, meets_conditions};
+pub use conditions::{Purpose, has_other_value, meets_conditions};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Invariant {

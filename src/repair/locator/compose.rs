@@ -1,6 +1,6 @@
 //! Finds the smallest change to a locator with which it reaches a chosen element and no other.
 
-use std::cell::Cell;
+use std::{cell::Cell, collections::HashSet};
 
 use super::{
     problem::{Choice, Problem},
@@ -144,7 +144,8 @@ impl<'a> Composer<'a> {
         let Choice { element, members, .. } = self.choice;
         if !members.is_empty() {
             return members.iter().all(|it| reached.contains(it))
-                && reached.iter().all(|it| it.tag() == element.tag());
+                && reached.iter().all(|it| it.tag() == element.tag())
+                && !self.takes_in_outsider(reached);
         }
         let [only] = *reached else { return false };
         // A click on a span or an icon reaches its control, and a text finds the innermost element.
@@ -154,6 +155,16 @@ impl<'a> Composer<'a> {
             element.contains(only) && !only.text().is_empty() && only.text() == element.text()
         };
         only == *element || stands_for_it
+    }
+
+    /// Whether a list would gain an element that the old page had outside it.
+    fn takes_in_outsider(&self, reached: &[Element]) -> bool {
+        let members = &self.problem.old_targets;
+        let same_tag = members[0].page().elements().filter(|it| it.tag() == members[0].tag());
+        let member_texts: HashSet<_> = members.iter().map(|it| it.text()).collect();
+        let outside: HashSet<_> =
+            same_tag.map(Element::text).filter(|it| !member_texts.contains(it)).collect();
+        reached.iter().any(|it| outside.contains(&it.text()))
     }
 
     /// Whether the new locator still asks for every state that the old one spells out.

@@ -7,7 +7,8 @@ use super::{
 };
 use crate::{
     matcher::{
-        Candidate, Invariant, Kind, PageMatcher, Purpose, control_around, meets_conditions, words,
+        Candidate, Invariant, Kind, PageMatcher, Purpose, control_around, has_other_value,
+        meets_conditions, words,
     },
     page::Element,
     text::regex,
@@ -122,6 +123,9 @@ fn reason_for_review(
     let new = candidate.element;
     if is_unrendered(&new.name()) && !is_unrendered(&old.name()) {
         return Some("its name looks like a text that the app failed to fill in");
+    }
+    if has_other_value(problem.locator, problem.purpose, old, new) {
+        return Some("it has another number or address than the locator asks for");
     }
     if problem.purpose == Purpose::Operate {
         return None;

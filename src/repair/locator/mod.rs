@@ -166,7 +166,7 @@ pub fn propose(request: &Request) -> Proposals {
 }
 
 /// Returns the element of the failing page that the failed locator's own words single out, with no
-/// baseline. For a check, that may also be the only element with the text that it expects.
+/// baseline.
 pub fn by_own_words<'p>(request: &Request, page: &'p Page) -> Option<Element<'p>> {
     let request = Request { old_page: None, ..*request };
     let problem = Problem::new(&request, Some(page)).ok()?;

@@ -61,10 +61,16 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
     } else if problem.found.is_empty() && !named.is_empty() {
         decline = Decline::SeveralAlike { count: named.len() };
     }
+    let with_text = with_expected_text(problem);
     let (mut plausible, why) = if !named.is_empty() {
         (named, "it has the locator's words, but that does not single it out")
     } else if !problem.found.is_empty() {
         (problem.found.clone(), "the locator finds it, but nothing shows that it is the one")
+    } else if !with_text.is_empty() {
+        (
+            with_text,
+            "a check cannot fail on an element that was chosen for having its expected text",
+        )
     } else {
         (nearest(), SHARES_A_WORD)
     };
@@ -144,7 +150,7 @@ fn named_by_locator<'a>(problem: &Problem<'a>) -> Vec<Element<'a>> {
     if named.iter().any(|&it| problem.suits(it)) {
         named.retain(|&it| problem.suits(it));
     }
-    if named.is_empty() { with_expected_text(problem) } else { named }
+    named
 }
 
 /// An id, class or test id of the broken step, and that step with another in its place.

@@ -57,6 +57,7 @@ fn judge(passing: &Sketch, runs: &[Sketch]) -> Judged {
         let trial = Trial {
             recording: &run.recording,
             is_whole: true,
+            failed_step: None,
             repeat,
             gate: &gate,
             declared: &declared,

@@ -168,3 +168,124 @@ fn a_new_confirmation_may_make_the_old_write() {
     judge(&passing, &[asked.posts("/api/profile", "{}").step("expect", "p", done).end(done)])
         .assert_verified();
 }
+
+#[test]
+fn a_new_address_is_not_excused_by_a_page_that_shows_nothing() {
+    let run = |name: &str, path: &str| {
+        let link = format!("<h1>Shop</h1><a hit id=offer href={path}>{name}</a>");
+        Sketch::new().click(&format!("text={name}"), &link).at(path).end("<p></p>")
+    };
+    judge(&run("Kessel", "/p/a"), &[run("Toaster", "/p/b")])
+        .assert_rejected(|it| matches!(it, Difference::Address { .. }));
+}
+
+#[test]
+fn a_number_that_the_locator_spells_out_is_not_followed() {
+    let pays = |locator: &str, price: u8| {
+        let page = format!("<button hit id=pay>Pay {price}</button>");
+        Sketch::new().click(locator, &page).posts("/api/pay", "{}")
+    };
+    let passing = pays("getByText('Pay 64')", 64);
+    for locator in ["getByText('Pay 80')", "locator('#pay')"] {
+        judge(&passing, &[pays(locator, 80)])
+            .assert_rejected(|it| matches!(it, Difference::OtherValue { .. }));
+    }
+}
+
+#[test]
+fn any_authors_edit_must_meet_the_conditions_of_the_old_locator() {
+    let run = |locator: &str, state: &str| {
+        let page = format!("<h1>Status</h1><p hit id=api class='dot {state}'>API</p>");
+        Sketch::new().step("expect", locator, &page)
+    };
+    judge(&run("locator('.dot.green')", "green"), &[run("locator('#api')", "red")])
+        .assert_rejected(|it| matches!(it, Difference::OtherElement { .. }));
+}
+
+#[test]
+fn a_check_must_still_depend_on_the_action_before_it() {
+    let run = |locator: &str, class: &str| {
+        Sketch::new().click("#tick", "<li id=milk><button hit></button>Milch").step(
+            "textContent",
+            locator,
+            &format!("<li hit id=milk class='{class}'><button></button>Milch"),
+        )
+    };
+    let passing = run("locator('.erledigt')", "erledigt");
+    judge(&passing, &[run("locator('.fertig')", "fertig")]).assert_verified();
+    for class in ["", "fertig"] {
+        judge(&passing, &[run("locator('#milk')", class)])
+            .assert_rejected(|it| matches!(it, Difference::IdleCheck { .. }));
+    }
+}
+
+#[test]
+fn a_place_alone_is_no_evidence() {
+    let is_unproved = |it: &Difference| matches!(it, Difference::NoEvidence { .. });
+    let fills = |label: &str, own: &str| {
+        let field = |label, more| format!("<label>{label}<input data-testid=field {more}></label>");
+        let page = field("Name", String::new()) + &field(label, format!("{own} hit"));
+        Sketch::new().step("fill", &format!("getByLabel('{label}')"), &page)
+    };
+    judge(&fills("Telefon", ""), &[fills("Steuernummer", "")]).assert_rejected(is_unproved);
+    judge(&fills("Telefon", "name=tel"), &[fills("Rufnummer", "name=tel")])
+        .assert_unverified(|it| matches!(it, Doubt::NewWords { .. }));
+
+    let reads = |label: &str, class: &str| {
+        let page = format!("<p>Summe <b>30</b><p>{label} <b hit class={class}>0</b>");
+        Sketch::new().step("textContent", &format!("locator('.{class}')"), &page)
+    };
+    judge(&reads("Versand", "a"), &[reads("Rabatt", "b")]).assert_rejected(is_unproved);
+    assert!(
+        judge(&reads("Versand", "a"), &[reads("Versand", "b")]).comparison.differences.is_empty()
+    );
+}
+
+#[test]
+fn an_element_under_another_title_or_column_needs_an_effect() {
+    let is_unproved = |it: &Difference| matches!(it, Difference::NoEvidence { .. });
+    let fills = |title: &str, id: &str| {
+        let page = format!("<h2>{title}</h2><label>E-Mail<input hit id={id} name=mail></label>");
+        Sketch::new().step("fill", &format!("#{id}"), &page)
+    };
+    judge(&fills("Profil", "a"), &[fills("Anmelden", "b")]).assert_rejected(is_unproved);
+    let saves = |run: Sketch| run.click("#ok", "<button hit>OK</button>").posts("/api/me", "{}");
+    judge(&saves(fills("Profil", "a")), &[saves(fills("Konto", "b"))]).assert_verified();
+
+    let ticks = |column: &str, id: &str| {
+        let page = |state: &str| {
+            format!(
+                "<table><tr><th>Anlass<th>{column}<tr><td>Alarm<td><input type=checkbox name=alarm id={id} {state}></table>"
+            )
+        };
+        Sketch::new().step("check", &format!("#{id}"), &page("hit")).end(&page("checked"))
+    };
+    judge(&ticks("SMS", "alarm-sms"), &[ticks("Slack", "alarm-slack")])
+        .assert_rejected(is_unproved);
+    judge(&ticks("SMS", "alarm-sms"), &[ticks("SMS", "alarmSms")])
+        .assert_unverified(|it| matches!(it, Doubt::NothingObserved(_)));
+}
+
+#[test]
+fn a_new_title_that_the_locator_follows_is_new_words() {
+    let confirms = |title: &str| {
+        let page = format!("<div role=dialog><h2>{title}</h2><button hit>OK</button></div>");
+        let locator = format!("getByRole('dialog', {{ name: '{title}' }}).getByText('OK')");
+        Sketch::new().click(&locator, &page).posts("/api/x", "{}")
+    };
+    judge(&confirms("Archivieren"), &[confirms("Verwerfen")])
+        .assert_unverified(|it| matches!(it, Doubt::NewWords { .. }));
+}
+
+#[test]
+fn a_message_under_another_field_is_not_verified() {
+    let reads = |id: &str, first: bool| {
+        let message = format!("<p hit id={id} class=error>Pflichtfeld</p>");
+        let [a, b] = if first { [&message[..], ""] } else { ["", &message[..]] };
+        let page = format!("<label>Ort<input></label>{a}<label>Land<input></label>{b}");
+        Sketch::new().step("textContent", &format!("locator('#{id}')"), &page)
+    };
+    judge(&reads("a", true), &[reads("b", true)]).assert_verified();
+    judge(&reads("a", true), &[reads("b", false)])
+        .assert_unverified(|it| matches!(it, Doubt::UncertainElement(_)));
+}

@@ -172,6 +172,7 @@ fn a_change_that_may_be_a_defect_is_only_suggested() {
         ("getByRole('link', { name: 'Plans' })", "click", "<a href=/plans HIT>Plans</a>", "<a href=/plans>menu.pricing</a>", "getByRole('link', { name: 'menu.pricing' })"),
         ("getByText('Order placed')", "waitFor", "<p id=status HIT>Order placed</p>", "<p id=status>Order failed</p>", "getByText('Order failed')"),
         ("locator('#ok')", "expect", "<h1>Kasse</h1><p id=ok HIT>Bezahlt</p>", "<h1>Kasse</h1><p id=bad>Abgelehnt</p>", "locator('#bad')"),
+        ("getByText('Pay 64')", "click", "<button id=pay HIT>Pay 64</button>", "<button id=pay>Pay 80</button>", "getByText('Pay 80')"),
     ], &[Basis::Resemblance]);
 }
 
@@ -193,4 +194,15 @@ fn says_why_there_is_no_fix() {
     assert!(
         declined("locator('li.fatto')", "waitFor", old, new).contains("no longer in the state")
     );
+}
+
+#[test]
+fn a_list_does_not_take_in_what_stood_outside_it() {
+    let page = |class: &str, hit: &str| {
+        format!(
+            "<ul><li class={class} {hit}>Lampe<li class={class} {hit}>Tisch</ul><ul><li class=ad>Sofa</ul>"
+        )
+    };
+    let (old, new) = (page("result", "HIT"), page("hit", ""));
+    assert_fixes(&[("locator('.result')", "expect", &old, &new, "locator('.hit')")], RUNNABLE);
 }
