@@ -82,8 +82,8 @@ test('a saved case ends in a pull request', async (t) => {
   assert.equal(title, 'fix(stepwright): repair a locator in Checkout');
   for (const part of [
     `click on locator('#pay-btn'): Timeout ${kit.PATIENCE}ms exceeded.`,
-    'Nothing on the page has #pay-btn any more.',
-    'An element with id="pay-btn"',
+    `locator('#pay-btn') no longer finds button "Pay".`,
+    "- Was `locator('#pay-btn')`",
     '<button id="pay-button">Pay</button>',
     `-${PAY_STEP}\n+await page.click('#pay-button');`,
     '| 1 | untouched | failed: ',

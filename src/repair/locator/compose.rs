@@ -251,7 +251,13 @@ impl<'a> Composer<'a> {
             } else {
                 weak.extend(by_title.into_iter().take(2));
             }
-            strong.extend(self.naming(container).into_iter().map(|it| vec![it]));
+            // A paragraph is a piece of layout, and a second one may come at any time.
+            let (plain, naming): (Vec<_>, Vec<_>) = self
+                .naming(container)
+                .into_iter()
+                .partition(|it| matches!(it, Step::Role { role, .. } if role == "paragraph"));
+            strong.extend(naming.into_iter().map(|it| vec![it]));
+            weak.extend(plain.into_iter().map(|it| vec![it]));
             weak.extend(self.writer.by_class(container).into_iter().take(1).map(|it| vec![it]));
         }
         strong.into_iter().take(16).chain(weak.into_iter().take(12)).collect()

@@ -166,12 +166,15 @@ pub fn propose(request: &Request) -> Proposals {
 }
 
 /// Returns the element of the failing page that the failed locator's own words single out, with no
-/// baseline.
+/// baseline. For a check, that may also be the only element with the text that it expects: this
+/// bears out an element that somebody else chose, though the healer would not choose by it.
 pub fn by_own_words<'p>(request: &Request, page: &'p Page) -> Option<Element<'p>> {
     let request = Request { old_page: None, ..*request };
     let problem = Problem::new(&request, Some(page)).ok()?;
     let choice = own_words::select(&problem).choices.into_iter().next()?;
-    let chosen = (choice.basis == Basis::OwnWords).then_some(choice.element)?;
+    let is_singled_out = choice.basis == Basis::OwnWords
+        || own_words::has_the_expected_text(&problem, choice.element);
+    let chosen = is_singled_out.then_some(choice.element)?;
     page.elements().find(|&it| it == chosen)
 }
 

@@ -83,6 +83,12 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
     }
 }
 
+/// Whether `element` alone has the text that the failed check expects, and nothing speaks against it.
+pub fn has_the_expected_text(problem: &Problem, element: Element) -> bool {
+    with_expected_text(problem) == [element]
+        && reason_for_review(problem, &Neighbours::new(problem), element).is_none()
+}
+
 /// Returns why the only element with the locator's words may still be another one, as a clause.
 fn reason_for_review(
     problem: &Problem,
