@@ -50,6 +50,10 @@ test('the HTML report shows each case, loads nothing, and keeps text as text', a
       .evaluate((image) => image.naturalWidth > 0),
   );
   assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360);
+  const row = page.getByRole('listitem').filter({ hasText: 'repaired, unverified' });
+  const badge = await row.locator('.badge').boundingBox();
+  const link = await row.getByRole('link').boundingBox();
+  assert(badge.x + badge.width <= link.x, 'The badge runs over the link.');
   const background = () => page.evaluate('getComputedStyle(document.body).backgroundColor');
   const light = await background();
   await page.emulateMedia({ colorScheme: 'dark' });
