@@ -106,17 +106,29 @@ for (const [version, playwright] of Object.entries(RELEASES)) {
   });
 }
 
-test('a trace of an unknown version is named, and the DOM serves', async (t) => {
+test('a trace from the next Playwright is tried, with a warning', async (t) => {
   const { project } = await scene(t, TABS, TAB_STEPS);
   const trace = await retouch(t, project, await recordTrace(project), (text) =>
     text.replace(/"version":\d+/, '"version":99'),
+  );
+  const summary = await project.fix(
+    UNTRACED,
+    failureCase({}, { error: ERROR, artifacts: { trace } }),
+  );
+  assertVerdict(summary, 'repaired', /version 99, and was read as one of version 10/);
+});
+
+test('a trace that is too old is named, and the DOM serves', async (t) => {
+  const { project } = await scene(t, TABS, TAB_STEPS);
+  const trace = await retouch(t, project, await recordTrace(project), (text) =>
+    text.replace(/"version":\d+/, '"version":6'),
   );
   const site = await serveSite(t, { '/': PAY_PAGE });
   project.commit({ 'checkout.mjs': kit.script(site.url, PAY_STEP) });
   const withArtifacts = (artifacts) => failureCase({}, { error: ERROR, artifacts });
 
   const alone = await project.fix(UNTRACED, withArtifacts({ trace }));
-  assertVerdict(alone, 'no_safe_fix', /No saved page.*trace version 99, and versions 7 to 10/);
+  assertVerdict(alone, 'no_safe_fix', /No saved page.*trace version 6, and the oldest .* is 7/);
   assertVerdict(await project.fix(UNTRACED, withArtifacts({ trace, dom: PAY_PAGE })), 'repaired');
 });
 

@@ -8,25 +8,10 @@ const Module = require('node:module');
 const PLAYWRIGHT_ENTRY = /[\\/]playwright[^\\/]*[\\/]index\.js$/;
 const TEST_GLOBALS = /[\\/]playwright[^\\/]*[\\/]lib[\\/](common[\\/])?globals\.js$/;
 
-/**
- * A signal or a crash ends Fixwright with no chance to end its runs, and a script must not go on
- * clicking unwatched. Playwright ends its browsers when the process exits.
- * @param {number} owner
- */
-function exitWith(owner) {
-  const check = () => {
-    try {
-      process.kill(owner, 0);
-    } catch (error) {
-      if (Object(error).code === 'ESRCH') process.exit(1);
-    }
-  };
-  setInterval(check, 250).unref();
-}
-
 /** @param {string | undefined} traceFolder is set for a script, and not for Playwright Test */
 function attachOnLoad(traceFolder) {
   const { followTests } = require('./hook/current-test.cjs');
+  const { withTraceEnforced } = require('./hook/settings.cjs');
   const { tracePlaywright } = require('./hook/tracing.cjs');
   const { watchPlaywright } = require('./hook/watch.cjs');
 
@@ -36,7 +21,10 @@ function attachOnLoad(traceFolder) {
   prototype.load = function (/** @type {string} */ file) {
     const result = load.call(this, file);
     try {
-      if (!traceFolder && TEST_GLOBALS.test(file)) followTests(this.exports);
+      if (!traceFolder && TEST_GLOBALS.test(file)) {
+        followTests(this.exports);
+        this.exports = withTraceEnforced(this.exports);
+      }
       if (PLAYWRIGHT_ENTRY.test(file) && typeof this.exports?.chromium?.launch === 'function') {
         if (traceFolder) tracePlaywright(this.exports, traceFolder);
         watchPlaywright(this.exports);
@@ -48,9 +36,9 @@ function attachOnLoad(traceFolder) {
   };
 }
 
-const { FIXWRIGHT_TRACE_DIR, FIXWRIGHT_RUN_DIR, FIXWRIGHT_OWNER_PID } = process.env;
+const { FIXWRIGHT_TRACE_DIR, FIXWRIGHT_RUN_DIR } = process.env;
 if (FIXWRIGHT_TRACE_DIR || FIXWRIGHT_RUN_DIR) {
-  if (FIXWRIGHT_OWNER_PID) exitWith(Number(FIXWRIGHT_OWNER_PID));
+  require('./hook/owner.cjs').exitWithOwner();
   // Older releases of Playwright write the call sites of a live trace only when this is set.
   if (FIXWRIGHT_TRACE_DIR) process.env.PW_LIVE_TRACE_STACKS = '1';
   attachOnLoad(FIXWRIGHT_TRACE_DIR);

@@ -4,26 +4,73 @@
 const channels = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const path = require('node:path');
+const { isOwnerAlive } = require('./hook/owner.cjs');
 const { describeRun } = require('./test-report.js');
 
-/** @import { FullConfig, Suite, TestCase, TestError } from '@playwright/test/reporter' */
+/** @import { FullConfig, FullProject, Suite, TestCase, TestError } from '@playwright/test/reporter' */
+
+/** @param {string} name */
+const inRunFolder = (name) => path.join(String(process.env.FIXWRIGHT_RUN_DIR), name);
 
 /**
  * @param {string} name
  * @param {string} text
  */
 function write(name, text) {
-  fs.writeFileSync(path.join(String(process.env.FIXWRIGHT_RUN_DIR), name), text);
+  fs.writeFileSync(inRunFolder(name), text);
 }
 
 /**
- * The public field holds a web server only when the config has exactly one, outside an array.
+ * The public config holds only the first global set-up, and a web server only when there is exactly
+ * one, outside an array.
  * @param {FullConfig} config
+ * @param {'webServers' | 'globalSetups' | 'globalTeardowns'} name
+ * @returns {any[] | undefined}
+ */
+function hiddenList(config, name) {
+  const hidden = Object.getOwnPropertySymbols(config).map((key) => Reflect.get(config, key));
+  return hidden.find((it) => it?.[name])?.[name];
+}
+
+/**
+ * @param {FullConfig} config
+ * @param {FullProject[]} projects
  * @returns {NonNullable<FullConfig['webServer']>[]}
  */
-function webServers(config) {
-  const hidden = Object.getOwnPropertySymbols(config).map((key) => Reflect.get(config, key));
-  return config.webServer ? [config.webServer] : hidden.flatMap((it) => it?.webServers ?? []);
+function webServers(config, projects) {
+  const shared = hiddenList(config, 'webServers') ?? config.webServer ?? [];
+  return [shared, ...projects.map((it) => Reflect.get(it, 'webServer') ?? [])].flat();
+}
+
+/**
+ * Returns what src/runner/playwright/settings.rs reads.
+ * @param {FullConfig} config
+ */
+function describeSettings(config) {
+  const globalScripts = [
+    hiddenList(config, 'globalSetups') ?? config.globalSetup ?? [],
+    hiddenList(config, 'globalTeardowns') ?? config.globalTeardown ?? [],
+  ];
+  return {
+    version: config.version,
+    workers: config.workers,
+    projects: config.projects.length,
+    webServers: webServers(config, config.projects).map(({ url, port }) => ({ url, port })),
+    globalScripts: globalScripts.flat(),
+  };
+}
+
+/**
+ * Holds Playwright up, before it starts a web server, until src/runner/playwright/turn.rs answers.
+ * @param {FullConfig} config
+ */
+function askForTurn(config) {
+  write('settings.json', JSON.stringify(describeSettings(config)));
+  const pause = new Int32Array(new SharedArrayBuffer(4));
+  while (!fs.existsSync(inRunFolder('go'))) {
+    if (fs.existsSync(inRunFolder('come-back')) || !isOwnerAlive()) process.exit(1);
+    Atomics.wait(pause, 0, 0, 5);
+  }
 }
 
 module.exports = class RunReporter {
@@ -47,18 +94,32 @@ module.exports = class RunReporter {
     return false;
   }
 
-  /**
-   * @param {FullConfig} config
-   * @param {Suite} suite
-   */
-  onBegin(config, suite) {
-    [this.#config, this.#tests] = [config, suite.allTests()];
+  /** Only a reporter of this version hears of the config before anything is started. */
+  version() {
+    return 'v2';
+  }
+
+  /** @param {FullConfig} config */
+  onConfigure(config) {
+    this.#config = config;
+    if (process.env.FIXWRIGHT_TAKES_TURNS) askForTurn(config);
+  }
+
+  /** @param {Suite} suite */
+  onBegin(suite) {
+    this.#tests = suite.allTests();
+    // `test.describe.configure({ retries })` beats `--retries=0`.
+    if (process.env.FIXWRIGHT_NO_RETRIES) {
+      for (const test of this.#tests) Object.assign(test, { retries: 0, _retries: [] });
+    }
     // A server whose command Playwright has not run by now was answering already.
     const started = this.#children.flatMap((child) => child.spawnargs ?? []).join(' ');
-    const reused = webServers(config).find(
+    const projects = suite.suites.flatMap((it) => it.project() ?? []);
+    const reused = (this.#config ? webServers(this.#config, projects) : []).find(
       (it) => it.reuseExistingServer && it.command && !started.includes(it.command),
     );
-    if (!reused || this.#tests.length === 0) return;
+    // A global script is run with no test, and traced as a script is.
+    if (!reused || (this.#tests.length === 0 && !process.env.FIXWRIGHT_TRACE_DIR)) return;
     this.#reusedServer = reused.url ?? `port ${reused.port}`;
     if (process.env.FIXWRIGHT_OWN_SERVER_ONLY) {
       this.onEnd();
@@ -83,7 +144,7 @@ module.exports = class RunReporter {
       JSON.stringify({
         ...report,
         reusedServer: this.#reusedServer,
-        projects: this.#config?.projects.length,
+        settings: this.#config && describeSettings(this.#config),
       }),
     );
   }

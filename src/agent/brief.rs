@@ -54,6 +54,8 @@ pub struct Brief {
     pub failure: Option<(FailureCase, Arc<Evidence>)>,
     /// Relative to the place's root, if it is inside it.
     pub script: Option<String>,
+    /// The files that the script runs through without importing them.
+    pub loaded: Vec<String>,
 }
 
 /// Marks text from a page or a run as data. The text cannot end the mark.
@@ -146,8 +148,8 @@ impl Brief {
         place: &Place,
         gate: &Gate,
     ) -> Vec<String> {
-        let sources =
-            self.script.as_ref().map(|it| Sources::load(&place.root, it)).unwrap_or_default();
+        let load = |script: &String| Sources::load_all(&place.root, script, &self.loaded);
+        let sources = self.script.as_ref().map(load).unwrap_or_default();
         let Some(entry) = sources.scripts.first() else {
             let saved = case.source_code.iter().map(|it| head(&it.content, ROOM_FOR_SOURCE));
             let saved = saved.map(|code| format!("# The source as the case saved it\n{code}"));

@@ -65,7 +65,7 @@ pub struct Fix {
     /// Repair the failure cases that are saved in a folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["files", "report", "project", "grep", "playwright_config"])]
     pub cases: Option<PathBuf>,
-    /// Repair the failures in a Playwright JSON report
+    /// Repair the failures in a Playwright JSON report, a blob report, or a folder of blobs
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "project", "grep", "playwright_config"])]
     pub report: Option<PathBuf>,
     /// Start from the working files, and write each fix back to them

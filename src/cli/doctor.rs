@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::{
     Context, Exit,
     actions::Actions,
+    limits,
     settings::{self, Written},
     targets::{self, NOT_INSTALLED},
 };
@@ -22,7 +23,7 @@ use crate::{
     report::terminal::Stream,
     runner::{
         Runner,
-        playwright::{Project, gist, installed_at},
+        playwright::{Installed, Project, gist},
     },
     text::{count, printable, strip_ansi},
     workspace::{Scratch, StateDir},
@@ -171,44 +172,51 @@ impl Doctor<'_> {
         };
 
         let project = Project::of(root, work_dir, &near, None, choice.playwright_command())?;
-        let package = installed_at(&root.join(&project.cwd));
-        if package.is_none() && project.command.is_none() {
+        if Installed::at(&root.join(&project.cwd)).is_none() && project.command.is_none() {
             return Err(Error::new(Code::Command, NOT_INSTALLED));
         }
         let state = StateDir::open(root)?;
         let scratch = Scratch::new(&state, &self.context.launcher)?;
         runner.extra_reporter = Some(check);
-        let run = runner.run_suite(&project, vec!["--list".to_owned()], &scratch.path).await;
+        let run = async {
+            let mut run =
+                runner.run_suite(&project, vec!["--list".to_owned()], &scratch.path).await?;
+            runner.extra_reporter = None;
+            let tests = run.report.as_mut().map_or(&mut [][..], |it| &mut it.tests);
+            let again = scratch.path.join("again");
+            let changing = runner.mask_titles(&project, tests, |_| true, &again).await?;
+            Ok::<_, Error>((run, changing))
+        };
+        let run = run.await;
         scratch.remove().await?;
         drop(scratch);
         state.remove_if_empty();
-        let run = run?;
+        let (run, changing_titles) = run?;
         let output = run.finished.text();
         let report = run.report.ok_or_else(|| {
             Error::new(Code::Command, format!("Playwright did not start: {}.", gist(&output)))
         })?;
-        let manifest = package
-            .and_then(|it| crate::files::read_json(&it.join("package.json"), 1 << 20).ok())
-            .unwrap_or_default();
-        let version = manifest["version"].as_str().unwrap_or("");
-        let minor =
-            version.strip_prefix("1.").and_then(|it| it.split('.').next()?.parse::<u32>().ok());
+        let version = &report.settings.version;
         match report.errors.first() {
             Some(error) => self.say(
                 Level::Fail,
                 "runner",
                 &format!("Playwright cannot load the tests: {}.", gist(&strip_ansi(error))),
             ),
-            None if minor.is_some_and(|it| it < 52) => self.say(
-                Level::Fail,
-                "runner",
-                &format!("Playwright Test {version} is too old. Update it to 1.52 or later."),
-            ),
             None => self.say(
                 Level::Ok,
                 "runner",
                 &format!("Playwright Test {version}, with {}", count(report.tests.len(), "test")),
             ),
+        }
+        let mut limits = limits::of_project(&report, &project, repository, config).await?;
+        limits.extend(changing_titles.first().map(|it| limits::of_changing_title(it)));
+        for limit in limits {
+            self.say(
+                if limit.is_fatal { Level::Fail } else { Level::Note },
+                "project",
+                &limit.text,
+            );
         }
         self.browsers(&output, Level::Fail);
         Ok(())

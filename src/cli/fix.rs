@@ -10,7 +10,7 @@ use super::{
     arguments::{Fix, Targets},
     outage,
     settings::CliOverrides,
-    suite,
+    suite::{self, Traced},
     targets::{self, Suite},
     watch::Folder,
 };
@@ -19,7 +19,7 @@ use crate::{
     error::{Code, Error, Result},
     files,
     pipeline::{FirstRun, LoopContext},
-    runner::playwright::{Report, Selection, Status, TestId},
+    runner::playwright::{Project, Report, Selection, Status, TestId, is_blob},
     source::failed_tests::Checkout,
     text::{count, readable_id},
     types::{Timestamp, VerbosityLevel, Verdict},
@@ -41,7 +41,7 @@ pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
     let state = StateDir::open(&job.repository.root)?;
     let worked = match (&arguments.cases, &arguments.report) {
         (Some(folder), _) => from_cases(&job, &context.host.cwd.join(folder)).await,
-        (_, Some(file)) => from_report(&job, &context.host.cwd.join(file)).await,
+        (_, Some(file)) => from_report(&job, &context.host.cwd.join(file), &state).await,
         _ => from_runs(context, &job, &arguments.targets, &state).await,
     };
     state.remove_if_empty();
@@ -72,7 +72,24 @@ async fn from_cases(job: &Job, folder: &Path) -> Result<()> {
     LoopContext { source: Some(Arc::new(source)), ..job.context.clone() }.run_once().await.map(drop)
 }
 
-async fn from_report(job: &Job, file: &Path) -> Result<()> {
+async fn from_report(job: &Job, given: &Path, state: &StateDir) -> Result<()> {
+    if !is_blob(given) {
+        return from_json(job, given).await;
+    }
+    let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
+    let near = targets::only_project(&job.repository).await.unwrap_or_default();
+    let project = Project::of(root, work_dir, &near, None, None)?;
+    let scratch = Scratch::new(state, &job.context.launcher)?;
+    let repaired = async {
+        let file = suite::runner_of(job).merge_blobs(&project, given, &scratch.path).await?;
+        from_json(job, &file).await
+    };
+    let repaired = repaired.await;
+    scratch.remove().await?;
+    repaired
+}
+
+async fn from_json(job: &Job, file: &Path) -> Result<()> {
     let unusable = |problem: &str| {
         let message = format!(
             "The report {} could not be used: {problem} Write one with \
@@ -84,8 +101,6 @@ async fn from_report(job: &Job, file: &Path) -> Result<()> {
     let json = crate::files::read_json(file, LARGEST_REPORT).map_err(|it| unusable(&it))?;
     let report = Report::from_playwright(&json)
         .ok_or_else(|| unusable("it is not Playwright's JSON report."))?;
-    suite::check(&report)?;
-    job.context.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
     job.results.expect_old_failures();
     let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
     repair(job, &Arc::new(report), &Checkout { root, work_dir, ran_there: false }, false).await
@@ -151,7 +166,7 @@ async fn from_suite(
         let differing = repository.differing_from(&repository.base(config).await?.commit).await?;
         differing.iter().all(|it| job.results.writes(&repository.root.join(it)))
     };
-    let report = Arc::new(suite::run(context, job, &suite, "retain-on-failure", folder).await?);
+    let report = Arc::new(suite::run(context, job, &suite, Traced::Failures, folder).await?);
     let checkout =
         Checkout { root: &repository.root, work_dir: &suite.project.cwd, ran_there: true };
     repair(job, &report, &checkout, is_base).await?;
@@ -159,6 +174,12 @@ async fn from_suite(
         job.results.add_remark("Your working files differ from the commit that repairs start from, which may be why a test fails only in them. To repair them as they are, use --apply.");
     }
 
+    if report.tests.is_empty() && !report.errors.is_empty() {
+        if config.handover == Handover::WorkingFiles && job.results.exit() == Exit::Passes {
+            return Ok(Some(suite));
+        }
+        job.results.add_remark("No test ran because of this failure. Run again once it is fixed.");
+    }
     let held_up =
         report.with_status(Status::NotRun).filter_map(|it| TestId::of(it, &repository.root));
     let held_up: Vec<_> = held_up.collect();
@@ -192,6 +213,16 @@ async fn repair(
     checkout: &Checkout<'_>,
     is_base: bool,
 ) -> Result<()> {
+    let outside_tests = checkout.cases_outside_tests(report);
+    if outside_tests.is_empty() {
+        suite::check(report)?;
+    }
+    if !report.tests.is_empty() {
+        job.context.reporter.say(VerbosityLevel::Normal, suite::tally(report)).await;
+    }
+    for case in outside_tests {
+        process(job, Ok(case), None).await?;
+    }
     if outage::report(job, report, checkout).await? {
         return Ok(());
     }

@@ -4,6 +4,7 @@ mod actions;
 mod arguments;
 mod doctor;
 mod fix;
+mod limits;
 mod outage;
 mod record;
 mod results;

@@ -11,7 +11,7 @@ use crate::{
     source::failed_tests::{Checkout, record_passed},
     text::count,
     threads::blocking,
-    types::Verdict,
+    types::{VerbosityLevel, Verdict},
     workspace::{Scratch, StateDir},
 };
 
@@ -49,10 +49,18 @@ async fn record(
 ) -> Result<(usize, Vec<String>)> {
     let sorted = targets::sort(context, job, targets).await?;
     let (mut passed, mut failed) = (0, Vec::new());
+    let mut global_scripts = Vec::new();
     for suite in sorted.suites {
         let scratch = Scratch::new(state, &context.launcher)?;
         let recorded = async {
-            let report = suite::run(context, job, &suite, "on", &scratch.path).await?;
+            let report =
+                suite::run(context, job, &suite, suite::Traced::All, &scratch.path).await?;
+            suite::check(&report)?;
+            job.context.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
+            // Playwright does not trace these, so each has a run of its own.
+            let (root, work_dir) = (&job.repository.root, &suite.project.cwd);
+            let checkout = Checkout { root, work_dir, ran_there: true };
+            global_scripts.extend(checkout.cases_of_global_scripts(&report));
             failed.extend(
                 report.with_status(Status::Failed).map(|it| format!("{} fails.", it.title())),
             );
@@ -72,9 +80,12 @@ async fn record(
         scratch.remove().await?;
         passed += recorded?;
     }
-    for script in sorted.scripts {
-        let (id, case) = script_case(job, &script);
-        job.results.expect_pass(&id);
+    let global_scripts = global_scripts
+        .into_iter()
+        .map(|case| (case["script"]["path"].as_str().unwrap_or("").to_owned(), case));
+    let scripts = sorted.scripts.into_iter().map(|it| (it.clone(), script_case(job, &it).1));
+    for (script, case) in global_scripts.chain(scripts) {
+        job.results.expect_pass(case["id"].as_str().unwrap_or(""));
         let summary = job.context.process_failure(case, None).await?;
         match summary.verdict {
             _ if job.context.launcher.cancel.is_cancelled() => return Err(Error::stopped()),

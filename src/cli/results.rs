@@ -211,6 +211,9 @@ impl Results {
                 "It passes now. If it fails again, look for a flake".into()
             }
             (Verdict::AppDefect, ..) => "Fix the app. The test is left as it is".into(),
+            (Verdict::NoSafeFix, ..) if text("diagnosis") == Some("snapshot") => {
+                "Review the change. If it is right: npx playwright test --update-snapshots".into()
+            }
             (Verdict::NoSafeFix, _, _, Some(file)) => {
                 format!(
                     "Read the suggestion. If it is right: git apply {}",

@@ -2,15 +2,15 @@
 
 use std::{path::Path, time::Duration};
 
-use super::{Context, Job, targets::Suite};
+use super::{Context, Job, limits, targets::Suite};
 use crate::{
     error::{Code, Error, Result},
     evidence::read_test_traces,
     runner::{
         Outcome, Runner, obstacle,
-        playwright::{Report, Status, SuiteRun, gist},
+        playwright::{Report, Status, SuiteRun, Test, gist},
     },
-    text::{count, strip_ansi, tail},
+    text::{count, regex, strip_ansi, tail},
     threads::blocking,
     types::VerbosityLevel,
 };
@@ -18,14 +18,8 @@ use crate::{
 /// A suite takes as long as it takes. Its own timeouts end it, or Ctrl-C.
 const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
-/// `trace` is Playwright's mode. The traces stay in `folder`. Fails when no test could be run.
-pub async fn run(
-    context: &Context,
-    job: &Job,
-    suite: &Suite,
-    trace: &str,
-    folder: &Path,
-) -> Result<Report> {
+/// Returns a runner for the user's own checkout.
+pub fn runner_of(job: &Job) -> Runner {
     let (call, repository) = (&job.context, &job.repository);
     let mut runner = Runner::new(
         call.launcher.clone(),
@@ -35,11 +29,34 @@ pub async fn run(
         &repository.work_dir,
     );
     runner.test_timeout = NO_TIMEOUT;
+    runner
+}
+
+/// The tests whose traces are kept.
+#[derive(Clone, Copy)]
+pub enum Traced {
+    Failures,
+    All,
+}
+
+/// The traces stay in `folder`.
+pub async fn run(
+    context: &Context,
+    job: &Job,
+    suite: &Suite,
+    traced: Traced,
+    folder: &Path,
+) -> Result<Report> {
+    let (call, runner) = (&job.context, runner_of(job));
     runner.reset_data(call.config()).await?;
 
     call.reporter.say(VerbosityLevel::Normal, "Running the Playwright tests").await;
     context.terminal.begin("starting Playwright");
-    let arguments = [suite.arguments.clone(), vec![format!("--trace={trace}")]].concat();
+    let (mode, status) = match traced {
+        Traced::Failures => ("retain-on-failure", Status::Failed),
+        Traced::All => ("on", Status::Passed),
+    };
+    let arguments = [suite.arguments.clone(), vec![format!("--trace={mode}")]].concat();
     let show_progress = async {
         loop {
             tokio::time::sleep(Duration::from_millis(200)).await;
@@ -72,11 +89,15 @@ pub async fn run(
         call.reporter.say(VerbosityLevel::Verbose, &output).await;
     }
 
-    let report = report.ok_or_else(|| {
+    let mut report = report.ok_or_else(|| {
         Error::new(Code::Command, format!("Playwright {}:\n{}", finished.end, tail(&output, 3000)))
     })?;
-    check(&report)?;
-    call.reporter.say(VerbosityLevel::Normal, tally(&report)).await;
+    let matters = |test: &Test| test.status() == status;
+    let list = folder.join("list");
+    let changing = runner.mask_titles(&suite.project, &mut report.tests, matters, &list).await?;
+    if let Some(title) = changing.first() {
+        job.results.add_remark(&limits::of_changing_title(title).text);
+    }
     Ok(report)
 }
 
@@ -86,10 +107,14 @@ pub fn check(report: &Report) -> Result<()> {
     let failures: Vec<_> = report.with_status(Status::Failed).collect();
     if failures.is_empty() && !errors.is_empty() {
         let first = errors.split("\n    at ").next().unwrap_or("").trim();
+        let frame = regex!(r"(?m)^\s+at (?:[^(\n]* \()?(?:file://)?(.+:\d+):\d+\)?$");
+        let mut places = frame.captures_iter(&errors).map(|it| it[1].to_owned());
+        let place = places.find(|it| !it.contains("node_modules") && !it.starts_with("node:"));
+        let place = place.map_or(String::new(), |it| format!("\nThat happened at {it}."));
         let said = if first.contains("No tests found") {
             gist(first) + "."
         } else {
-            crate::text::head(first, 2000)
+            crate::text::head(first, 2000) + &place
         };
         return Err(Error::new(
             Code::Command,

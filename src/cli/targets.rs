@@ -9,7 +9,7 @@ use crate::{
     files,
     git::Repository,
     runner::{
-        playwright::{Project, config_in, exactly, installed_at},
+        playwright::{Installed, Project, config_in, exactly},
         takes_as_test,
     },
     text::regex,
@@ -88,7 +88,8 @@ pub async fn sort(context: &Context, job: &Job, targets: &Targets) -> Result<Sor
                     .to_owned(),
             ));
         }
-        if suite.project.command.is_none() && installed_at(&root.join(&suite.project.cwd)).is_none()
+        if suite.project.command.is_none()
+            && Installed::at(&root.join(&suite.project.cwd)).is_none()
         {
             return Err(usage(NOT_INSTALLED.to_owned()));
         }
@@ -115,12 +116,17 @@ pub async fn only_project(repository: &Repository) -> Result<String> {
         "--exclude-standard",
         "--",
         ":(glob)**/playwright.config.*",
+        ":(glob)**/playwright-ct.config.*",
     ];
     let mut configs = repository.git.in_folder(&root.join(work_dir)).list(&search).await?;
-    configs.retain(|it| !it.contains("node_modules/"));
+    // Of two configs in one folder, the one that is taken there counts.
+    let is_taken = |path: &String| {
+        config_in(&root.join(work_dir), files::folder_of(path)).as_ref() == Some(path)
+    };
+    configs.retain(|it| !it.contains("node_modules/") && is_taken(it));
     match &configs[..] {
         [only] => Ok(files::join_inside(work_dir, only).unwrap_or_default()),
-        [] if installed_at(&root.join(work_dir)).is_some() => Ok(format!("{work_dir}/any")),
+        [] if Installed::at(&root.join(work_dir)).is_some() => Ok(format!("{work_dir}/any")),
         [] => Err(usage(format!(
             "There is no Playwright Test project in {}. Run this where playwright.config.* is, or \
              name a script, as in `fixwright fix scripts/checkout.mjs`.",

@@ -36,6 +36,8 @@ pub struct Request {
     pub purpose: Purpose,
     /// The script answered it, or aborted it, itself.
     pub is_mocked: bool,
+    /// The script made it itself, through `request`.
+    pub is_own: bool,
     pub(super) frame: Option<String>,
 }
 
@@ -76,8 +78,13 @@ impl Request {
             failure: entry["response"]["_failureText"].as_str().map(str::to_owned),
             purpose,
             is_mocked: entry["_wasFulfilled"] == true || entry["_wasAborted"] == true,
+            is_own: entry["_apiRequest"] == true || entry["_apiRequestRef"].is_string(),
             frame: entry["_frameref"].as_str().map(str::to_owned),
         })
+    }
+
+    pub fn is_refused(&self) -> bool {
+        matches!(self.status, 401 | 403 | 407 | 429)
     }
 
     /// Such as `GET /api/orders answered 500`. The origin is named unless it is that of `page_url`.

@@ -51,6 +51,8 @@ pub struct Evidence {
     pub console_log: Option<String>,
     /// Whether this is the failure that the case reports, so that its step and artifacts apply.
     pub is_reported: bool,
+    /// It is false when the runner failed, and no step of the test.
+    pub has_run: bool,
     /// How many steps Stepwright reported as passed.
     pub steps_passed: Option<usize>,
     /// Under Playwright Test, which test of its serial group failed, from 1. A set-up test is 0.
@@ -78,20 +80,33 @@ impl Evidence {
         Self { steps_passed, ..Self::new(message::read(output, summary), trace, find) }
     }
 
+    /// For a test that Playwright did not get to run. `problem` says why, and `errors` are its own.
+    pub fn of_test_that_did_not_run(problem: &str, errors: &str) -> Self {
+        let mut evidence = Self::of_run(errors, problem, Ok(None), None);
+        evidence.failure.headline = problem.to_owned();
+        Self { place: Some(0), has_run: false, ..evidence }
+    }
+
     /// For a test that failed with `errors`. A soft assertion or a timeout gives several.
     pub fn of_test(errors: &[String], trace: Result<Option<Trace>, String>) -> Self {
-        let is_timeout = |error: &&String| regex!(r"^(Test|.* hook) timeout of").is_match(error);
+        let is_timeout = |error: &&String| {
+            regex!(r#"^(Test|.* hook|Fixture ".*"|Worker teardown) timeout of|^Tearing down ""#)
+                .is_match(error)
+        };
         let timeout = errors.iter().find(is_timeout).map(|it| first_line(it));
         let telling = errors.iter().find(|it| !is_timeout(it)).map_or("", String::as_str);
         let summary = timeout.or(Some(first_line(telling)).filter(|it| !it.is_empty()));
         let printed = message::read(telling, summary.unwrap_or("The test failed with no error"));
-        let mut evidence = Self::new(printed, trace, |trace| trace.call_that_raised(telling));
+        let mut evidence = Self::new(printed.clone(), trace, |it| it.call_that_raised(telling));
+        let is_told = printed.locator.is_some() && printed.action == evidence.failure.action
+            || evidence.failure.has_locator_of(&printed);
         if let Some(call) = evidence.failed_call() {
             let was_cut_off = call.error.as_ref().is_none_or(|it| it.contains("has been closed"));
             if let Some(timeout) = timeout.filter(|_| was_cut_off) {
                 evidence.failure.headline = format!("{}: {timeout}", call.describe());
             }
-            if !telling.is_empty() {
+            // The error may be that of a wait beside the call.
+            if !telling.is_empty() && (is_told || evidence.failure.locator.is_none()) {
                 evidence.failure.detail = head(telling, 4000);
             }
         }
@@ -109,6 +124,7 @@ impl Evidence {
             gaps.push(format!("The trace of the run was not read: {problem}."));
             None
         });
+        gaps.extend(trace.as_ref().and_then(|it| it.warning.clone()));
         let failing_call = trace.as_ref().and_then(find);
         let failure = match (&trace, failing_call) {
             (Some(trace), Some(index)) => Failure::of_call_and(&trace.calls[index], &printed),
@@ -123,6 +139,7 @@ impl Evidence {
             screenshot: None,
             console_log: None,
             is_reported: false,
+            has_run: true,
             steps_passed: None,
             place: None,
             step: None,

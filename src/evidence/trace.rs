@@ -73,6 +73,10 @@ impl Call {
         self.end.is_some() && self.error.is_none()
     }
 
+    pub fn is_on_a_page(&self) -> bool {
+        self.page.is_some()
+    }
+
     pub(super) fn is_last_look(&self) -> bool {
         self.method == LAST_LOOK
     }
@@ -168,6 +172,8 @@ pub struct Trace {
     pub(super) observations: HashMap<String, Observations>,
     /// Passwords, cookies and tokens, for the redactor.
     pub secrets: BTreeSet<String>,
+    /// A sentence, when the trace is of a version that has not been tested.
+    pub warning: Option<String>,
     /// What `getByTestId` looks at.
     pub test_id_attribute: Option<String>,
     /// The text of each linked style sheet, by its address.
@@ -190,11 +196,33 @@ impl Trace {
         let reported = reported.map(|(index, _)| index);
         let last = self.calls.iter().rposition(|call| !is_aftermath(call));
         let last = last.filter(|&index| !self.calls[index].succeeded());
-        let Some((reported, last)) = reported.zip(last) else { return reported.or(last) };
+        let Some((reported, last)) = reported.zip(last) else {
+            return reported.or(last).map(|index| self.cause_of(index));
+        };
         // A wait that was started beside a click times out first, but the click is the cause.
         let ran_together = self.calls[reported].end.is_none_or(|end| self.calls[last].start <= end);
         let was_cut_off = !first_counts && self.calls[last].end.is_none();
-        Some(if ran_together || was_cut_off { last } else { reported })
+        Some(self.cause_of(if ran_together || was_cut_off { last } else { reported }))
+    }
+
+    /// A wait is often started beside the action that is to end it, and either may be the one to
+    /// report the timeout. When that action never took place, it is the cause. Returns its index, or
+    /// else `index`.
+    fn cause_of(&self, index: usize) -> usize {
+        let wait = &self.calls[index];
+        let end = |call: &Call| call.end.unwrap_or(f64::INFINITY);
+        let is_trigger = |call: &Call| {
+            call.selector.is_some()
+                && (is_action(&call.method) || wait.selector.is_none())
+                && !call.succeeded()
+                && call.test == wait.test
+                && call.start <= end(wait)
+                && wait.start <= end(call)
+        };
+        if is_action(&wait.method) {
+            return index;
+        }
+        self.calls.iter().rposition(is_trigger).unwrap_or(index)
     }
 
     /// The call that raised a test's `error`, or with no error the one that was cut off. An
@@ -213,6 +241,7 @@ impl Trace {
             .or_else(|| last(&|it| it.is_reported_in(error, true)))
             .or_else(|| last(&is_at))
             .or_else(|| last(&|it| error.is_empty() && it.end.is_none()))
+            .map(|index| self.cause_of(index))
     }
 
     pub(super) fn last_call_on_a_page(&self) -> Option<usize> {

@@ -238,7 +238,14 @@ impl Reader {
         let mut index_of = HashMap::new();
         let test = &self.test;
         let Trace {
-            calls, happenings, snapshots, secrets, test_id_attribute, observations, ..
+            calls,
+            happenings,
+            snapshots,
+            secrets,
+            test_id_attribute,
+            observations,
+            warning,
+            ..
         } = &mut self.trace;
         let events = &mut observations.entry(test.clone()).or_default().events;
         for line in text.lines() {
@@ -270,7 +277,7 @@ impl Reader {
             };
             match (kind, call) {
                 ("context-options", _) => {
-                    check_version(&event["version"])?;
+                    *warning = check_version(&event["version"])?.or(warning.take());
                     secrets.extend(
                         ["httpCredentials", "proxy"]
                             .iter()
@@ -376,14 +383,18 @@ fn resource(file: impl Read) -> Option<Vec<u8>> {
     file.take(LARGEST_RESOURCE).read_to_end(&mut bytes).ok().map(|_| bytes)
 }
 
-fn check_version(version: &Value) -> Result<(), String> {
-    let remedy = match version.as_u64() {
-        Some(number) if VERSIONS.contains(&number) => return Ok(()),
-        Some(number) if number > *VERSIONS.end() => "update Fixwright",
-        _ => "update Playwright",
-    };
+/// A newer version is tried, since most changes of the format leave what we read alone. Returns a
+/// warning for it.
+fn check_version(version: &Value) -> Result<Option<String>, String> {
     let (first, last) = VERSIONS.into_inner();
-    Err(format!(
-        "it has trace version {version}, and versions {first} to {last} are known ({remedy})"
-    ))
+    match version.as_u64() {
+        Some(number) if VERSIONS.contains(&number) => Ok(None),
+        Some(number) if number > last => Ok(Some(format!(
+            "The trace has version {number}, and was read as one of version {last}. If this result \
+             looks wrong, update Fixwright."
+        ))),
+        _ => Err(format!(
+            "it has trace version {version}, and the oldest that is known is {first} (update Playwright)"
+        )),
+    }
 }

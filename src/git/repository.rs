@@ -8,6 +8,7 @@ use crate::{
     error::{Code, Error, Result},
     files,
     process::{Launcher, for_git_remotes, without_credentials},
+    types::FailureCaseScript,
 };
 
 #[derive(Clone)]
@@ -77,8 +78,15 @@ impl Repository {
         self.git.uncancellable().without_hooks().run(&["update-ref", "-d", name]).await.map(drop)
     }
 
-    /// A case's `script.path` as the path of a regular file in `commit`, relative to the root.
-    pub async fn find_script(&self, given: &str, commit: &str, config: &Config) -> Result<String> {
+    /// A case's `script.path` as the path of a regular file in `commit`, or of a generated test,
+    /// relative to the root.
+    pub async fn find_script(
+        &self,
+        script: &FailureCaseScript,
+        commit: &str,
+        config: &Config,
+    ) -> Result<String> {
+        let given = script.path.as_str();
         let path = Path::new(given);
         let mut candidates = if files::is_absolute_anywhere(given) {
             let real =
@@ -118,9 +126,14 @@ impl Repository {
                 return Err(Error::case("script.path", problem));
             }
         }
-        if config.start != Start::BaseBranch
-            && let Some(path) = candidates.iter().find(|it| self.root.join(it).is_file())
-        {
+        let present = candidates.iter().find(|it| self.root.join(it).is_file());
+        // A generated test is ignored, and the code that it runs can still be repaired.
+        for candidate in present.into_iter().chain(&candidates).filter(|_| script.test.is_some()) {
+            if self.git.ask(&["check-ignore", "--", candidate]).await?.is_some() {
+                return Ok(candidate.clone());
+            }
+        }
+        if let Some(path) = present.filter(|_| config.start != Start::BaseBranch) {
             let message = match config.start {
                 Start::WorkingFiles => format!(
                     "{path} is ignored by git, so it cannot be repaired. Take it out of .gitignore."

@@ -32,6 +32,8 @@ pub struct Edit<'a> {
     /// `workDir` and the script, relative to `root`.
     pub work_dir: &'a str,
     pub script: &'a str,
+    /// The files that the script runs through without importing them.
+    pub loaded: &'a [String],
     pub tracked: &'a [String],
     pub changes: &'a [Change],
     pub redactor: &'a Redactor,

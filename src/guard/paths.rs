@@ -13,7 +13,7 @@ pub fn check(settings: &GuardSettings, edit: &Edit) -> Option<Violation> {
     let (path, what) = if settings.paths.is_some() {
         (changed.find(|path| !is_listed(settings, edit, path))?, "is outside `guard.paths`")
     } else {
-        let now = Sources::load(edit.root, edit.script);
+        let now = Sources::load_all(edit.root, edit.script, edit.loaded);
         let before = Sources::load_with(edit.root, edit.script, |path| original(edit, path));
         let outside = changed.find(|&path| {
             let is_imported = now.scripts.iter().chain(&before.scripts).any(|it| it.path == path);

@@ -93,6 +93,7 @@ impl Attempt<'_, '_> {
             task: "Your edit did not hold, and has been undone. Try another, or decline.",
             setback: setback.to_owned(),
             script: Some(self.validator.script.clone()),
+            loaded: self.validator.loaded.clone(),
             ..Brief::default()
         };
         if !self.agent_knows_failure {

@@ -77,9 +77,9 @@ impl Setback {
             Rejection::TurnedDown(_)
             | Rejection::TooFewRuns(_)
             | Rejection::RelatedTestsNotRun(_) => setback.ends = Ends::Case,
-            Rejection::EarlierStepFails(_) | Rejection::BreaksRelatedTest(_) => {
-                setback.status = Status::Regression
-            }
+            Rejection::EarlierStepFails(_)
+            | Rejection::DidNotRun(_)
+            | Rejection::BreaksRelatedTest(_) => setback.status = Status::Regression,
             Rejection::Differs(_) | Rejection::WrongResult(_) => {
                 setback.diagnosis = Some("behaves_differently")
             }

@@ -160,10 +160,8 @@ async fn in_workspace(
     let turn = state.lock_git(&context.launcher).await?;
     let base = repository.base(config).await?;
     drop(turn);
-    let script = repository
-        .find_script(&case.script.path, &base.commit, config)
-        .await
-        .inspect_err(|error| {
+    let script =
+        repository.find_script(&case.script, &base.commit, config).await.inspect_err(|error| {
             log.details.has_uncommitted_changes =
                 error.code == Code::Repository && config.start == Start::Head;
         })?;

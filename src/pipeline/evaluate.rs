@@ -289,6 +289,7 @@ fn reject_failing_run(
         }
         (None, Progress::Further) => None,
         (None, Progress::Same) => Some(Rejection::SameStepFails(headline)),
+        (None, Progress::Earlier) if !failure.has_run => Some(Rejection::DidNotRun(headline)),
         (None, Progress::Earlier) => Some(Rejection::EarlierStepFails(headline)),
     }
 }

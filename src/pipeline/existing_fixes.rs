@@ -35,7 +35,7 @@ pub async fn try_all(
             return Ok(Vec::new());
         }
         let Some((fix, theirs)) = find(validator, state).await? else { return Ok(Vec::new()) };
-        let changes = existing_fix::apply(workspace, &validator.script, &theirs).await?;
+        let changes = existing_fix::apply(workspace, validator.source_loader(), &theirs).await?;
         let Some(changes) = changes.filter(|it| *it != state.current.changes) else { break };
         validator.say(format!("trying {}, which has the same cause", fix.name())).await;
         let candidate = Candidate { author: Author::ExistingFix(fix.name()), changes };

@@ -8,10 +8,11 @@ use crate::{
     error::Result,
     repair::{
         Author, Candidate, Rejection,
-        locator::{self, Basis, LocatorFix},
+        locator::{self, Basis, LocatorFix, Request},
     },
     report::{self, HealerDecline},
     threads::blocking,
+    triage::record_out_of_view,
     types::{CauseType, FailureAnalysis},
 };
 
@@ -23,6 +24,13 @@ impl Attempt<'_, '_> {
         }
         if let Some(locator) = self.action_without_effect().await? {
             return Ok(self.decline(&HealerDecline::ActionWithoutEffect(locator)));
+        }
+        // The records that are drawn are other records, however much they look like the one sought.
+        let look = |it: &Request| record_out_of_view(it.evidence, it.sources);
+        if let Some(sought) =
+            self.state.examine(self.validator, &self.state.current.failure, look).await?
+        {
+            return Ok(self.decline(&HealerDecline::OutOfView(sought)));
         }
         let proposals = self
             .state

@@ -9,7 +9,6 @@ use crate::{
     error::Result,
     evidence::{Evidence, Trace},
     report,
-    script::Sources,
     threads::blocking,
     verify::{Doubt, Reference},
 };
@@ -31,9 +30,8 @@ pub async fn load(validator: &mut Validator<'_>, failure: &Arc<Evidence>) -> Res
         return Ok(Err(Doubt::NoBaseline));
     }
     let (failure, redactor) = (failure.clone(), validator.context.config().redactor.clone());
-    let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
-    let choose =
-        move || Reference::choose(recordings, &failure, &Sources::load(&root, &script), &redactor);
+    let load = validator.source_loader();
+    let choose = move || Reference::choose(recordings, &failure, &load(), &redactor);
     Ok(blocking(choose).await?.map(Arc::new).ok_or(Doubt::StepNotInBaseline))
 }
 

@@ -74,6 +74,13 @@ pub async fn check(
             own.clone().filter(|_| nearest.config == nearest_to_own.config).unwrap_or(nearest);
         suites.entry(project.config.clone()).or_insert((project, Vec::new())).1.push(spec);
     }
+    // Nothing tells which tests use code that is loaded at run time, so any of them may.
+    let imported = Sources::load(&root, &validator.script);
+    if let Some(project) = own.filter(|_| !validator.loaded.is_empty())
+        && changes.iter().any(|it| !imported.has(&it.path))
+    {
+        suites.insert(project.config.clone(), (project, Vec::new()));
+    }
     for (project, specs) in suites.into_values() {
         match check_tests(validator, &project, &specs, changes, notes).await? {
             RelatedTests::Unharmed => {}
@@ -128,11 +135,8 @@ fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
 
 /// Whether the edit is inside the failing test, and no other project or parameter runs that code.
 fn is_alone(validator: &Validator<'_>, project: &Project, changes: &[Change]) -> bool {
-    let root = &validator.workspace.root;
-    let config = project.config.as_ref().map(|it| Sources::load(root, it)).unwrap_or_default();
-    let has_projects =
-        project.command.is_some() || config.scripts.iter().any(|it| it.text.contains("projects"));
-    (!has_projects || validator.fails_in_every_project())
+    let has_one_project = validator.runner.settings_of(project).is_some_and(|it| it.projects == 1);
+    (has_one_project || validator.fails_in_every_project())
         && edited_test(validator, changes).is_some_and(|(_, is_plain)| is_plain)
 }
 

@@ -21,7 +21,6 @@ use crate::{
         Author, Candidate, Rejection,
         locator::{self, LocatorFix, Request},
     },
-    script::Sources,
     threads::blocking,
     triage::{Diagnosis, triage},
     types::Location,
@@ -83,9 +82,9 @@ impl Checkpoint {
         changes: Vec<Change>,
         failure: Arc<Evidence>,
     ) -> Result<Self> {
-        let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
+        let (load, script) = (validator.source_loader(), validator.script.clone());
         blocking(move || {
-            let sources = Sources::load(&root, &script);
+            let sources = load();
             let (cause, location) =
                 (cause::of(&failure, &sources, &script), location_of(&failure, &sources));
             Self { changes, failure, cause, location }
@@ -125,12 +124,12 @@ impl RepairState {
         let title =
             validator.case.script.test.as_ref().and_then(|it| it.title_path.last().cloned());
         let step_name = failure.step.clone().or(reported_step).or(title).unwrap_or_default();
-        let (root, script) = (validator.workspace.root.clone(), validator.script.clone());
+        let load = validator.source_loader();
         let (failure, reference) = (failure.clone(), self.reference.clone().ok());
         let redactor = validator.context.config().redactor.clone();
         blocking(move || {
             let old_page = reference.and_then(|it| it.page_of_step(&failure, &redactor));
-            let sources = Sources::load(&root, &script);
+            let sources = load();
             work(&Request {
                 evidence: &failure,
                 sources: &sources,

@@ -39,6 +39,7 @@ pub fn is_plausible(author: &Author, rejection: &Rejection) -> bool {
         Rejection::OtherCause { got_further, .. } => is_healers && *got_further,
         Rejection::SameStepFails(_)
         | Rejection::EarlierStepFails(_)
+        | Rejection::DidNotRun(_)
         | Rejection::WrongResult(_) => is_healers,
         Rejection::StepSkipped | Rejection::NotBorneOut(_) => is_healers,
         Rejection::UnsafeToTry(_) | Rejection::TooFewRuns(_) => true,

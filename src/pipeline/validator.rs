@@ -2,7 +2,12 @@
 //!
 //! Every run really clicks, so each is counted against the case's budget before it starts.
 
-use std::{collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use super::{LoopContext, case::CaseLog, ledger::Ledger};
 use crate::{
@@ -12,6 +17,7 @@ use crate::{
     details::RunRecord,
     error::{Code, Error, Result},
     evidence::Evidence,
+    files,
     guard::{self, Rule, Ruling, Violation},
     lock::Lock,
     playwright::live::SharedGate,
@@ -26,7 +32,7 @@ use crate::{
     text::tail,
     threads::blocking,
     types::{FailureCase, ValidationResult, VerbosityLevel},
-    workspace::Workspace,
+    workspace::{Workspace, lack_of_packages},
 };
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
@@ -41,6 +47,8 @@ pub struct Validator<'a> {
     /// Relative to the repository's root, as is `work_dir`.
     pub script: String,
     work_dir: String,
+    /// The committed files that a failure has come through, and that the script does not import.
+    pub loaded: Vec<String>,
     pub log: &'a mut CaseLog,
 
     ledger: &'a mut Ledger,
@@ -69,12 +77,17 @@ impl<'a> Validator<'a> {
         let config = context.config();
         let work_dir = workspace.repository.work_dir.clone();
         let cwd = workspace.root.join(&work_dir);
-        if !cwd.is_dir() || !workspace.root.join(&script).is_file() {
+        let is_generated = workspace.tracked.binary_search(&script).is_err();
+        if !cwd.is_dir() || !(is_generated || workspace.root.join(&script).is_file()) {
             let message = format!(
                 "`workDir` or {script} is not in a checkout of '{}'. Commit it, or widen the sparse checkout.",
                 config.git.base_branch
             );
             return Err(Error::new(Code::Repository, message));
+        }
+        let home = workspace.repository.root.join(files::folder_of(&script));
+        if let Some(problem) = lack_of_packages(&home, &config.workspace) {
+            return Err(Error::new(Code::InvalidConfig, problem));
         }
         let mut runner = Runner::new(
             context.launcher.clone(),
@@ -92,13 +105,20 @@ impl<'a> Validator<'a> {
             let mut left = runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
             services = (!left.is_empty()).then_some((left, turn));
         }
+        if !workspace.root.join(&script).is_file() {
+            let message = format!(
+                "{script} is ignored by git, and is not in the workspace. If it is generated, put \
+                 the generator's command in `workspace.setup`, or its folder in `workspace.copy`."
+            );
+            return Err(Error::new(Code::Repository, message));
+        }
         workspace.settle().await?;
         let scratch = workspace.scratch.path.join("list");
         let invocation =
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
         let sources = Sources::load(&workspace.root, &script);
         config.redactor.learn(sources.secrets());
-        for folder in [cwd, workspace.root.join(crate::files::folder_of(&script))] {
+        for folder in [cwd, workspace.root.join(files::folder_of(&script))] {
             config.redactor.learn_env_files(&folder, &workspace.root);
         }
         let is_test = matches!(invocation, Invocation::Tests(_));
@@ -121,6 +141,7 @@ impl<'a> Validator<'a> {
             workspace,
             script,
             work_dir,
+            loaded: Vec::new(),
             log,
             ledger,
             runner,
@@ -169,7 +190,28 @@ impl<'a> Validator<'a> {
 
     /// The script and what it imports, as they are in the workspace.
     pub fn sources(&self) -> Sources {
-        Sources::load(&self.workspace.root, &self.script)
+        self.source_loader()()
+    }
+
+    /// The same, for another thread to call.
+    pub fn source_loader(&self) -> impl FnOnce() -> Sources + Send + use<> {
+        let (root, script) = (self.workspace.root.clone(), self.script.clone());
+        let loaded = self.loaded.clone();
+        move || Sources::load_all(&root, &script, &loaded)
+    }
+
+    fn note_loaded_files(&mut self, failure: &Evidence) {
+        let (workspace, sources) = (self.workspace, self.sources());
+        let known = self.loaded.len();
+        for frame in &failure.failure.stack {
+            let path = files::relative_to(&workspace.root, Path::new(&frame.file));
+            let is_new = |it: &String| !sources.has(it) && !self.loaded.contains(it);
+            let path = path.filter(|it| is_new(it) && workspace.tracked.binary_search(it).is_ok());
+            self.loaded.extend(path);
+        }
+        if self.loaded.len() > known {
+            self.context.config().redactor.learn(self.sources().secrets());
+        }
     }
 
     pub fn tests(&self) -> Option<&Tests> {
@@ -192,7 +234,7 @@ impl<'a> Validator<'a> {
         let failed = report
             .with_status(Status::Failed)
             .filter(|it| anywhere.is(it, &self.workspace.repository.root));
-        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.projects
+        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.settings.projects
     }
 
     /// Whether `guard.allow` switches the rule off.
@@ -213,12 +255,14 @@ impl<'a> Validator<'a> {
         let (context, changes) = (self.context.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
+        let loaded = self.loaded.clone();
         let mut ruling = blocking(move || {
             let config = context.config();
             let edit = guard::Edit {
                 root: &root,
                 work_dir: &work_dir,
                 script: &script,
+                loaded: &loaded,
                 tracked: &tracked,
                 changes: &changes,
                 redactor: &config.redactor,
@@ -340,10 +384,11 @@ impl<'a> Validator<'a> {
 
     /// Adds what the case's own artifacts show. `changes` are those that the run had.
     pub async fn complete(
-        &self,
+        &mut self,
         mut evidence: Box<Evidence>,
         changes: &[Change],
     ) -> Result<Box<Evidence>> {
+        self.note_loaded_files(&evidence);
         let is_untouched = changes.is_empty();
         let (case, work_dir) = (self.case.clone(), self.context.config().work_dir.clone());
         blocking(move || {

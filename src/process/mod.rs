@@ -28,6 +28,7 @@ pub type Env = BTreeMap<String, String>;
 const POLITE_STOP: Duration = Duration::from_secs(2);
 const DEFAULT_OUTPUT_LIMIT: usize = 2 << 20;
 
+#[derive(Clone)]
 pub struct Command {
     /// The program and its arguments.
     pub words: Vec<String>,
@@ -148,6 +149,8 @@ impl Launcher {
             .env_clear()
             .envs(&command.env)
             .env("PWD", &command.cwd)
+            // pnpm would otherwise install before it runs a script, and that is not ours to start.
+            .env("pnpm_config_verify_deps_before_run", "false")
             .env(tree::MARK_VARIABLE, &mark)
             .stdin(stdin)
             .stdout(Stdio::piped())

@@ -73,11 +73,11 @@ pub async fn find_committed(
     Ok(Some((ExistingFix::Branch(Box::new(fix)), changes)))
 }
 
-/// Adds `theirs` to what the workspace holds, as far as `script` uses the changed files. Returns all
+/// Adds `theirs` to what the workspace holds, as far as the script uses the changed files. Returns all
 /// that then differs from the base, or `None` when the two clash.
 pub async fn apply(
     workspace: &Workspace,
-    script: &str,
+    load_sources: impl FnOnce() -> Sources,
     theirs: &[Change],
 ) -> Result<Option<Vec<Change>>> {
     for change in theirs {
@@ -86,7 +86,7 @@ pub async fn apply(
         };
         workspace.write(&change.path, merged.as_deref())?;
     }
-    let sources = Sources::load(&workspace.root, script);
+    let sources = load_sources();
     let is_used = |change: &Change| {
         let name = change.path.rsplit('/').next().unwrap_or("");
         let is_data = |import: &String| name.ends_with(".json") && import.ends_with(name);

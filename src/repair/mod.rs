@@ -48,6 +48,8 @@ pub enum Rejection {
     /// These three come with the failure's headline.
     SameStepFails(String),
     EarlierStepFails(String),
+    /// The runner did not get to the edited test. It comes with a sentence that says why.
+    DidNotRun(String),
     WrongResult(String),
     /// The run showed a cause that no edit to the test should answer.
     OtherCause {

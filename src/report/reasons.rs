@@ -26,6 +26,8 @@ pub enum HealerDecline {
     ActionWithoutEffect(String),
     /// The locator is in this file, which git does not track.
     NotCommitted(String),
+    /// A list draws only some of its records. It comes with a clause on what is sought.
+    OutOfView(String),
     NoFix(Option<Decline>),
 }
 
@@ -34,6 +36,7 @@ impl HealerDecline {
     pub fn diagnosis(&self) -> Option<&'static str> {
         match self {
             Self::ActionWithoutEffect(_) => Some("behaves_differently"),
+            Self::OutOfView(_) => Some("new_step"),
             Self::NoFix(Some(Decline::ElementGone { .. })) => Some("removed"),
             Self::NoFix(Some(Decline::Ambiguous { .. })) => Some("ambiguous"),
             Self::NoFix(Some(Decline::CameLate)) => Some("race"),
@@ -62,8 +65,15 @@ pub fn decline(
              that the locator is meant for. That may be a bug in the app, or a click that comes too early."
         ),
         HealerDecline::NotCommitted(path) => {
-            format!("The locator is in {path}, which is not committed. Commit it.")
+            format!(
+                "The locator is in {path}, which git ignores. If that file is generated, change the locator in \
+                 what it is made from. Otherwise, commit the file."
+            )
         }
+        HealerDecline::OutOfView(sought) => format!(
+            "The list draws only some of its records: {sought}. The record may well be further on, so add a \
+             step that scrolls or searches for it."
+        ),
         HealerDecline::NoFix(decline) => {
             locator_decline(decline.as_ref().unwrap_or(&Decline::NothingAlike))
         }
@@ -186,6 +196,9 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
         }
         Rejection::EarlierStepFails(headline) => {
             format!("{subject}, and then an earlier step failed: {}", sentence(headline))
+        }
+        Rejection::DidNotRun(why) => {
+            format!("{subject}, but that proved nothing. {}", sentence(why))
         }
         Rejection::WrongResult(headline) => {
             format!("{subject}, and then a later step failed: {}", sentence(headline))

@@ -7,12 +7,13 @@ mod stepwright;
 mod verdict;
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, Mutex},
     time::Duration,
 };
 
-use playwright::{Project, Tests};
+use playwright::{Project, Settings, Tests};
 use script::ScriptCommand;
 pub use verdict::obstacle;
 
@@ -48,6 +49,8 @@ pub struct Run {
 pub enum Invocation {
     Script(ScriptCommand),
     Tests(Tests),
+    /// The project's `globalSetup` and `globalTeardown`, with no test between them.
+    GlobalScripts(Project),
 }
 
 impl Invocation {
@@ -55,6 +58,7 @@ impl Invocation {
         match self {
             Self::Script(command) => command.command_line(),
             Self::Tests(tests) => tests.command_line(script),
+            Self::GlobalScripts(_) => "npx playwright test".to_owned(),
         }
     }
 }
@@ -82,6 +86,8 @@ pub struct Runner {
     pub may_reuse_server: bool,
     /// The path of one more reporter for Playwright Test.
     pub extra_reporter: Option<String>,
+    /// What the runs so far have told, by the path of the Playwright config.
+    settings: Arc<Mutex<HashMap<Option<String>, Settings>>>,
 }
 
 impl Runner {
@@ -106,6 +112,7 @@ impl Runner {
             test_timeout: config.validation.test_timeout,
             may_reuse_server: true,
             extra_reporter: None,
+            settings: Arc::default(),
         }
     }
 
@@ -118,6 +125,9 @@ impl Runner {
         scratch: &Path,
     ) -> Result<Invocation> {
         let test = case.script.test.as_ref();
+        if let Some(project) = self.project_with_global(choice, script, test, scratch).await? {
+            return Ok(Invocation::GlobalScripts(project));
+        }
         let is_named_test = test.is_some() && matches!(choice, RunnerChoice::ByScript(_));
         if !is_named_test && !takes_as_test(choice, &self.root, script) {
             return self.script_invocation(choice, script);
@@ -191,6 +201,9 @@ impl Runner {
         match invocation {
             Invocation::Script(command) => runner.run_script(command, folder, is_edited).await,
             Invocation::Tests(tests) => runner.run_tests(tests, folder, is_edited).await,
+            Invocation::GlobalScripts(project) => {
+                runner.run_global_scripts(project, folder, is_edited).await
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod imports;
+mod loaded;
 mod locator;
 mod parse;
 mod secrets;

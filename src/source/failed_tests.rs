@@ -17,8 +17,8 @@ use crate::{
     evidence::{Evidence, read_test_traces},
     files,
     redact::{self, Redactor},
-    runner::playwright::{Report, Status, Test},
-    script::Sources,
+    runner::playwright::{Report, Status, Test, failed_global_scripts},
+    script::{Script, Sources},
     text::{count, head, readable_id},
     types::{FailureCaseStatus, Timestamp},
     workspace::StateDir,
@@ -41,6 +41,38 @@ impl Checkout<'_> {
     /// The report may come from another machine.
     fn find(&self, path: &str) -> Option<String> {
         files::find_by_ending(self.root, self.work_dir, path)
+    }
+
+    /// Returns a case for each `globalSetup` or `globalTeardown` that failed in a browser.
+    pub fn cases_outside_tests(&self, report: &Report) -> Vec<Value> {
+        let failed = failed_global_scripts(report, self.root, |file| self.find(file));
+        failed.iter().map(|(path, error)| self.case_of_global_script(path, error, report)).collect()
+    }
+
+    /// Returns a case for each `globalSetup` or `globalTeardown` that drives a browser.
+    pub fn cases_of_global_scripts(&self, report: &Report) -> Vec<Value> {
+        let paths = report.settings.global_scripts.iter().filter_map(|file| self.find(file));
+        let launches =
+            |path: &String| Sources::load(self.root, path).scripts.iter().any(Script::launches);
+        paths.filter(launches).map(|path| self.case_of_global_script(&path, "", report)).collect()
+    }
+
+    fn case_of_global_script(&self, path: &str, error: &str, report: &Report) -> Value {
+        json!({
+            "id": readable_id(path.rsplit('/').next().unwrap_or(""), path),
+            "status": FailureCaseStatus::Pending,
+            "timestamp": Timestamp::now(),
+            "script": {
+                "name": path,
+                "path": path,
+                "test": {
+                    "titlePath": [],
+                    "config": report.config_file.as_ref().and_then(|it| self.find(it)),
+                    "cwd": self.ran_there.then_some(self.work_dir),
+                },
+            },
+            "failure": { "error": { "message": head(error, 20_000) } },
+        })
     }
 
     pub fn case_of(&self, test: &Test, report: &Report) -> Result<Value> {

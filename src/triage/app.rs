@@ -1,5 +1,7 @@
 //! Signs that the app is at fault, and the script is right to fail.
 
+use std::collections::HashSet;
+
 use super::{Scene, Sign};
 use crate::{
     evidence::{HappeningKind, Purpose, Request, Symptom},
@@ -52,12 +54,24 @@ pub fn exception(scene: &Scene) -> Option<Sign> {
     Sign::new(head(first_line(message.filter(|_| scene.may_be_the_apps())?), 300))
 }
 
-/// The script looks for a record that the page does not have, or for any where it has none.
 pub fn missing_data(scene: &Scene) -> Option<Sign> {
+    Sign::new(lost_record(scene).filter(|it| !it.is_list_partial)?.evidence)
+}
+
+pub struct LostRecord {
+    /// A clause for the reason.
+    pub evidence: String,
+    /// Whether the list has more records than it draws, so that this one may still be in it.
+    pub is_list_partial: bool,
+}
+
+/// The script looks for a record that the page does not have, or for any where it has none.
+pub fn lost_record(scene: &Scene) -> Option<LostRecord> {
     let (failure, page) = (&scene.evidence.failure, scene.page?);
     let locator = failure.locator.as_ref()?.as_ref().ok()?;
     if failure.detail.contains("did not find some options") && !scene.is_waiting_for_data() {
-        return Sign::new(format!("{locator} does not have the option that the script picks"));
+        let evidence = format!("{locator} does not have the option that the script picks");
+        return Some(LostRecord { evidence, is_list_partial: false });
     }
     let dead_end = page
         .dead_end(locator)
@@ -102,25 +116,53 @@ pub fn missing_data(scene: &Scene) -> Option<Sign> {
     };
     let is_in_list = records.iter().all(is_record)
         && (records.len() > 1 || (names_record && (!records.is_empty() || is_empty())));
-    match key {
+    let sought = Locator(steps.to_vec());
+    let evidence = match key {
         Some(key)
             if is_in_list
                 && !text.contains(&collapse(&key).to_lowercase())
                 && !matches!(any_record, Step::Text(_)) =>
         {
-            Sign::new(format!(
-                "the script looks for {}, and \"{key}\" is nowhere on the page",
-                Locator(steps.to_vec())
-            ))
+            format!("the script looks for {sought}, and \"{key}\" is nowhere on the page")
         }
         None if names_record && records.is_empty() && is_empty() && scene.may_be_the_apps() => {
-            Sign::new(format!(
-                "the script looks for {}, and the page shows an empty list",
-                Locator(steps.to_vec())
-            ))
+            format!("the script looks for {sought}, and the page shows an empty list")
         }
-        _ => None,
-    }
+        _ => return None,
+    };
+    Some(LostRecord { evidence, is_list_partial: is_partial(&records) })
+}
+
+/// A list tells assistive technology how many records it has in all. One that does not can be told
+/// by its layout: a script places each record that it draws at its own offset.
+fn is_partial(records: &[Element]) -> bool {
+    let exceeds = |element: Element, attribute: &str, drawn: usize| {
+        let all = element.attribute(attribute).and_then(|it| it.trim().parse::<i64>().ok());
+        all.is_some_and(|all| all == -1 || all > drawn as i64)
+    };
+    let has_more = |element: Element| {
+        let rows = || element.descendants().filter(|it| it.role() == "row").count();
+        exceeds(element, "aria-setsize", records.len())
+            || (element.has("aria-rowcount") && exceeds(element, "aria-rowcount", rows()))
+    };
+    let offset = regex!(r"(?:^|[;\s])(top:\s*[\d.]+px|transform:\s*translate[^;]+)");
+    let offsets: HashSet<_> = (records.iter())
+        .filter_map(|it| it.lineage().find_map(|it| offset.find(it.attribute("style")?)))
+        .map(|it| it.as_str())
+        .collect();
+    offsets.len() > 1 || records.iter().any(|it| it.lineage().any(has_more))
+}
+
+/// Returns what differs, from the comparison that Playwright prints for objects, lists and trees.
+pub fn changed_lines(error: &str) -> Option<String> {
+    let heading = regex!(r"(?m)^\s*- Expected.*\n\s*\+ Received.*\n").find(error)?;
+    let lines = || error[heading.end()..].lines().take_while(|it| !it.starts_with("Call log:"));
+    let [expected, received] = ["- ", "+ "].map(|mark| {
+        let marked = lines().filter_map(|it| it.strip_prefix(mark)).map(str::trim);
+        let text = head(marked.collect::<Vec<_>>().join(" ").trim_end_matches(','), 200);
+        if text.is_empty() { "nothing more".to_owned() } else { text }
+    });
+    Some(format!("expected {expected}, received {received}"))
 }
 
 /// A search and its filters as the search for any record, and the text that picks one.
@@ -175,7 +217,11 @@ pub fn wrong_value(scene: &Scene) -> Option<Sign> {
         None if regex!(r"(?i)expect\(\w+\)|assert").is_match(&failure.detail)
             && !failure.detail.contains("URL") =>
         {
-            printed("received actual")?
+            match changed_lines(&failure.detail) {
+                // A list that is still empty may have a stale locator, as a single value may.
+                Some(lines) if !failure.detail.contains("\n+ Array []") => lines,
+                _ => printed("received actual")?,
+            }
         }
         None => return None,
     };
@@ -198,6 +244,7 @@ pub fn wrong_value(scene: &Scene) -> Option<Sign> {
         return None;
     }
     Sign::new(match (call, printed("expected")) {
+        (None, _) if let Some(lines) = changed_lines(&failure.detail) => lines,
         (None, Some(expected)) => {
             format!("expected {}, received {}", head(&expected, 200), head(&received, 200))
         }

@@ -117,10 +117,8 @@ pub fn signed_out(scene: &Scene) -> Option<Sign> {
 }
 
 pub fn refused(scene: &Scene) -> Option<Sign> {
-    let document = scene
-        .document()
-        .map(|it| it.1)
-        .filter(|it| it.method == "GET" && matches!(it.status, 401 | 403 | 407 | 429));
+    let document =
+        scene.document().map(|it| it.1).filter(|it| it.method == "GET" && it.is_refused());
     let request = document
         .filter(|_| scene.may_be_the_apps())
         .or_else(|| scene.failed_request(|it| it.status == 429))?;

@@ -1,8 +1,10 @@
 //! Decides from the evidence whether the script is what is broken, before anything is edited.
 
+mod api;
 mod app;
 mod environment;
 mod scene;
+mod snapshot;
 
 use scene::Scene;
 
@@ -76,8 +78,11 @@ const RULES: &[Rule] = &[
     rule("unreachable", environment::unreachable, Verdict::Environment, "The site could not be reached ({}). Bring it up, or check the address in the script."),
     rule("signed_out", environment::signed_out, Verdict::Environment, "The script is not signed in: {}. Renew its saved login or its credentials."),
     rule("refused", environment::refused, Verdict::Environment, "The site turned the script away: {}. Check its access and its rate limits."),
+    rule("refused", api::refused, Verdict::Environment, "The site turned the script away: {}. Check its credentials, its access and its rate limits."),
+    rule("server_error", api::server_error, Verdict::AppDefect, "The server failed: {}. The script is left as it is."),
     rule("server_error", app::server_error, Verdict::AppDefect, "The server failed: {}. The script is left as it is."),
     rule("exception", app::exception, Verdict::AppDefect, "The page threw an exception: {}. The script is left as it is."),
+    Rule { verdict: Verdict::NoSafeFix, ..content_rule("snapshot", snapshot::differs, "A snapshot does not match: {}. Review the change, and if it is right, run `npx playwright test --update-snapshots`.") },
     content_rule("missing_data", app::missing_data, "Data is missing: {}. Restore it, or see `validation.beforeRun`."),
     content_rule("wrong_value", app::wrong_value, "The app shows a wrong value: {}. If that value is right now, a person must change the script."),
 ];
@@ -107,4 +112,12 @@ pub fn triage(
             is_about_content: rule.is_about_content,
         })
     })
+}
+
+/// Returns what the test looks for, when that is a record of a list which draws only a part of its
+/// records, and the record is not among them.
+pub fn record_out_of_view(evidence: &Evidence, sources: &Sources) -> Option<String> {
+    let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
+    let lost = app::lost_record(&Scene::new(evidence, sources, &|| false, page.as_ref()))?;
+    lost.is_list_partial.then_some(lost.evidence)
 }

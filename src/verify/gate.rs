@@ -11,6 +11,7 @@ use crate::{
     baseline::{Write, locator_of},
     evidence::is_action,
     playwright::live::{Answer, CallNotice, Gate, HeldWrite},
+    playwright::title,
     redact::Redactor,
 };
 
@@ -84,7 +85,7 @@ impl WriteGate {
 impl Gate for WriteGate {
     fn call(&mut self, call: &CallNotice) {
         self.is_closing = call.method == "close";
-        let is_own = call.test.as_deref().unwrap_or("") == self.reference.test;
+        let is_own = title::fits(&self.reference.test, call.test.as_deref().unwrap_or(""));
         if is_own && is_action(&call.method) {
             self.is_after_bare_action = call.selector.is_none();
             let action =
@@ -97,7 +98,8 @@ impl Gate for WriteGate {
 
     fn write(&mut self, held: &HeldWrite) -> Answer {
         // A set-up test, or another test of the serial group, is not in the reference.
-        let is_foreign = held.test.as_ref().is_some_and(|test| *test != self.reference.test);
+        let is_foreign =
+            held.test.as_ref().is_some_and(|test| !title::fits(&self.reference.test, test));
         let Some(mut write) = Write::of(&held.write, &self.redactor).filter(|_| !is_foreign) else {
             return Answer::Release;
         };

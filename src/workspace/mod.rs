@@ -99,10 +99,7 @@ impl Workspace {
         let (root, tracked, copy) =
             (self.root.clone(), self.tracked.clone(), settings.copy.clone());
         // An installer would write through the links, into the user's own packages.
-        let installs = regex!(
-            r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])"
-        );
-        let links = !settings.setup.as_ref().is_some_and(|it| installs.is_match(it));
+        let links = !installs_packages(settings);
         blocking(move || {
             if links {
                 dependencies::link(&home, &root, &tracked)?;
@@ -262,6 +259,21 @@ impl Workspace {
         }
         removed
     }
+}
+
+fn installs_packages(settings: &config::Workspace) -> bool {
+    let installs =
+        regex!(r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])");
+    settings.setup.as_ref().is_some_and(|it| installs.is_match(it))
+}
+
+/// Says why a workspace would have no packages, if it would not. `folder` is in the user's checkout.
+pub fn lack_of_packages(folder: &Path, settings: &config::Workspace) -> Option<&'static str> {
+    let is_plug_and_play = folder.ancestors().any(|it| it.join(".pnp.cjs").is_file());
+    (is_plug_and_play && settings.setup.is_none()).then_some(
+        "Yarn Plug'n'Play ties the packages to this folder, and a repair is made in another. Set \
+         `workspace.setup` to 'yarn install --immutable', which installs them there from Yarn's cache.",
+    )
 }
 
 /// Ignored ones too, and a wholly untracked folder as one entry.

@@ -101,7 +101,10 @@ fn judge_project<T: AsRef<[u8]>>(
     }
     let tracked: Vec<_> = before.iter().map(|it| it.0.to_owned()).collect();
     let (root, tracked, changes, redactor) = (&root, &tracked, &changes, &Redactor::default());
-    super::judge(settings, &Edit { root, work_dir: "", script, tracked, changes, redactor })
+    super::judge(
+        settings,
+        &Edit { root, work_dir: "", script, loaded: &[], tracked, changes, redactor },
+    )
 }
 
 fn judge_files(before: &[(&str, String)], after: &[(&str, String)], script: &str) -> Ruling {

@@ -1,10 +1,14 @@
 //! Runs Playwright Test. The output folder and the reporter are ours, so a run leaves the user's
 //! `test-results` and reports alone.
 
+mod blob;
+mod global_script;
 mod project;
 mod report;
 mod selection;
+mod settings;
 mod turn;
+mod varying_titles;
 mod verdict;
 
 use std::{
@@ -13,27 +17,31 @@ use std::{
     time::Duration,
 };
 
-pub use project::{Project, config_in, installed_at, is_test_file};
+pub use blob::is_blob;
+pub use global_script::failed_global_scripts;
+pub use project::{Installed, Project, config_in, is_test_file};
 pub use report::{Report, Status, Test};
 pub use selection::{Selection, TestId, exactly};
 use serde::Deserialize;
+pub use settings::Settings;
 pub use verdict::gist;
 
 use super::{Outcome, Run, Runner, environment};
 use crate::{
     error::{Code, Error, IoContext, Result},
     files,
+    playwright::title,
     process::{Command, End, Finished},
     script::Sources,
-    threads::blocking,
+    threads::{blocking, lock},
     types::{FailureCase, parse_json},
 };
 
 /// Playwright needs this long after an interrupt to save its traces and stop its web server.
 const TIME_TO_WIND_DOWN: Duration = Duration::from_secs(10);
+const NO_RETRIES: &str = "--retries=0";
 /// What a config could set that would run a test more or less than once.
-const EXACTLY_ONCE: &[&str] =
-    &["--retries=0", "--repeat-each=1", "--shard=1/1", "--max-failures=0"];
+const EXACTLY_ONCE: &[&str] = &[NO_RETRIES, "--repeat-each=1", "--shard=1/1", "--max-failures=0"];
 
 /// The tests that stand for one case.
 pub struct Tests {
@@ -52,7 +60,8 @@ impl Tests {
             words.extend(project.map(|it| format!("--project={it}")));
             if let [only] = &ids[..] {
                 words.extend(
-                    only.title_path.last().into_iter().flat_map(|it| ["-g".into(), it.clone()]),
+                    (only.title_path.last().into_iter())
+                        .flat_map(|it| ["-g".into(), it.replace(title::VARIES, ".*")]),
                 );
             }
         }
@@ -78,11 +87,17 @@ impl Runner {
         env.extend(project.command.iter().flat_map(|it| it.env.iter().cloned()));
         environment::add_preload(&mut env, &self.host.preload);
         env.insert("FIXWRIGHT_RUN_DIR".into(), folder.to_string_lossy().into_owned());
-        let only_lists = arguments.iter().any(|it| it == "--list");
-        let _turn = if only_lists { Vec::new() } else { self.wait_for_turn(project).await? };
-        if !self.may_reuse_server && !only_lists {
+        // A test file can overrule these two flags, so the hook and the reporter enforce them.
+        if let Some(mode) = arguments.iter().find_map(|it| it.strip_prefix("--trace=")) {
+            env.insert("FIXWRIGHT_TRACE_MODE".into(), mode.to_owned());
+        }
+        if arguments.iter().any(|it| it == NO_RETRIES) {
+            env.insert("FIXWRIGHT_NO_RETRIES".into(), "1".into());
+        }
+        if !self.may_reuse_server {
             env.insert("FIXWRIGHT_OWN_SERVER_ONLY".into(), "1".into());
         }
+        let only_lists = arguments.iter().any(|it| it == "--list");
         let mut reporters =
             vec![self.host.preload.with_file_name("run-reporter.js").display().to_string()];
         reporters.extend(self.extra_reporter.clone());
@@ -97,10 +112,21 @@ impl Runner {
             grace: TIME_TO_WIND_DOWN,
             ..Command::new(words, &self.root.join(&project.cwd), env, self.test_timeout)
         };
-        let finished = self.launch(command, "validation.command").await?;
+        let finished = match only_lists {
+            true => self.launch(command, "validation.command").await?,
+            false => self.launch_in_turn(project, command, folder).await?,
+        };
         let report = fs::read_to_string(folder.join("report.json")).ok();
         let report = report.and_then(|it| Report::deserialize(parse_json(&it).ok()?).ok());
+        if let Some(report) = &report {
+            lock(&self.settings).insert(project.config.clone(), report.settings.clone());
+        }
         Ok(SuiteRun { report, finished })
+    }
+
+    /// Returns the settings that the project had in this runner's last run of it.
+    pub fn settings_of(&self, project: &Project) -> Option<Settings> {
+        lock(&self.settings).get(&project.config).cloned()
     }
 
     /// Runs the selected tests once each, with traces unless `is_traced` is off.
@@ -112,8 +138,22 @@ impl Runner {
         folder: &Path,
     ) -> Result<SuiteRun> {
         let mut arguments = selection.arguments(&self.root);
-        arguments.extend(EXACTLY_ONCE.iter().map(|&it| it.to_owned()));
         arguments.push(format!("--trace={}", if is_traced { "on" } else { "off" }));
+        let mut run = self.run_once(project, arguments, folder).await?;
+        if let Some(report) = &mut run.report {
+            varying_titles::name_as_selected(&mut report.tests, selection, &self.root);
+        }
+        Ok(run)
+    }
+
+    /// Fails when a web server from other code would answer the run.
+    async fn run_once(
+        &self,
+        project: &Project,
+        mut arguments: Vec<String>,
+        folder: &Path,
+    ) -> Result<SuiteRun> {
+        arguments.extend(EXACTLY_ONCE.iter().map(|&it| it.to_owned()));
         let run = self.run_suite(project, arguments, folder).await?;
         match run.report.as_ref().and_then(|it| it.reused_server.as_ref()) {
             Some(address) if !self.may_reuse_server => Err(Error::new(
@@ -130,6 +170,18 @@ impl Runner {
 
     /// The tests of `files`, without running any. Empty when Playwright cannot load them.
     pub async fn list(
+        &self,
+        project: &Project,
+        files: &[String],
+        folder: &Path,
+    ) -> Result<Vec<Test>> {
+        let mut tests = self.load_tests(project, files, folder).await?;
+        self.mask_titles(project, &mut tests, |_| true, folder).await?;
+        Ok(tests)
+    }
+
+    /// The same, with the titles as they are this time.
+    async fn load_tests(
         &self,
         project: &Project,
         files: &[String],
@@ -173,7 +225,7 @@ impl Runner {
         let found: Vec<_> = tests
             .iter()
             .filter(|test| match &named {
-                Some(id) => id.is(test, &self.root),
+                Some(id) => id.is_listed_as(test, &self.root),
                 None => test.title_path.last().is_some_and(|title| names.contains(&title)),
             })
             .collect();
@@ -183,6 +235,23 @@ impl Runner {
         })
     }
 
+    /// Looks for a test that the selection has missed. Its tags may have changed, or words in its
+    /// title. Returns whether it is there.
+    async fn select_anew(&self, tests: &mut Tests, folder: &Path) -> Result<bool> {
+        let Selection::Tests(ids) = &tests.selection else { return Ok(false) };
+        let wanted = &ids[0];
+        let listed = self.list(&tests.project, std::slice::from_ref(&wanted.file), folder).await?;
+        let found: Vec<_> =
+            listed.iter().filter(|it| wanted.is_listed_as(it, &self.root)).collect();
+        if found.is_empty() {
+            return Ok(false);
+        }
+        tests.selection = with_groups(&found, &listed, &self.root);
+        // Playwright reports a tag with a space in it cut short.
+        tests.selection.forget_tags();
+        Ok(true)
+    }
+
     pub(super) async fn run_tests(
         &self,
         tests: &mut Tests,
@@ -190,9 +259,8 @@ impl Runner {
         is_edited: bool,
     ) -> Result<Run> {
         let mut run = self.run_selection(&tests.project, &tests.selection, true, &folder).await?;
-        // Tags may have changed, and Playwright reports one with a space in it cut short.
-        if run.report.as_ref().is_some_and(|it| it.tests.is_empty())
-            && tests.selection.forget_tags()
+        if run.report.as_ref().is_some_and(Report::has_found_no_test)
+            && self.select_anew(tests, &folder).await?
         {
             run = self.run_selection(&tests.project, &tests.selection, true, &folder).await?;
         }

@@ -4,6 +4,7 @@
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::Settings;
 use crate::text::strip_ansi;
 
 #[derive(Debug, Default, Deserialize)]
@@ -14,8 +15,7 @@ pub struct Report {
     pub errors: Vec<String>,
     /// The address of a web server that was running already.
     pub reused_server: Option<String>,
-    /// How many projects the config has. 0 when that is not known.
-    pub projects: usize,
+    pub settings: Settings,
     pub tests: Vec<Test>,
 }
 
@@ -131,6 +131,12 @@ impl Report {
             errors: items(&json["errors"]).map(error_text).collect(),
             ..Self::default()
         };
+        let global_scripts =
+            ["globalSetup", "globalTeardown"].map(|it| json["config"][it].as_str());
+        report
+            .settings
+            .global_scripts
+            .extend(global_scripts.into_iter().flatten().map(str::to_owned));
         for file in json["suites"].as_array()? {
             report.add_suite(file, &format!("{root_dir}/{}", file["file"].as_str()?), &[]);
         }
@@ -156,6 +162,10 @@ impl Report {
             titles.extend(Some(text(&inner["title"])).filter(|it| !it.is_empty()));
             self.add_suite(inner, file, &titles);
         }
+    }
+
+    pub fn has_found_no_test(&self) -> bool {
+        self.tests.is_empty() && self.errors.iter().all(|it| it.contains("No tests found"))
     }
 
     pub fn with_status(&self, status: Status) -> impl Iterator<Item = &Test> {

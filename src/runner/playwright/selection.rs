@@ -6,12 +6,15 @@
 use std::path::Path;
 
 use super::Test;
-use crate::{files, text::regex};
+use crate::{files, playwright::title, text::regex};
+
+const SEPARATOR: &str = r"[\\/]";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct TestId {
     /// Relative to the repository's root.
     pub file: String,
+    /// Words that change from run to run are masked.
     pub title_path: Vec<String>,
     /// `None` for every project.
     pub project: Option<String>,
@@ -31,9 +34,20 @@ impl TestId {
     }
 
     pub fn is(&self, test: &Test, root: &Path) -> bool {
-        self.title_path == test.title_path
+        let fits = |(own, other): (&String, &String)| title::fits(own, other);
+        self.title_path.len() == test.title_path.len()
+            && self.title_path.iter().zip(&test.title_path).all(fits)
             && self.project.as_ref().is_none_or(|it| *it == test.project)
             && root.join(&self.file) == Path::new(&test.file)
+    }
+
+    /// The same for a test from a listing, whose title may be masked where this one is not yet.
+    pub fn is_listed_as(&self, test: &Test, root: &Path) -> bool {
+        let fits = |(own, listed): (&String, &String)| title::fits(listed, own);
+        let renamed = Self { title_path: test.title_path.clone(), ..self.clone() };
+        self.title_path.len() == test.title_path.len()
+            && self.title_path.iter().zip(&test.title_path).all(fits)
+            && renamed.is(test, root)
     }
 
     /// Playwright matches against the project, the file and the titles, each followed by its tags.
@@ -47,14 +61,15 @@ impl TestId {
         };
         let project = self.project.as_deref().map(escape).unwrap_or_default();
         let file = escape(self.file.rsplit('/').next().unwrap_or(""));
-        let titles = self.title_path.iter().map(|it| format!(" {}{tags}", escape(it)));
+        let titles = self.title_path.iter().map(|it| escape(it).replace(title::VARIES, ".*"));
+        let titles = titles.map(|it| format!(" {it}{tags}"));
         format!(r"^ ?{project}(.*[ \\/])?{file}{tags}{}$", titles.collect::<String>())
     }
 }
 
 #[derive(Debug, Clone)]
 pub enum Selection {
-    /// Each relative to the repository's root.
+    /// Each is relative to the repository's root. With none, it is every file of the project.
     Files(Vec<String>),
     Tests(Vec<TestId>),
 }
@@ -62,15 +77,17 @@ pub enum Selection {
 impl Selection {
     pub fn has(&self, test: &Test, root: &Path) -> bool {
         match self {
-            Self::Files(files) => files.iter().any(|it| root.join(it) == Path::new(&test.file)),
+            Self::Files(files) => {
+                files.is_empty() || files.iter().any(|it| root.join(it) == Path::new(&test.file))
+            }
             Self::Tests(ids) => ids.iter().any(|id| id.is(test, root)),
         }
     }
 
-    /// Returns false when there was none to forget.
-    pub(super) fn forget_tags(&mut self) -> bool {
-        let Self::Tests(ids) = self else { return false };
-        ids.iter_mut().filter_map(|id| id.tags.take()).count() > 0
+    pub(super) fn forget_tags(&mut self) {
+        if let Self::Tests(ids) = self {
+            ids.iter_mut().for_each(|id| id.tags = None);
+        }
     }
 
     pub fn arguments(&self, root: &Path) -> Vec<String> {
@@ -92,8 +109,13 @@ impl Selection {
 
 /// A file argument that means this file, or the files in this folder, and no other.
 pub fn exactly(path: &Path) -> String {
-    let end = if path.is_dir() { r"[\\/]" } else { "$" };
-    format!("/^{}{end}/", escape(&path.to_string_lossy()))
+    path_pattern(&path.to_string_lossy(), path.is_dir())
+}
+
+/// On Windows, a path that was joined here has both kinds of separator, and Playwright's has one.
+fn path_pattern(path: &str, is_folder: bool) -> String {
+    let parts: Vec<_> = path.trim_end_matches(['/', '\\']).split(['/', '\\']).map(escape).collect();
+    format!("/^{}{}/", parts.join(SEPARATOR), if is_folder { SEPARATOR } else { "$" })
 }
 
 /// For JavaScript's syntax. A line break would end the `/…/` that Playwright looks for.
@@ -108,6 +130,20 @@ fn escape(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_argument_fits_the_path_as_windows_writes_it() {
+        let fits = |given: &str, is_folder, seen: &str| {
+            let argument = path_pattern(given, is_folder);
+            regex::Regex::new(&argument[1..argument.len() - 1]).unwrap().is_match(seen)
+        };
+        let seen = r"C:\work\my (shop)\e2e\cart\pay.spec.ts";
+        assert!(fits(r"C:\work\my (shop)\e2e/cart/pay.spec.ts", false, seen));
+        assert!(fits(r"C:\work\my (shop)\e2e/cart", true, seen));
+        assert!(fits(r"C:\work\my (shop)\", true, seen));
+        assert!(!fits(r"C:\work\my (shop)\e2e/car", true, seen));
+        assert!(!fits(r"C:\work\my (shop)\e2e/cart/pay.spec.t", false, seen));
+    }
 
     #[test]
     fn a_pattern_takes_its_test_and_no_neighbour() {

@@ -8,7 +8,7 @@ use crate::{
     evidence::{Evidence, Trace, read_test_traces},
     process::End,
     runner::{Outcome, verdict::obstacle},
-    text::{first_line, head, strip_ansi},
+    text::{first_line, head, regex, strip_ansi},
 };
 
 pub struct Ended<'a> {
@@ -70,30 +70,39 @@ pub fn judge(report: Option<&Report>, selection: &Selection, run: &Ended) -> Out
     if let Some(obstacle) = obstacle(&errors, FIELD, run.is_edited) {
         return obstacle;
     }
+    if let Some(outcome) = without_server(&errors, run.output) {
+        return outcome;
+    }
     let is_absent = errors.is_empty() || errors.starts_with("Error: No tests found");
     let problem = match () {
         () if run.end == End::TimedOut => "The run timed out (`validation.timeout`)".to_owned(),
         () if !is_absent => format!("Playwright could not run the test ({})", gist(&errors)),
-        () if !is_whole => "The test is not in its file, or the config leaves it out".to_owned(),
+        () if !is_whole => {
+            "The test is not in its file under that title, or the config leaves it out".to_owned()
+        }
         () => "The test is skipped, or marked with `test.fail()`".to_owned(),
     };
     match () {
-        () if errors.contains("config.webServer") => no_verdict(
-            format!(
-                "{problem}. It is started in a fresh checkout: if it needs ignored files or a \
-                 build, see `workspace.copy` and `workspace.setup`. {}",
-                server_output(run.output)
-            ),
-            true,
-        ),
         () if run.is_edited => {
-            let mut evidence = Evidence::of_run(&errors, &problem, Ok(None), None);
-            evidence.place = Some(0);
-            Outcome::Failed(Box::new(evidence))
+            Outcome::Failed(Box::new(Evidence::of_test_that_did_not_run(&problem, &errors)))
         }
         () if is_absent && run.end != End::TimedOut => Outcome::Moot(problem + "."),
         () => no_verdict(problem + ".", true),
     }
+}
+
+/// Returns the outcome of a run whose web server did not come up, if `errors` say so.
+pub fn without_server(errors: &str, output: &str) -> Option<Outcome> {
+    if !regex!(r"(config|\])\.webServer").is_match(errors) {
+        return None;
+    }
+    let why = format!(
+        "Playwright could not run the test ({}). It is started in a fresh checkout: if it needs \
+         ignored files or a build, see `workspace.copy` and `workspace.setup`. {}",
+        gist(errors),
+        server_output(output)
+    );
+    obstacle(errors, FIELD, false).or(Some(Outcome::NoVerdict { why, is_lasting: true }))
 }
 
 const FIELD: &str = "validation.command";
