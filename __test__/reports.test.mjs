@@ -6,6 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
+import { print } from '../lib/emitter.js';
 import { install, PAY, spec, suiteScene } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import * as kit from './support/project.mjs';
@@ -58,6 +59,31 @@ test('the HTML report shows each case, loads nothing, and keeps text as text', a
   const light = await background();
   await page.emulateMedia({ colorScheme: 'dark' });
   assert.notEqual(await background(), light);
+});
+
+/** Whether the runner of GitHub, Azure, TeamCity or GitLab would act on a line. */
+const isCommand = (line) => /^\s*::.*::|##(vso|teamcity)?\[|section_start:.*\r/.test(line);
+
+test('a title and a received value are no commands in a CI log, and the JSON keeps them', async (t) => {
+  const title = '::error::title ##[error]title';
+  const shown = "Total\n::stop-commands::x\n  ::error::x ##vso[task.complete]x ##teamcity[x 'y']";
+  const steps = `throw new Error(await page.locator('pre').textContent() + ' ##[group]x');`;
+  const page = `<pre>##[warning]x ${shown}</pre>`;
+  const { project } = await suiteScene(t, page, { [title]: steps });
+  const { all, stdout, stderr, summaries } = await project.fixAll(['--verbose']);
+  assert.deepEqual(all.split('\n').filter(isCommand), []);
+  assert(stderr.includes('\\::error::title ##\\[error]title'), stderr);
+  assert(stderr.includes('\\::stop-commands::x'), stderr);
+  assert(JSON.stringify(summaries).includes('##[warning]x'), stdout);
+});
+
+test("the library's and the reporter's lines are no commands in a CI log", (t) => {
+  const examples = JSON.parse(fs.readFileSync(new URL('fixtures/log-text.json', import.meta.url)));
+  const printed = t.mock.method(console, 'error', () => {});
+  for (const [text, expected] of examples) {
+    print(`Received\n${text}`);
+    assert.equal(printed.mock.calls.at(-1).arguments[1], `[fixwright] Received\n${expected}`);
+  }
 });
 
 /** A job's checkout of `ref`: one commit deep, on no branch. */

@@ -2,6 +2,13 @@
 'use strict';
 
 const { constants } = require('node:os');
+const { messageOf } = require('../lib/convert.js');
+const { inert } = require('../lib/log-text.js');
+
+/** @param {unknown} error */
+function printError(error) {
+  console.error('%s', inert(`error: ${messageOf(error)}`));
+}
 
 async function main() {
   const { Core } = require('../lib/core.js');
@@ -36,7 +43,7 @@ async function main() {
       await queue.ready();
       Object.assign(
         handlers,
-        require('../lib/source-handlers.js').sourceHandlers(queue, console.error),
+        require('../lib/source-handlers.js').sourceHandlers(queue, printError),
       );
     },
   };
@@ -47,6 +54,6 @@ async function main() {
 
 // A config file may have left a timer or a socket open.
 main().then(process.exit, (error) => {
-  console.error(`error: ${error.message}`);
+  printError(error);
   process.exit(2);
 });

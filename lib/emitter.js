@@ -2,11 +2,12 @@
 
 const { EventEmitter } = require('node:events');
 const { messageOf, toError } = require('./convert.js');
+const { inert } = require('./log-text.js');
 
 /** @param {string} line */
 function print(line) {
   // Unlike a bare write, the console survives a closed stderr.
-  console.error('%s', `[fixwright] ${line}`);
+  console.error('%s', inert(`[fixwright] ${line}`));
 }
 
 /**

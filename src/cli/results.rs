@@ -158,7 +158,7 @@ impl Results {
         self.terminal.write(self.stream(), &closing.join("\n"));
         if self.is_json && !gathered.is_watching {
             let summaries: Vec<_> = gathered.entries.iter().map(|it| &it.summary).collect();
-            self.terminal.out(&format!("{:#}", json!(summaries)));
+            self.terminal.json(&format!("{:#}", json!(summaries)));
         }
         if let Some(path) = &self.summary_file {
             let text = job_summary::markdown(
@@ -315,7 +315,7 @@ impl Listener for Results {
             &table::outcome(&self.terminal, self.stream(), &entry, names_case),
         );
         if gathered.is_watching && self.is_json {
-            self.terminal.out(&entry.summary.to_string());
+            self.terminal.json(&entry.summary.to_string());
         }
         gathered.entries.push(entry);
         if gathered.is_watching {

@@ -6,6 +6,7 @@ mod entry;
 mod fix;
 pub mod html;
 pub mod job_summary;
+mod log_text;
 mod markdown;
 pub mod pull_request;
 mod reasons;

@@ -9,6 +9,7 @@ use std::{
 use console::Style;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::log_text::{inert, inert_json};
 use crate::{process::Env, text::printable, threads::lock};
 
 #[derive(Clone, Copy)]
@@ -58,10 +59,12 @@ impl Terminal {
         matches!(stream, Stream::Err) || (io::stdout().is_terminal() && io::stderr().is_terminal())
     }
 
+    /// Every line of the command passes here, where it is kept from commanding a CI runner.
     pub fn write(&self, stream: Stream, text: &str) {
+        let text = inert(text);
         let write = || match stream {
-            Stream::Out => write_line(&mut io::stdout().lock(), text),
-            Stream::Err => write_line(&mut io::stderr().lock(), text),
+            Stream::Out => write_line(&mut io::stdout().lock(), &text),
+            Stream::Err => write_line(&mut io::stderr().lock(), &text),
         };
         match &*lock(&self.spinner) {
             Some(spinner) => spinner.suspend(write),
@@ -71,6 +74,11 @@ impl Terminal {
 
     pub fn out(&self, text: &str) {
         self.write(Stream::Out, text);
+    }
+
+    /// Prints JSON text to stdout. `out` could make it invalid.
+    pub fn json(&self, json: &str) {
+        self.out(&inert_json(json));
     }
 
     pub fn err(&self, text: &str) {
@@ -96,7 +104,7 @@ impl Terminal {
             let spinner = ProgressBar::new_spinner()
                 .with_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
             self.settle();
-            spinner.set_message(printable(text));
+            spinner.set_message(inert(&printable(text)));
             spinner.enable_steady_tick(Duration::from_millis(100));
             *lock(&self.spinner) = Some(spinner);
         }
@@ -104,7 +112,7 @@ impl Terminal {
 
     /// Changes the words, and lets the time run on.
     pub fn update(&self, text: &str) {
-        lock(&self.spinner).iter().for_each(|it| it.set_message(printable(text)));
+        lock(&self.spinner).iter().for_each(|it| it.set_message(inert(&printable(text))));
     }
 
     /// Takes the live line away.
