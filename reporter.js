@@ -13,6 +13,11 @@ module.exports = class FixwrightReporter {
   #run;
   /** Baselines are made one after the other, off the main thread, while the tests go on. */
   #recording = Promise.resolve(true);
+  /**
+   * The tests that wait for their baselines. They are saved together, since each save searches the project for secrets.
+   * @type {TestCase[]}
+   */
+  #passed = [];
   /** @type {Promise<unknown> | undefined} */
   #redact;
 
@@ -43,7 +48,11 @@ module.exports = class FixwrightReporter {
       status === 'passed' &&
       attachments.some((it) => it.name === 'trace')
     ) {
-      this.#recording = this.#recording.then((works) => works && this.#save([test], 'baseline'));
+      this.#passed.push(test);
+      this.#recording = this.#recording.then((works) => {
+        const tests = this.#passed.splice(0);
+        return works && (tests.length === 0 || this.#save(tests, 'baseline'));
+      });
     }
   }
 

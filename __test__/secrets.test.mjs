@@ -1,6 +1,9 @@
 // Secrets of the site and of the project reach no model, log, event, report, commit or pull request.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
 import { test } from 'node:test';
+import { gunzipSync } from 'node:zlib';
 import {
   AGENT_EVENTS,
   callTools,
@@ -11,7 +14,7 @@ import {
   toolResults,
 } from './support/agent.mjs';
 import { API_KEY, fakeAnthropic, say, use } from './support/anthropic.mjs';
-import { suiteScene } from './support/cli.mjs';
+import { spec, suiteScene } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import * as kit from './support/project.mjs';
 import { serve } from './support/server.mjs';
@@ -24,6 +27,10 @@ const SECRETS = {
   inUrl: 'urlT0ken998877',
   fromFile: 'd0tenv-55aa66bb',
   fromEnv: 'env1ron-11223344',
+  fromSubfolder: 'subf0lder-77cc88dd',
+  inOptions: '0ptions-99ee00ff',
+  stored: 'st0red-1a2b3c4d',
+  inStoredJson: 'js0n-5e6f7a8b',
 };
 
 function assertHidden(text) {
@@ -111,6 +118,44 @@ test("the command's output and reports are redacted too", async (t) => {
   const { all } = await project.fixAll(['--verbose', '--html', 'report.html'], { env });
   for (const text of [all, project.read('report.html'), project.read('summary.md')]) {
     assert.match(text, /Hi \\?\[redacted-\d/);
+    assertHidden(text);
+  }
+});
+
+test('options, stored tokens and a .env in a subfolder stay out of reports and baselines', async (t) => {
+  const { fromSubfolder, inOptions, stored, inStoredJson } = SECRETS;
+  const page = `<button>Sign in</button><p id="keys"></p><script>
+    document.querySelector('button').onclick = () => {
+      localStorage.token = '${stored}';
+      localStorage.theme = 'dark-2026';
+      sessionStorage.user = JSON.stringify({ name: 'ada1815', refreshToken: '${inStoredJson}' });
+      keys.textContent = 'ada1815 dark-2026 ${stored} ${inStoredJson} ${fromSubfolder} ${inOptions}';
+    }</script>`;
+  const signsIn = (text) => `await page.getByRole('button').click();
+    await expect(page.locator('#keys')).toContainText('${text}', { timeout: 1000 });`;
+  // Only the resolved options have this password, since no file spells it out.
+  const pieces = JSON.stringify(inOptions.split('-'));
+  const options = `test.use({ httpCredentials: { username: 'ci', password: ${pieces}.join('-') } });`;
+  const files = {
+    'tests/passes.spec.ts': spec({ passes: signsIn('ada') }, options),
+    'tests/fails.spec.ts': spec({ fails: signsIn('Welcome') }, options),
+  };
+  const { project } = await suiteScene(t, page, null, { files });
+  kit.writeFiles(project.dir, { 'server/config/.env': `API_SECRET=${fromSubfolder}` });
+
+  await project.cli(['record', 'tests/passes.spec.ts']);
+  const { all } = await project.fixAll([
+    'tests/fails.spec.ts',
+    '--verbose',
+    '--html',
+    'report.html',
+  ]);
+
+  const folder = path.join(project.dir, '.fixwright/baseline');
+  const [file] = fs.readdirSync(folder).filter((it) => it.endsWith('.gz'));
+  const baseline = gunzipSync(fs.readFileSync(path.join(folder, file))).toString();
+  for (const text of [all, project.read('report.html'), baseline]) {
+    assert.match(text, /ada1815 dark-2026 \[redacted/);
     assertHidden(text);
   }
 });

@@ -4,6 +4,7 @@
 
 const { beforeClose, takeLastObservations } = require('./closing.cjs');
 const { recordCoverage } = require('./coverage.cjs');
+const { recordCredentials } = require('./credentials.cjs');
 const { currentTest } = require('./current-test.cjs');
 const { announceCall } = require('./gate.cjs');
 const pages = require('./pages.cjs');
@@ -89,6 +90,7 @@ function watchOutgoing(connection) {
   let line = Promise.resolve();
   connection.onmessage = (/** @type {Message} */ message) => {
     const target = connection._objects.get(message.guid);
+    recordCredentials(message);
     if (target?._type === 'Route' && message.method === 'continue') noteContinued(target);
     if ([pages.LOOK, pages.LAST_LOOK].includes(message.params?.expression)) {
       // A look is internal to the client, so it is no step. But the server must trace it.

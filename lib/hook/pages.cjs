@@ -70,18 +70,35 @@ async function recordStateAfterAction() {
   if (needsState) await recordState();
 }
 
-async function recordState() {
-  needsState = false;
-  const [page, start] = [currentPage(), now()];
+/**
+ * Returns a page's storage and cookies, or undefined if it does not answer.
+ * @param {any} page
+ */
+async function readEntries(page) {
   const reading = internally(page, () =>
     Promise.all([page.evaluate(readStorage), page.context().cookies()]),
   );
   const [storage, cookies] = (await within(STATE_TIMEOUT_MS, reading)) ?? [];
-  if (!storage) return;
+  if (!storage) return undefined;
   const entries = cookies.map((/** @type {any} */ it) => [`cookie:${it.name}`, it.value]);
+  return [...storage, ...entries].toSorted();
+}
+
+async function recordState() {
+  needsState = false;
+  const start = now();
+  const entries = await readEntries(currentPage());
   // The middle keeps the time between those of the calls on either side, in spite of rounding.
-  const time = (start + now()) / 2;
-  record({ type: 'state', time, entries: [...storage, ...entries].toSorted() });
+  if (entries) record({ type: 'state', time: (start + now()) / 2, entries });
+}
+
+/**
+ * The redactor must learn a token that a page shows, even when the test has failed on it.
+ * @param {any} page
+ */
+async function recordStorage(page) {
+  const entries = await readEntries(page);
+  if (entries?.length) record({ type: 'storage', entries });
 }
 
 /**
@@ -94,12 +111,19 @@ function look(page, expression) {
 }
 
 /**
- * Takes the last observations, if the current page ends with `closing`.
+ * Takes the last observations.
  * @param {any} closing a page, a context or a browser
  */
 async function finishUsing(closing) {
+  if (needsLook) await Promise.all([...[...ownPages].map(recordStorage), takeLastLook(closing)]);
+}
+
+/**
+ * Looks at the current page a last time, if it ends with `closing`.
+ * @param {any} closing
+ */
+async function takeLastLook(closing) {
   const page = currentPage();
-  if (!needsLook) return;
   const status = currentTest()?.status ?? 'passed';
   if (status === 'timedOut' || status === 'interrupted') {
     // The trace has the page only as it was when the stuck call began, perhaps still loading.

@@ -67,8 +67,7 @@ impl AgentFixer {
         redactor.learn_environment(&host.env);
         let evidence = blocking(move || {
             let saved = arguments.artifacts.in_place_of(&saved);
-            redactor.learn(evidence::secrets_of(&saved, &work_dir));
-            redactor.learn_env_files(&work_dir, &work_dir);
+            evidence::learn_case_secrets(&saved, &work_dir, &redactor);
             redactor.learn(entry.iter().flat_map(|it| Sources::load(&work_dir, it).secrets()));
             Evidence::of_case(&saved, &work_dir)
         })

@@ -31,6 +31,10 @@ pub struct Field {
     pub name: String,
     /// It is empty for an entry that was removed, and for a secret.
     pub digest: String,
+    /// The digest of a secret, which is never stored. A baseline may have been made without knowing
+    /// that the value is one, and then holds its digest.
+    #[serde(skip)]
+    pub secret_digest: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nature: Option<Nature>,
     /// Digests of the places where the run had met this value before: what the test typed, and the
@@ -60,7 +64,8 @@ impl Field {
     pub(super) fn new((name, value): &Pair, time: f64, redactor: &Redactor) -> Self {
         let name = head(&prune::veiled(&prune::hide(redactor, name)), 200);
         if redactor.is_secret(value) {
-            return Self { name, nature: Some(Nature::Secret), ..Self::default() };
+            let secret_digest = short_digest(value);
+            return Self { name, secret_digest, nature: Some(Nature::Secret), ..Self::default() };
         }
         let nature = is_clock(value, time).then_some(Nature::Clock);
         Self { name, digest: short_digest(value), nature, ..Self::default() }
@@ -71,6 +76,9 @@ impl Field {
         match (self.nature, later.nature) {
             (Some(Nature::Unknown), _) | (_, Some(Nature::Unknown)) => false,
             (Some(Nature::Noise), _) => true,
+            (None, Some(Nature::Secret)) => {
+                !self.digest.is_empty() && self.digest == later.secret_digest
+            }
             (Some(Nature::Secret), _) | (_, Some(Nature::Secret)) => self.nature == later.nature,
             (Some(Nature::Clock), Some(Nature::Clock)) => true,
             _ => self.digest == later.digest,
@@ -199,6 +207,18 @@ mod tests {
         assert!(field.is_matched_by(&field));
         assert!(!field.is_matched_by(&other) && !field.is_matched_by(&removal));
         assert!(!removal.is_matched_by(&field));
+    }
+
+    #[test]
+    fn a_baseline_that_did_not_know_a_secret_is_matched_by_the_same_value_only() {
+        let redactor = Redactor::default();
+        let field = |value: &str| Field::new(&("key".into(), value.into()), 0.0, &redactor);
+        let old = field("first-key-1");
+        redactor.learn(["first-key-1", "other-key-2"]);
+        assert!(old.is_matched_by(&field("first-key-1")));
+        assert!(!old.is_matched_by(&field("other-key-2")));
+        let stored = serde_json::to_string(&field("first-key-1")).unwrap();
+        assert_eq!(stored, r#"{"name":"key","digest":"","nature":"secret"}"#);
     }
 
     #[test]

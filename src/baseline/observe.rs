@@ -42,7 +42,7 @@ pub fn observe(
     last_page: Option<(Node, String)>,
     redactor: &Redactor,
 ) -> Recording {
-    redactor.learn(&trace.secrets);
+    trace.teach(redactor);
     // The write gate may end a run while the click that caused the write is still under way.
     let was_made = |call: &&Call| {
         call.test == test && is_step(call) && (call.succeeded() || call.was_performed())

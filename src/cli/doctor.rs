@@ -87,6 +87,7 @@ impl Doctor<'_> {
             return Ok(());
         };
         self.redactor = config.redactor.clone();
+        crate::evidence::learn_project_secrets(&config.work_dir, &self.redactor);
         let file = written.file.as_ref().map(|it| it.display().to_string());
         self.say(
             Level::Ok,

@@ -41,7 +41,7 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
                 &errors,
                 read_test_traces(case.failure.artifacts.trace.as_deref().map(|it| ("", it))),
             );
-            redactor.learn(evidence.trace.iter().flat_map(|it| &it.secrets));
+            evidence.trace.iter().for_each(|it| it.teach(&redactor));
             let sources = Sources::load(&root, &case.script.path);
             let step_name = evidence.step.as_deref().unwrap_or("");
             let request =

@@ -191,7 +191,7 @@ pub async fn resolve(
         () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
         () => Handover::Branch,
     };
-    config.redactor.learn_env_files(&config.work_dir, &repository.root);
+    crate::evidence::learn_project_secrets(&repository.root, &config.redactor);
     config.only_records = overrides.records;
     config.no_agent = overrides.common.no_agent;
     config.wants_pictures = overrides.common.html.is_some();

@@ -83,7 +83,7 @@ pub async fn run(
             traces
                 .iter()
                 .filter_map(|it| read_test_traces([("", it.as_str())]).ok()?)
-                .for_each(|it| redactor.learn(it.secrets))
+                .for_each(|it| it.teach(&redactor))
         })
         .await?;
         call.reporter.say(VerbosityLevel::Verbose, &output).await;

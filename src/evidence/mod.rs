@@ -7,6 +7,7 @@ mod happening;
 mod message;
 mod observations;
 mod progress;
+mod project_secrets;
 mod snapshot;
 mod trace;
 mod trace_files;
@@ -20,12 +21,14 @@ pub use failure::{Failure, Frame, Symptom};
 pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
 pub use observations::{BrowserEvent, BrowserEventKind, Hole, RawWrite};
 pub use progress::Progress;
+pub use project_secrets::learn_project_secrets;
 pub use snapshot::{PASSWORD_VALUE, TARGET, VALUE, digest_of_value};
 pub use trace::{Call, Trace, is_action, is_navigation};
 pub use trace_files::{read_run_trace, read_test_traces};
 
 use crate::{
     page::{Locator, Node},
+    redact::Redactor,
     text::{first_line, head, regex},
     types::FailureCase,
 };
@@ -275,12 +278,14 @@ impl Evidence {
     }
 }
 
-/// The passwords, cookies and tokens that a case brings along.
-pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
+/// Has `redactor` learn the secrets that a case brings along, and those in the files of `work_dir`.
+pub fn learn_case_secrets(case: &FailureCase, work_dir: &Path, redactor: &Redactor) {
+    learn_project_secrets(work_dir, redactor);
     let mut secrets = crate::redact::in_text(&crate::text::strip_ansi(&reported_failure(case).0));
     secrets.extend(case.failure.url.iter().flat_map(|it| crate::redact::in_text(it)));
-    secrets
-        .extend(artifacts::trace(case, work_dir).into_iter().flatten().flat_map(|it| it.secrets));
+    if let Ok(Some(trace)) = artifacts::trace(case, work_dir) {
+        trace.teach(redactor);
+    }
     let source = case
         .source_code
         .as_ref()
@@ -299,7 +304,7 @@ pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
         let fields = page.elements().filter(|it| it.input_type() == "password");
         secrets.extend(fields.filter_map(|it| it.attribute("value").map(str::to_owned)));
     }
-    secrets
+    redactor.learn(secrets);
 }
 
 /// The case's error as text, and what it says.

@@ -3,13 +3,18 @@
 //! A trace has part of this. In Fixwright's own runs, the hook (`lib/hook/`) writes the rest to a
 //! file of JSON lines beside the trace.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
 
 use super::Trace;
-use crate::{page::Node, types::well_formed};
+use crate::{
+    page::Node,
+    redact::{self, Redactor},
+    types::well_formed,
+};
 
 /// The name of the hook's file.
 pub(super) const FILE: &str = "fixwright-observations.jsonl";
@@ -95,6 +100,10 @@ pub(super) struct Observations {
     watched_writes: Vec<RawWrite>,
     states: Vec<StoredState>,
     holes: Vec<Hole>,
+    /// What each page had stored when the test ended, even if it failed. Only the redactor uses it.
+    last_entries: Vec<(String, String)>,
+    /// The options with credentials that the test gave to Playwright.
+    options: Vec<Value>,
 }
 
 #[derive(Deserialize)]
@@ -104,6 +113,8 @@ enum Line {
     Write { write: RawWrite },
     State(StoredState),
     Hole { hole: Hole },
+    Storage { entries: Vec<(String, String)> },
+    Options { options: Value },
 }
 
 impl Observations {
@@ -116,8 +127,29 @@ impl Observations {
                 Line::State(state) => self.states.push(state),
                 Line::Hole { hole } if !self.holes.contains(&hole) => self.holes.push(hole),
                 Line::Hole { .. } => {}
+                Line::Storage { entries } => self.last_entries.extend(entries),
+                Line::Options { options } => self.options.push(options),
             }
         }
+    }
+
+    /// A trace without the hook does not show storage, but it has the answer to a sign-in.
+    fn tokens(&self) -> Vec<String> {
+        let states = self.states.iter().flat_map(|it| &it.entries);
+        let entries: BTreeSet<_> = states.chain(&self.last_entries).collect();
+        let mut tokens = Vec::new();
+        for (key, value) in entries {
+            let name = key.split_once(':').map_or(key.as_str(), |it| it.1);
+            tokens.extend(redact::in_entry(name, value));
+        }
+        for options in &self.options {
+            tokens.extend(redact::in_json(&options["storageState"]));
+        }
+        for response in self.traced_writes.iter().filter_map(|it| it.response.as_deref()) {
+            let answer: Value = serde_json::from_slice(response).unwrap_or_default();
+            tokens.extend(redact::in_json(&answer));
+        }
+        tokens
     }
 
     /// Sorts everything by time, and gives the hook's writes the responses that the trace has.
@@ -149,6 +181,15 @@ impl Observations {
 
 /// In each of these, `test` is a test's key, or empty for a script.
 impl Trace {
+    /// Has `redactor` learn the passwords, cookies and tokens of the run.
+    pub fn teach(&self, redactor: &Redactor) {
+        redactor.learn(&self.secrets);
+        for seen in self.observations.values() {
+            redactor.learn(seen.options.iter().flat_map(redact::in_options));
+            redactor.learn_tokens(seen.tokens());
+        }
+    }
+
     /// Returns the writes of the pages, oldest first. Mocked and aborted ones are included. The
     /// test's own API requests are not, nor is what a page sends while its context closes.
     pub fn writes(&self, test: &str) -> Vec<&RawWrite> {

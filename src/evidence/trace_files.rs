@@ -78,7 +78,14 @@ pub fn read_test_traces<'a>(
 }
 
 pub fn from_zip_file(path: &Path) -> Result<Trace, String> {
-    from_zip(open(path)?)
+    let mut trace = from_zip(open(path)?)?;
+    // The trace of our own run has the hook's file beside it, with secrets that only the hook sees.
+    let beside = path.with_file_name(observations::FILE);
+    if let Ok(bytes) = files::read_bounded(&beside, LARGEST_UNPACKED) {
+        let observed = trace.observations.entry(String::new()).or_default();
+        observed.add_lines(&String::from_utf8_lossy(&bytes));
+    }
+    Ok(trace)
 }
 
 pub fn from_zip(zip: impl Read + Seek) -> Result<Trace, String> {
@@ -278,11 +285,7 @@ impl Reader {
             match (kind, call) {
                 ("context-options", _) => {
                     *warning = check_version(&event["version"])?.or(warning.take());
-                    secrets.extend(
-                        ["httpCredentials", "proxy"]
-                            .iter()
-                            .filter_map(|it| string(&event["options"][it]["password"])),
-                    );
+                    secrets.extend(redact::in_options(&event["options"]));
                     *test_id_attribute =
                         string(&event["testIdAttributeName"]).or(test_id_attribute.take());
                     clock = time("wallTime") - time("monotonicTime");

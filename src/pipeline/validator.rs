@@ -118,9 +118,8 @@ impl<'a> Validator<'a> {
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
         let sources = Sources::load(&workspace.root, &script);
         config.redactor.learn(sources.secrets());
-        for folder in [cwd, workspace.root.join(files::folder_of(&script))] {
-            config.redactor.learn_env_files(&folder, &workspace.root);
-        }
+        let (root, redactor) = (workspace.root.clone(), config.redactor.clone());
+        blocking(move || crate::evidence::learn_project_secrets(&root, &redactor)).await?;
         let is_test = matches!(invocation, Invocation::Tests(_));
         if config.start != Start::WorkingFiles
             && !is_checkout_the_base
@@ -366,7 +365,7 @@ impl<'a> Validator<'a> {
             }
             Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => (None, Some(why.clone())),
         };
-        redactor.learn(trace.iter().flat_map(|it| &it.secrets));
+        trace.iter().for_each(|it| it.teach(redactor));
         redactor.learn(crate::redact::in_text(&run.output));
         self.last_output = tail(&redactor.text(&run.output), OUTPUT_KEPT);
         self.log_run(RunRecord { code, problem, duration: run.duration }).await;

@@ -1,6 +1,6 @@
 //! Tells a secret by its name, or by the text around it.
 
-use std::{fs, ops::Range, path::Path};
+use std::{ops::Range, path::Path};
 
 use crate::{
     files::{self, TextFile},
@@ -55,10 +55,13 @@ pub fn in_text(text: &str) -> Vec<String> {
     decoded.collect::<Vec<_>>().into_iter().chain(found).collect()
 }
 
+pub(super) fn snake_case(name: &str) -> String {
+    regex!("([a-z])([A-Z])").replace_all(name, "${1}_$2").to_lowercase().replace('-', "_")
+}
+
 /// For a variable, a header or a property.
 pub fn is_secret_name(name: &str) -> bool {
-    let name =
-        regex!("([a-z])([A-Z])").replace_all(name, "${1}_$2").to_lowercase().replace('-', "_");
+    let name = snake_case(name);
     let says_secret = regex!(
         r"(^|_)(\w*(token|secret|password|passwd|(api|private|access)_?key)s?|(\w*\d\w?)?pass|passphrase|passcode|pw|credentials?|auth|authorization|cookie|jwt|otp|totp|pin|dsn|session_?id)\d*(_|$)|_(key|pwd|session|sk)\d*$"
     );
@@ -95,21 +98,14 @@ pub(super) fn in_variable(name: &str, value: &str) -> Vec<String> {
     found
 }
 
-pub(super) fn in_env_files(folder: &Path) -> Vec<String> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|it| it.path());
-    let texts = paths
-        .filter(|it| files::is_env_file(it))
-        .filter_map(|it| TextFile::decode(&files::read_bounded(&it, 1 << 20).ok()?));
+pub(super) fn in_env_file(path: &Path) -> Vec<String> {
+    let bytes = files::read_bounded(path, 1 << 20).unwrap_or_default();
+    let file = TextFile::decode(&bytes).unwrap_or_default();
     let line = regex!(
         r#"(?m)^\s*(?:export\s+)?([\w.-]+)\s*[=:][ \t]*(?:"((?:\\.|[^"\\])*)"|'([^']*)'|([^\r\n]*?)(?:\s+#.*)?\r?$)"#
     );
-    let secrets = |file: TextFile| {
-        let pairs = line
-            .captures_iter(&file.text)
-            .filter_map(|it| Some((it.get(1)?, it.iter().skip(2).flatten().next()?)));
-        pairs
-            .flat_map(|(name, value)| in_variable(name.as_str(), value.as_str()))
-            .collect::<Vec<_>>()
-    };
-    texts.flat_map(secrets).collect()
+    let pairs = line
+        .captures_iter(&file.text)
+        .filter_map(|it| Some((it.get(1)?, it.iter().skip(2).flatten().next()?)));
+    pairs.flat_map(|(name, value)| in_variable(name.as_str(), value.as_str())).collect()
 }

@@ -1,17 +1,19 @@
 //! Hides secrets in everything that leaves Fixwright: what the model is sent, events, logs, reports,
 //! commits and pull requests.
 //!
-//! It learns as it goes, from the environment, the source and the trace of each run. A secret keeps
+//! It learns as it goes, from the environment, the project's files and each run. A secret keeps
 //! its mask for as long as the loop lives, so the model can tell two apart, and its edits can be
 //! turned back.
 
 mod finding;
 mod forms;
+mod options;
+mod stored;
 #[cfg(test)]
 mod tests;
 
 use std::{
-    collections::{BTreeMap, HashSet, VecDeque},
+    collections::{BTreeMap, HashMap, VecDeque},
     ops::Range,
     path::Path,
     sync::{Arc, Mutex},
@@ -19,15 +21,17 @@ use std::{
 
 use aho_corasick::{AhoCorasick, MatchKind};
 pub use finding::{in_text, is_secret_cookie, is_secret_name};
+pub use options::{in_header, in_options};
 use regex::Regex;
 use serde_json::Value;
+pub use stored::{in_entry, in_json, is_saved_login};
 
 use crate::{text::regex, threads::lock};
 
 /// A shorter key or token is a placeholder such as "test". Hiding it would garble ordinary text.
 pub const SHORTEST_CREDENTIAL: usize = 8;
 const SHORTEST_CUT_END: usize = 4;
-/// Each run may bring new cookies. The oldest are forgotten, long after their case has ended.
+/// Each run may bring new cookies. The oldest of each origin are forgotten, long after their case has ended.
 const MAX_LEARNED: usize = 4000;
 /// The searcher holds only this much of each form, since it is rebuilt for each new secret and takes
 /// dozens of bytes for every one that it holds.
@@ -40,19 +44,31 @@ const IDENTIFIERS: &[&str] = &[
     "prUrl", "startedAt", "completedAt", "timestamp", "type", "subtype", "uuid", "session_id", "sessionId",
 ];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+/// A secret that has several origins counts as the earliest in this list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Origin {
     /// Our own key and token.
     Ours,
     /// From `redact`. It is hidden wherever it stands.
     Listed,
+    /// From the environment or a project's files. The cookies of many runs do not crowd it out.
+    Configured,
     Learned,
+    /// From the browser's storage or a server's answer.
+    Token,
+}
+
+impl Origin {
+    /// Whether we found it ourselves, so that it may be a mere word and may be forgotten.
+    fn is_found(self) -> bool {
+        !matches!(self, Self::Ours | Self::Listed)
+    }
 }
 
 #[derive(Debug, Default)]
 struct Known {
     forms: VecDeque<(String, Origin)>,
-    seen: HashSet<String>,
+    seen: HashMap<String, Origin>,
     /// Finds where a form may start. Made when it is next needed.
     searcher: Option<AhoCorasick>,
     /// What each mask stands for, by its number.
@@ -77,21 +93,32 @@ fn masks() -> &'static Regex {
 
 impl Known {
     fn add(&mut self, secret: &str, origin: Origin) {
-        if secret.trim().is_empty() || self.seen.contains(secret) {
+        if secret.trim().is_empty() || self.seen.get(secret).is_some_and(|it| *it <= origin) {
             return;
         }
         for form in forms::of(secret) {
-            if self.seen.insert(form.clone()) {
-                self.forms.push_back((form, origin));
+            match self.seen.get(&form).copied() {
+                Some(known) if known <= origin => continue,
+                Some(_) => self.forms.retain(|it| it.0 != form),
+                None => {}
             }
+            self.seen.insert(form.clone(), origin);
+            self.forms.push_back((form, origin));
         }
-        while self.forms.len() > MAX_LEARNED
-            && let Some(oldest) = self.forms.iter().position(|it| it.1 == Origin::Learned)
-            && let Some((form, _)) = self.forms.remove(oldest)
-        {
-            self.seen.remove(&form);
+        if origin.is_found() {
+            self.forget_oldest(origin);
         }
         self.searcher = None;
+    }
+
+    fn forget_oldest(&mut self, origin: Origin) {
+        let count = self.forms.iter().filter(|it| it.1 == origin).count();
+        for _ in MAX_LEARNED..count {
+            let oldest = self.forms.iter().position(|it| it.1 == origin);
+            if let Some((form, _)) = oldest.and_then(|it| self.forms.remove(it)) {
+                self.seen.remove(&form);
+            }
+        }
     }
 
     fn find(&mut self, text: &str) -> Vec<(Range<usize>, Origin)> {
@@ -107,7 +134,7 @@ impl Known {
             (text.get(range.clone()) == Some(form)).then_some((range, *origin))
         });
         let mut found: Vec<_> = found
-            .filter(|(range, origin)| *origin != Origin::Learned || forms::is_meant(text, range))
+            .filter(|(range, origin)| !origin.is_found() || forms::is_meant(text, range))
             .collect();
         // Text is often shortened before it gets here, and the cut may fall inside a secret.
         for (cut, ellipsis) in text.match_indices('…') {
@@ -174,27 +201,41 @@ impl Redactor {
     }
 
     pub fn learn<T: AsRef<str>>(&self, secrets: impl IntoIterator<Item = T>) {
-        let mut known = lock(&self.known);
-        secrets.into_iter().for_each(|it| known.add(it.as_ref(), Origin::Learned));
+        self.learn_as(Origin::Learned, secrets);
+    }
+
+    /// For the secrets that are the same in every run.
+    pub fn learn_configured(&self, secrets: Vec<String>) {
+        self.learn_as(Origin::Configured, secrets);
+    }
+
+    /// These are hidden like any secret, but `is_secret` leaves them out.
+    pub fn learn_tokens(&self, tokens: Vec<String>) {
+        self.learn_as(Origin::Token, tokens);
     }
 
     pub fn learn_environment(&self, env: &BTreeMap<String, String>) {
-        self.learn(env.iter().flat_map(|(name, value)| finding::in_variable(name, value)));
+        let secrets = env.iter().flat_map(|(name, value)| finding::in_variable(name, value));
+        self.learn_as(Origin::Configured, secrets);
     }
 
-    /// From the `.env` files in `folder` and above it, up to `root`.
-    pub fn learn_env_files(&self, folder: &Path, root: &Path) {
-        self.learn(
-            folder
-                .ancestors()
-                .take_while(|it| it.starts_with(root))
-                .flat_map(finding::in_env_files),
-        );
+    pub fn learn_env_file(&self, path: &Path) {
+        self.learn_configured(finding::in_env_file(path));
+    }
+
+    fn learn_as<T: AsRef<str>>(&self, origin: Origin, secrets: impl IntoIterator<Item = T>) {
+        let mut known = lock(&self.known);
+        secrets.into_iter().for_each(|it| known.add(it.as_ref(), origin));
     }
 
     pub fn text(&self, text: &str) -> String {
+        self.hide_origins(text, |_| true)
+    }
+
+    fn hide_origins(&self, text: &str, is_hidden: impl Fn(Origin) -> bool) -> String {
         let mut known = lock(&self.known);
-        let mut ranges: Vec<_> = known.find(text).into_iter().map(|it| it.0).collect();
+        let found = known.find(text).into_iter().filter(|it| is_hidden(it.1));
+        let mut ranges: Vec<_> = found.map(|it| it.0).collect();
         ranges.extend(finding::ranges_in(text));
         ranges.extend(self.patterns.iter().flat_map(|it| it.find_iter(text)).map(|it| it.range()));
         known.hide(text, ranges)
@@ -206,9 +247,12 @@ impl Redactor {
         known.forms.iter().filter(|it| it.1 == Origin::Listed).map(|it| it.0.clone()).collect()
     }
 
-    /// Whether `value` is nothing but a secret.
+    /// Whether `value` is nothing but a secret, of which not even a digest may be kept.
+    ///
+    /// A token from storage does not count. A trace without the hook does not show storage, so two
+    /// runs of the same code would disagree about it.
     pub fn is_secret(&self, value: &str) -> bool {
-        let hidden = self.text(value);
+        let hidden = self.hide_origins(value, |it| it != Origin::Token);
         masks().find(&hidden).is_some_and(|mask| mask.len() == hidden.len())
     }
 

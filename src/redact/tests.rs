@@ -138,3 +138,22 @@ fn finds_tokens_among_letters_that_are_not_ascii() {
         assert_eq!(unnumbered(&redactor, text), hidden);
     }
 }
+
+#[test]
+fn a_token_from_storage_is_hidden_but_keeps_its_digest_until_it_is_seen_as_a_credential() {
+    let redactor = Redactor::default();
+    redactor.learn_tokens(vec!["9f8e7d6c5b4a".into()]);
+    assert_eq!(unnumbered(&redactor, "Key: 9f8e7d6c5b4a"), "Key: ■");
+    assert!(!redactor.is_secret("9f8e7d6c5b4a"));
+    redactor.learn(["9f8e7d6c5b4a"]);
+    redactor.learn_tokens(vec!["9f8e7d6c5b4a".into()]);
+    assert!(redactor.is_secret("9f8e7d6c5b4a"));
+}
+
+#[test]
+fn the_cookies_of_many_runs_do_not_crowd_out_a_configured_secret() {
+    let redactor = Redactor::default();
+    redactor.learn_configured(vec!["hunter2!".into()]);
+    redactor.learn((0..MAX_LEARNED / 2).map(|run| format!("{run:04}-cookie-{run:04}")));
+    assert_eq!(unnumbered(&redactor, "hunter2! 0000-cookie-0000"), "■ 0000-cookie-0000");
+}

@@ -59,7 +59,7 @@ impl LoopContext {
         let (redactor, saved, work_dir) =
             (self.reporter.redactor.clone(), case.clone(), self.config().work_dir.clone());
         redactor.learn_environment(&self.host.env);
-        blocking(move || redactor.learn(evidence::secrets_of(&saved, &work_dir))).await?;
+        blocking(move || evidence::learn_case_secrets(&saved, &work_dir, &redactor)).await?;
         self.reporter.emit(Event::Received(value)).await;
         let (context, id) = (self.clone(), case.id.clone());
         match isolated(async move { pipeline::process(&context, &case, first_run).await }).await {

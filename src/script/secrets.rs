@@ -1,10 +1,13 @@
 //! The passwords and keys that are written out in the source, even where no run has got to them.
 
-use super::{Call, Link, Literal, Script, Sources, Value};
-use crate::{redact::is_secret_name, text::regex};
+use super::{Call, Definition, Link, Literal, Script, Sources, Value};
+use crate::{
+    redact::{in_header, is_secret_name},
+    text::regex,
+};
 
 fn names_secret(name: &str) -> bool {
-    regex!(r"(?i)(pass(wo?r?d)?|pwd|secret|token|api_?key)\d*$").is_match(name)
+    regex!(r"(?i)(pass(wo?r?d|phrase)?|pwd|secret|token|api_?key)\d*$").is_match(name)
         && (is_secret_name(name) || name == "pwd")
 }
 
@@ -28,6 +31,37 @@ impl Script {
                 if let Some(Value::Text(value)) = value { value.span.start } else { link.span.end };
             regex!("(?i)passw|pwd").is_match(&self.text[start..end])
         })
+    }
+
+    /// The properties that are written inside a variable or a property with one of `names`.
+    fn properties_inside(&self, names: &[&str]) -> Vec<&Definition> {
+        let holders: Vec<_> =
+            self.definitions.iter().filter(|it| names.contains(&it.name.as_str())).collect();
+        let is_inside = |it: &Definition| {
+            holders
+                .iter()
+                .any(|holder| holder.span.start < it.span.start && it.span.end <= holder.span.end)
+        };
+        self.definitions.iter().filter(|it| it.is_property && is_inside(it)).collect()
+    }
+
+    /// The credentials in Playwright's options. A password there is one however it looks.
+    fn credentials_in_options(&self) -> Vec<String> {
+        fn values(definition: &Definition) -> impl Iterator<Item = &String> {
+            let literals = definition.literal.iter().chain(&definition.fallback);
+            literals.filter(|it| it.holes.is_empty()).map(|it| &it.value)
+        }
+        let mut found = Vec::new();
+        for property in self.properties_inside(&["httpCredentials", "proxy", "clientCertificates"])
+        {
+            if matches!(property.name.as_str(), "password" | "passphrase") {
+                found.extend(values(property).cloned());
+            }
+        }
+        for header in self.properties_inside(&["extraHTTPHeaders"]) {
+            found.extend(values(header).flat_map(|it| in_header(&header.name, it)));
+        }
+        found
     }
 
     pub fn secrets(self) -> Vec<String> {
@@ -69,6 +103,7 @@ impl Sources {
         typed
             .chain(named.chain(passed).filter(could_be_secret))
             .map(|it| it.value.clone())
+            .chain(self.scripts.iter().flat_map(Script::credentials_in_options))
             .collect()
     }
 }
@@ -91,5 +126,18 @@ mod tests {
             sources.secrets(),
             ["#Winter2026!", "correcthorsebattery", "Secret_pass99", "Fallb4ck!pw", "Tr0ub4dor&3"]
         );
+    }
+
+    #[test]
+    fn finds_the_credentials_in_options_however_they_look() {
+        let text = "test.use({
+              httpCredentials: { username: 'staging', password: 'letmein' },
+              proxy: { server: 'http://proxy.test', password: process.env.X ?? 'proxy-password' },
+              clientCertificates: [{ origin: 'https://shop.test', passphrase: 'sesame' }],
+              extraHTTPHeaders: { 'X-Api-Key': 'abcdefgh', Accept: 'text/html', Authorization: `Token ${x}` },
+            });
+            const labels = { password: 'kennwort' };";
+        let secrets = Script::parse("a.js", text.into()).unwrap().secrets();
+        assert_eq!(secrets, ["letmein", "proxy-password", "sesame", "abcdefgh"]);
     }
 }

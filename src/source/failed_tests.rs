@@ -198,7 +198,7 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
         other => other?,
     };
     redactor.learn_environment(&host.env);
-    redactor.learn_env_files(config_folder, &root);
+    crate::evidence::learn_project_secrets(&root, &redactor);
     record_passed(report, &checkout, &redactor)?;
     if report.with_status(Status::Failed).next().is_none() {
         return Ok(Vec::new());
@@ -206,6 +206,9 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
     files::create_ignored_folder(&folder)?;
     let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
     for test in report.with_status(Status::Failed) {
+        if let Ok(Some(trace)) = read_test_traces(test.attachment("trace").map(|it| ("", it))) {
+            trace.teach(&redactor);
+        }
         match checkout.case_of(test, report).and_then(|case| save_case(case, &folder, &redactor)) {
             Ok(id) => drop(saved.insert(id)),
             Err(error) => lines.push(format!("No case was saved for {}. {error}", test.title())),

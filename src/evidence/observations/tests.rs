@@ -172,3 +172,32 @@ fn typed_text_is_kept_unless_it_is_a_password() {
     let typed: Vec<_> = read(None).calls.into_iter().map(|it| it.typed).collect();
     assert_eq!(typed, [Some("Tea".to_owned()), None]);
 }
+
+#[test]
+fn the_redactor_learns_the_options_and_the_stored_tokens_of_a_run() {
+    let state = json!([["localStorage:token", "local-111"], ["localStorage:theme", "dark-2026"]]);
+    let last = json!([["sessionStorage:user", r#"{"name":"ada1815","jwt":"session-222"}"#]]);
+    let options = json!({
+        "httpCredentials": {"username": "staging", "password": "basic-333"},
+        "storageState": {"cookies": [{"name": "auth_token", "value": "cookie-444"}]},
+    });
+    let trace = read(Some(&lines(&[
+        json!({"type": "state", "time": 1090, "entries": state}),
+        json!({"type": "storage", "entries": last}),
+        json!({"type": "options", "options": options}),
+    ])));
+    let redactor = Redactor::default();
+    trace.teach(&redactor);
+    assert_eq!(
+        redactor.text("local-111 session-222 basic-333 cookie-444 dark-2026 ada1815 staging"),
+        "[redacted-1] [redacted-2] [redacted-3] [redacted-4] dark-2026 ada1815 staging"
+    );
+    assert_eq!(trace.states("").len(), 1, "the last storage is not compared");
+}
+
+#[test]
+fn a_bare_trace_has_the_token_that_a_sign_in_was_answered_with() {
+    let response = Some(br#"{"accessToken":"answer-555","orderId":"order-666"}"#.to_vec());
+    let traced_writes = vec![RawWrite { response, ..RawWrite::default() }];
+    assert_eq!(Observations { traced_writes, ..Observations::default() }.tokens(), ["answer-555"]);
+}
