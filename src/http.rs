@@ -6,9 +6,11 @@ use std::{
     time::Duration,
 };
 
-use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy};
+use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy, redirect::Policy};
 
 use crate::process::Env;
+
+const MAX_REDIRECTS: usize = 5;
 
 /// How this process reaches the network, from the variables that Node users know.
 #[derive(Debug, Clone)]
@@ -58,6 +60,24 @@ pub fn client(
             "could not set up HTTPS ({}). Install the system's CA certificates, or set SSL_CERT_FILE",
             root_cause(&cause)
         )
+    })
+}
+
+/// Follows a redirect with one of `statuses`, but never to another origin, since the headers may
+/// hold a token. The error for any other redirect reads as a clause.
+pub fn within_origin(statuses: &'static [u16]) -> Policy {
+    Policy::custom(move |attempt| {
+        let (status, origin) = (attempt.status().as_u16(), attempt.url().origin());
+        let is_same_origin = attempt.previous().first().is_some_and(|it| it.origin() == origin);
+        if attempt.previous().len() > MAX_REDIRECTS {
+            attempt.error("it redirects too often")
+        } else if is_same_origin && statuses.contains(&status) {
+            attempt.follow()
+        } else {
+            // The query is left out, since it may hold a token too.
+            let target = format!("{}{}", origin.ascii_serialization(), attempt.url().path());
+            attempt.error(format!("its redirect ({status}) to {target} is not followed"))
+        }
     })
 }
 

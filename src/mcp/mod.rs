@@ -1,5 +1,6 @@
 //! MCP servers, and their tools in the form that the Messages API takes.
 
+mod connection;
 mod schema;
 mod sse;
 
@@ -7,23 +8,16 @@ use std::{collections::BTreeMap, path::Path, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use futures::future::join_all;
-use reqwest::header::HeaderMap;
-use rmcp::{
-    RoleClient, ServiceExt,
-    model::CallToolRequestParams,
-    service::RunningService,
-    transport::{
-        StreamableHttpClientTransport, streamable_http_client::StreamableHttpClientTransportConfig,
-    },
-};
+use rmcp::model::CallToolRequestParams;
 use serde_json::{Value, json};
 use tokio::{sync::mpsc::Sender, time::timeout};
 
+use self::connection::{Server, connect};
 use crate::{
     anthropic::{image_block, text_block},
     config::raw::McpServerConfig,
-    http::{self, Network},
-    process::{Command, Env, Launcher, Service},
+    http::Network,
+    process::{Env, Launcher},
     text::{digest, head},
 };
 
@@ -42,11 +36,6 @@ pub struct Launch<'a> {
     pub timeout: Duration,
     /// Takes what the server writes to stderr.
     pub stderr: Sender<String>,
-}
-
-struct Server {
-    client: RunningService<RoleClient, ()>,
-    process: Option<Service>,
 }
 
 pub struct Tool {
@@ -146,58 +135,4 @@ fn content(item: &Value) -> Vec<Value> {
             str::to_owned,
         ),
     )]
-}
-
-/// The error reads as a clause.
-async fn connect(
-    config: &McpServerConfig,
-    launch: &Launch<'_>,
-) -> Result<(Server, Vec<rmcp::model::Tool>), String> {
-    let web_client = |headers: &Option<BTreeMap<String, String>>| {
-        let pairs =
-            headers.iter().flatten().map(|(name, value)| name.parse().ok().zip(value.parse().ok()));
-        let headers =
-            pairs.collect::<Option<HeaderMap>>().ok_or("one of its headers is not valid")?;
-        http::client(launch.network, |it| {
-            it.default_headers(headers).redirect(reqwest::redirect::Policy::none())
-        })
-    };
-    let mut process = None;
-    let client = match config {
-        McpServerConfig::Stdio(config) => {
-            let mut env = launch.env.clone();
-            env.extend(config.env.clone().unwrap_or_default());
-            let words = std::iter::once(&config.command)
-                .chain(config.args.iter().flatten())
-                .cloned()
-                .collect();
-            let started = launch.launcher.start(
-                &Command::new(words, launch.cwd, env, launch.timeout),
-                launch.stderr.clone(),
-            );
-            let (service, pipes) = started
-                .map_err(|cause| format!("`{}` could not be started: {cause}", config.command))?;
-            process = Some(service);
-            ().serve(pipes).await
-        }
-        McpServerConfig::Http(config) => {
-            let address = StreamableHttpClientTransportConfig::with_uri(config.url.as_str());
-            ().serve(StreamableHttpClientTransport::with_client(
-                web_client(&config.headers)?,
-                address,
-            ))
-            .await
-        }
-        McpServerConfig::Sse(config) => {
-            ().serve(sse::connect(web_client(&config.headers)?, &config.url).await?).await
-        }
-    };
-    let client = client.map_err(|cause| head(&http::root_cause(&cause), 300))?;
-    let has_tools = json!(client.peer_info())["capabilities"]["tools"].is_object();
-    let tools = if has_tools {
-        client.list_all_tools().await.map_err(|it| it.to_string())?
-    } else {
-        Vec::new()
-    };
-    Ok((Server { client, process }, tools))
 }
