@@ -19,7 +19,7 @@ use super::{
     transcript::{Meter, Transcript},
 };
 use crate::{
-    anthropic::{Prompt, Reply, text_block},
+    anthropic::{Prompt, Reply, text_block, tool_result},
     change::{self, Change},
     error::{Code, Error, Result},
     event::{Event, Reporter},
@@ -63,6 +63,7 @@ impl Conversation {
     ) -> Result<Self> {
         let ai = &agent.ai;
         let settings = Settings::load(ai, &place)?;
+        reporter.redactor.learn(ai.header_values());
         let gate = Arc::new(Gate::new(ai, &settings, &place));
         place.env.extend(settings.env);
         place.env = without_credentials(place.env, &agent.credentials);
@@ -80,7 +81,7 @@ impl Conversation {
                 system: reporter.redactor.text(&system.join("\n\n")),
                 ..Prompt::default()
             },
-            model: ai.model.clone(),
+            model: ai.models.first.clone(),
             reply: Reply::default(),
             meter: Meter::default(),
             last_failure: None,
@@ -245,7 +246,7 @@ impl Conversation {
             "mcp_servers": servers.collect::<Vec<_>>(),
             "model": self.model,
             "permissionMode": ai.mode,
-            "apiKeySource": "ANTHROPIC_API_KEY",
+            "apiKeySource": if ai.sign_in.has_key() { "ANTHROPIC_API_KEY" } else { "none" },
         });
         self.transcript.emit("system", init).await;
         for (name, problem) in statuses {
@@ -366,7 +367,7 @@ impl Conversation {
         self.reporter
             .say(VerbosityLevel::Verbose, format!("agent:tool_result {}", head(said, 500)))
             .await;
-        let result = json!({ "type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error });
+        let result = tool_result(id, content, is_error);
         self.transcript
             .emit("user", json!({ "message": { "role": "user", "content": [result] } }))
             .await;

@@ -40,21 +40,19 @@ impl Conversation {
             };
 
             overloads += u32::from(failure.status == 529);
-            let fallback = agent
-                .ai
-                .fallback_model
-                .as_ref()
-                .filter(|it| **it != self.model && !lock(&agent.missing_models).contains(*it));
-            if let Some(next) = self.stand_in(&self.model).filter(|_| failure.status == 404) {
+            let lacks_model = failure.is_missing_model(&self.model);
+            if let Some(next) = self.stand_in(&self.model).filter(|_| lacks_model) {
                 let fate = if is_retired(&self.model) { "is retired" } else { "was not found" };
+                let is_first = self.model == agent.ai.models.first;
+                let source = if is_first { agent.ai.models.source } else { "`fallbackModel`" };
                 let warning = format!(
-                    "The model {} {fate}, so {next} is used. Set `model` to a current one.",
+                    "The model {} {fate}, so {next} is used. Set {source} to a current one.",
                     self.model
                 );
                 agent.warn_once(&self.reporter, warning).await;
                 lock(&agent.missing_models).insert(self.model.clone());
             } else if let Some(fallback) =
-                fallback.filter(|_| overloads >= OVERLOADS_BEFORE_FALLBACK)
+                self.next_fallback().filter(|_| overloads >= OVERLOADS_BEFORE_FALLBACK)
             {
                 self.reporter
                     .say(
@@ -62,7 +60,7 @@ impl Conversation {
                         format!("agent: {} is overloaded, so {fallback} goes on", self.model),
                     )
                     .await;
-                (self.model, overloads) = (fallback.clone(), 0);
+                (self.model, overloads) = (fallback, 0);
             } else if failure.status == 400
                 && is_about_thinking(&failure)
                 && self.prompt.forget_thinking()
@@ -74,12 +72,19 @@ impl Conversation {
                     failure.message
                 );
                 agent.warn_once(&self.reporter, warning).await;
+            } else if failure.is_about_pictures(&self.model) && self.prompt.forget_pictures() {
+                let warning = format!(
+                    "A request with a picture was refused ({}), so the agent goes on without pictures. \
+                     If {} takes none, set `sendScreenshots: false`.",
+                    failure.status, self.model
+                );
+                agent.warn_once(&self.reporter, warning).await;
             } else if let pause = failure.pause_before(retries)
                 && failure.may_pass
                 && retries < MAX_RETRIES
                 && pause < self.deadline.saturating_duration_since(Instant::now())
             {
-                let problem = self.explain(&failure);
+                let problem = failure.explain(&agent.ai, &self.model);
                 self.reporter
                     .say(
                         VerbosityLevel::Normal,
@@ -94,18 +99,27 @@ impl Conversation {
                     "The conversation grew too long for the model.".to_owned(),
                 ));
             } else {
-                return Err(Halt::Unavailable(self.explain(&failure)));
+                return Err(Halt::Unavailable(failure.explain(&agent.ai, &self.model)));
             }
         }
     }
 
-    /// The model to use when `missing` is not found: the fallback, and for a retired one the default.
+    /// The model to use when `missing` is not found: a fallback, and for a retired one the default.
     fn stand_in(&self, missing: &str) -> Option<String> {
         let ai = &self.agent.ai;
-        let default = (is_retired(missing) || is_retired(&ai.model)).then_some(DEFAULT_MODEL);
+        let default =
+            (is_retired(missing) || is_retired(&ai.models.first)).then_some(DEFAULT_MODEL);
         let gone = lock(&self.agent.missing_models);
-        let mut candidates = ai.fallback_model.as_deref().into_iter().chain(default);
+        let mut candidates = ai.models.fallbacks.iter().map(String::as_str).chain(default);
         candidates.find(|it| *it != missing && !gone.contains(*it)).map(str::to_owned)
+    }
+
+    /// The model to use when the present one is overloaded. The list is gone through once.
+    fn next_fallback(&self) -> Option<String> {
+        let fallbacks = &self.agent.ai.models.fallbacks;
+        let next = fallbacks.iter().position(|it| *it == self.model).map_or(0, |it| it + 1);
+        let gone = lock(&self.agent.missing_models);
+        fallbacks[next..].iter().find(|it| !gone.contains(*it)).cloned()
     }
 
     /// One MCP tool with a schema that the API does not take would fail every request.
@@ -128,7 +142,7 @@ impl Conversation {
         let mut events = client.send(ai, &body).await?;
         // Only now, so that there is no warning about a model that turns out to be gone.
         if !Model::named(&self.model).is_known() {
-            warnings.push(format!("The prices of {} are not known, so its cost is reckoned at the highest known ones.", self.model));
+            warnings.push(format!("The prices of {} are not known, so its cost is reckoned at those of the dearest current model.", self.model));
         }
         for warning in warnings {
             self.agent.warn_once(&self.reporter, warning).await;
@@ -148,29 +162,6 @@ impl Conversation {
         let reply = std::mem::take(&mut self.reply);
         self.meter.charge(&self.model, reply.billed());
         reply
-    }
-
-    fn explain(&self, failure: &Failure) -> String {
-        let Failure { status, message, .. } = failure;
-        let remedy = match status {
-            0 => {
-                let address = self.agent.ai.base_url.origin().ascii_serialization();
-                return format!(
-                    "The Anthropic API at {address} could not be used ({message}). Check `baseUrl`, the \
-                     network, and NODE_EXTRA_CA_CERTS if a proxy is in between."
-                );
-            }
-            401 | 403 => "Check `apiKey` or ANTHROPIC_API_KEY.".to_owned(),
-            404 if self.model != self.agent.ai.model => {
-                format!("Check `fallbackModel`, which is {}.", self.model)
-            }
-            404 => format!("Check `model`, which is {}, and `baseUrl`.", self.model),
-            300..=399 => "Set `baseUrl` to the address that it redirects to.".to_owned(),
-            402 | 429 => "Check the account's limits and credit.".to_owned(),
-            500.. => "Try again later.".to_owned(),
-            _ => "Check the agent's options.".to_owned(),
-        };
-        format!("The Anthropic API answered {status} ({message}). {remedy}")
     }
 }
 

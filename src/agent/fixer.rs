@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Agent, Brief, Conversation, Place, Tried, permissions::Target};
 use crate::{
-    config::{FixerConfig, Host},
+    config::{FixerConfig, Host, Obstacle},
     error::{Code, Error, Result},
     event::{Event, Reporter},
     evidence::{self, Evidence, GivenArtifacts},
@@ -55,8 +55,8 @@ impl AgentFixer {
             );
             Error::new(Code::InvalidArgument, message)
         })?;
-        if self.0.ai.api_key.is_none() {
-            return Ok(without_key(reporter).await);
+        if let Some(obstacle) = self.0.ai.sign_in.obstacle {
+            return Ok(without_request(obstacle, reporter).await);
         }
         // Loading the system's certificates takes as long as reading the evidence, so they overlap.
         let agent = self.0.clone();
@@ -106,8 +106,8 @@ impl AgentFixer {
     }
 }
 
-async fn without_key(reporter: &Reporter) -> AgentFixResult {
-    let error = Error::new(Code::Agent, "There is no API key. Set `apiKey` or ANTHROPIC_API_KEY.");
+async fn without_request(obstacle: Obstacle, reporter: &Reporter) -> AgentFixResult {
+    let error = Error::new(Code::Agent, format!("{}. {}", obstacle.cause(), obstacle.remedy()));
     let result = AgentFixResult { error: Some(error.message.clone()), ..AgentFixResult::default() };
     reporter.emit(Event::Agent("agent:start", json!([]))).await;
     reporter.emit(Event::AgentError(&error)).await;

@@ -25,6 +25,7 @@ pub use answer::Halt;
 pub use brief::{Brief, Tried};
 pub use conversation::Conversation;
 pub use fixer::{AgentFixer, FixArguments};
+pub use settings::check_settings;
 
 use crate::{
     anthropic::Client, config::Ai, event::Reporter, process::Env, threads::lock,

@@ -43,6 +43,11 @@ struct Permissions {
     additional_directories: Vec<String>,
 }
 
+/// Fails when the settings files would keep a conversation at `place` from starting.
+pub fn check_settings(ai: &Ai, place: &Place) -> Result<()> {
+    Settings::load(ai, place).map(drop)
+}
+
 pub fn user_home(env: &Env) -> Option<PathBuf> {
     env.get("HOME").or(env.get("USERPROFILE")).map(PathBuf::from)
 }
@@ -78,6 +83,15 @@ impl Settings {
         settings.deny.extend(ai.deny.iter().cloned());
         settings.directories.extend(ai.additional_directories.iter().cloned());
         settings.env.extend(ai.env.clone());
+        // No address is taken from these files, since a repository could send the key anywhere.
+        if let Some(obstacle) = ai.sign_in.other_service(&settings.env) {
+            let message = format!(
+                "{}, in a file of `settingSources`, so nothing is sent. {}",
+                obstacle.cause(),
+                obstacle.remedy()
+            );
+            return Err(Error::new(Code::InvalidConfig, message));
+        }
         Ok(settings)
     }
 

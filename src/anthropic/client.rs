@@ -1,69 +1,20 @@
-//! Sends one request and reads its events. Whether to try again is said here, and done by the caller.
+//! Sends one request and reads its events. It is the caller that tries again.
 
 use std::time::Duration;
 
 use futures::{StreamExt, stream::BoxStream};
-use reqwest::{Response, redirect::Policy};
-use serde_json::Value;
+use reqwest::{RequestBuilder, Response, redirect::Policy};
+use serde_json::{Value, json};
 use sse_stream::{Sse, SseStream};
 use tokio::time::timeout;
 
-use crate::{config::Ai, http, text::head, types::parse_json};
+use super::Failure;
+use crate::{config::Ai, http, types::parse_json};
 
 /// A later version refuses `temperature` on every model.
 const API_VERSION: &str = "2023-06-01";
 const LONGEST_SILENCE: Duration = Duration::from_secs(120);
 const LARGEST_STREAM: usize = 64 << 20;
-
-#[derive(Debug)]
-pub struct Failure {
-    /// 0 when there was no answer, or it broke off.
-    pub status: u16,
-    pub message: String,
-    pub may_pass: bool,
-    /// How long the API asked us to wait.
-    wait: Option<Duration>,
-}
-
-impl Failure {
-    fn broken(message: impl Into<String>) -> Self {
-        Self { status: 0, message: message.into(), may_pass: true, wait: None }
-    }
-
-    fn of_error(status: u16, body: &Value, text: &str) -> Self {
-        let error = &body["error"];
-        let is_spend_cap = text.contains("enforced_spend_limit_reached");
-        let may_pass = matches!(status, 408 | 409 | 429 | 500..) && !is_spend_cap;
-        let mut message = head(error["message"].as_str().unwrap_or(text).trim(), 500);
-        message.extend(body["request_id"].as_str().map(|id| format!(", request {id}")));
-        Self { status, message, may_pass, wait: None }
-    }
-
-    async fn of_response(response: Response) -> Self {
-        let header = |name| Some(response.headers().get(name)?.to_str().ok()?.trim().to_owned());
-        let seconds = |name, scale: f64| {
-            Duration::try_from_secs_f64(header(name)?.parse::<f64>().ok()? * scale).ok()
-        };
-        let until_date = || {
-            let date = chrono::DateTime::parse_from_rfc2822(&header("retry-after")?).ok()?;
-            (date.to_utc() - chrono::Utc::now()).to_std().ok()
-        };
-        let wait = seconds("retry-after-ms", 0.001)
-            .or_else(|| seconds("retry-after", 1.0))
-            .or_else(until_date);
-        let advice = header("x-should-retry").and_then(|it| it.parse().ok());
-        let status = response.status().as_u16();
-        let text = response.text().await.unwrap_or_default();
-        let failure = Self::of_error(status, &parse_json(&text).unwrap_or_default(), &text);
-        Self { may_pass: advice.unwrap_or(failure.may_pass), wait, ..failure }
-    }
-
-    /// What the API asked for, or else half a second, doubling up to eight, less some jitter.
-    pub fn pause_before(&self, retry: u32) -> Duration {
-        let seconds = (0.5 * 2_f64.powi(retry.min(8) as i32)).min(8.0);
-        self.wait.unwrap_or(Duration::from_secs_f64(seconds * (1.0 - fastrand::f64() / 4.0)))
-    }
-}
 
 pub struct Client {
     http: reqwest::Client,
@@ -73,45 +24,65 @@ pub struct Client {
 impl Client {
     /// The error reads as a clause.
     pub fn new(ai: &Ai) -> Result<Self, String> {
+        if let Some(obstacle) = ai.sign_in.obstacle {
+            return Err(obstacle.cause());
+        }
         // A stalled stream must leave the conversation time to try again.
         let silence = (ai.timeout / 3).min(LONGEST_SILENCE);
-        // A redirect would take the key along to another host.
+        // A redirect would take the key, the token and the headers along to another host.
         let http =
             http::client(&ai.network, |it| it.redirect(Policy::none()).read_timeout(silence))?;
         Ok(Self { http, silence })
     }
 
-    /// What the API answers when asked about the model, which costs nothing. The error reads as a clause.
-    pub async fn status_of_model(&self, ai: &Ai) -> Result<u16, String> {
-        let url = format!("{}/v1/models/{}", ai.base_url.as_str().trim_end_matches('/'), ai.model);
-        let request = self.http.get(url).header("anthropic-version", API_VERSION);
-        let sent = request.header("x-api-key", ai.api_key.as_deref().unwrap_or("")).send().await;
-        sent.map(|it| it.status().as_u16()).map_err(|cause| http::root_cause(&cause))
+    /// Tries the sign-in and the model with requests that cost nothing. Many gateways list no
+    /// models, so counting tokens is the second try.
+    pub async fn check(&self, ai: &Ai) -> Result<(), Failure> {
+        let model = &ai.models.first;
+        let lookup = self.http.get(address(ai, &format!("models/{model}")));
+        let first = match self.expect_json(ai, lookup).await {
+            Err(failure) if failure.status != 0 || !failure.may_pass => failure,
+            other => return other,
+        };
+        let body = json!({ "model": model, "messages": [{ "role": "user", "content": "Hello" }] });
+        let count = self.http.post(address(ai, "messages/count_tokens")).json(&body);
+        match self.expect_json(ai, count).await {
+            Err(failure) if matches!(failure.status, 404 | 405 | 501) => Err(first),
+            other => other,
+        }
     }
 
-    pub async fn send(&self, ai: &Ai, body: &Value) -> Result<Events, Failure> {
-        let url = format!("{}/v1/messages", ai.base_url.as_str().trim_end_matches('/'));
-        let mut request = self.http.post(url).header("anthropic-version", API_VERSION).json(body);
-        request = request.header("x-api-key", ai.api_key.as_deref().unwrap_or(""));
+    async fn expect_json(&self, ai: &Ai, request: RequestBuilder) -> Result<(), Failure> {
+        let response = self.sign_and_send(ai, request).await?;
+        if content_type(&response).contains("json") {
+            Ok(())
+        } else {
+            Err(Failure::foreign("its answer is not JSON"))
+        }
+    }
+
+    async fn sign_and_send(&self, ai: &Ai, request: RequestBuilder) -> Result<Response, Failure> {
+        let mut request =
+            request.header("anthropic-version", API_VERSION).headers(ai.sign_in.headers.clone());
         if !ai.betas.is_empty() {
+            // This adds to a header of that name among the user's own.
             request = request.header("anthropic-beta", ai.betas.join(","));
         }
         let sent = timeout(self.silence, request.send())
             .await
             .map_err(|_| Failure::broken("it did not answer in time"))?;
-        let response = sent.map_err(|cause| {
-            let message = http::root_cause(&cause);
-            Failure { may_pass: !message.contains("certificate"), ..Failure::broken(message) }
-        })?;
+        let response = sent.map_err(|cause| Failure::unanswered(http::root_cause(&cause)))?;
         if !response.status().is_success() {
             return Err(Failure::of_response(response).await);
         }
-        let kind = response.headers().get("content-type").and_then(|it| it.to_str().ok());
-        if !kind.is_some_and(|it| it.starts_with("text/event-stream")) {
-            return Err(Failure {
-                may_pass: false,
-                ..Failure::broken("its answer is not an event stream")
-            });
+        Ok(response)
+    }
+
+    pub async fn send(&self, ai: &Ai, body: &Value) -> Result<Events, Failure> {
+        let request = self.http.post(address(ai, "messages")).json(body);
+        let response = self.sign_and_send(ai, request).await?;
+        if !content_type(&response).starts_with("text/event-stream") {
+            return Err(Failure::foreign("its answer is not an event stream"));
         }
         let mut left = LARGEST_STREAM;
         let bytes = response.bytes_stream().take_while(move |chunk| {
@@ -120,6 +91,14 @@ impl Client {
         });
         Ok(Events(SseStream::from_bytes_stream(bytes).boxed()))
     }
+}
+
+fn address(ai: &Ai, path: &str) -> String {
+    format!("{}/v1/{path}", ai.sign_in.base_url.as_str().trim_end_matches('/'))
+}
+
+fn content_type(response: &Response) -> &str {
+    response.headers().get("content-type").and_then(|it| it.to_str().ok()).unwrap_or("")
 }
 
 pub struct Events(BoxStream<'static, Result<Sse, sse_stream::Error>>);

@@ -16,6 +16,7 @@ pub struct Model {
 const ADAPTIVE: &[&str] = &["adaptive"];
 const OPTIONAL: &[&str] = &["adaptive", "disabled"];
 const EVERY: &[&str] = &["adaptive", "enabled", "disabled"];
+const BUDGETED: &[&str] = &["enabled", "disabled"];
 
 const fn model(
     name: &'static str,
@@ -33,17 +34,26 @@ const MODELS: &[Model] = &[
     model("opus-5-5", [4.0, 20.0, 0.20], false, ADAPTIVE),
     model("haiku-5-5", [0.10, 0.50, 0.01], false, OPTIONAL),
     model("fable-5-2", [8.0, 40.0, 0.20], false, ADAPTIVE),
+    model("fable-5-1", [10.0, 50.0, 0.25], false, ADAPTIVE),
+    model("fable-5", [10.0, 50.0, 1.0], false, ADAPTIVE),
+    model("mythos-5-1", [10.0, 50.0, 0.25], false, ADAPTIVE),
+    model("mythos-5", [10.0, 50.0, 1.0], false, ADAPTIVE),
     model("sonnet-5", [2.0, 10.0, 0.20], false, OPTIONAL),
     model("opus-5", [5.0, 25.0, 0.50], false, OPTIONAL),
     model("opus-4-8", [5.0, 25.0, 0.50], false, OPTIONAL),
     model("opus-4-7", [5.0, 25.0, 0.50], false, OPTIONAL),
     model("opus-4-6", [5.0, 25.0, 0.50], true, EVERY),
     model("sonnet-4-6", [3.0, 15.0, 0.30], true, EVERY),
-    model("haiku-4-5", [1.0, 5.0, 0.10], true, &["enabled", "disabled"]),
+    model("haiku-4-5", [1.0, 5.0, 0.10], true, BUDGETED),
+    model("opus-4-5", [5.0, 25.0, 0.50], true, BUDGETED),
+    // These are retired, but a gateway may still serve them, at more than any current model costs.
+    model("opus-4-1", [15.0, 75.0, 1.50], true, BUDGETED),
+    model("opus-4-0", [15.0, 75.0, 1.50], true, BUDGETED),
+    model("opus-4", [15.0, 75.0, 1.50], true, BUDGETED),
 ];
 
-/// Gets the plainest request, and the highest prices above, so that a budget still binds.
-const UNKNOWN: Model = model("", [8.0, 40.0, 0.50], false, &[]);
+/// Gets the plainest request, and the highest prices of a current model, so that a budget still binds.
+const UNKNOWN: Model = model("", [10.0, 50.0, 1.0], false, &[]);
 
 const CACHE_WRITE_FACTOR: f64 = 1.25;
 
@@ -92,6 +102,28 @@ mod tests {
         assert!(!Model::named("claude-sonnet-5-9").is_known());
         assert!(is_retired("claude-sonnet-4-20250514") && is_retired("claude-3-5-haiku-latest"));
         assert!(!is_retired("claude-sonnet-4-6"));
+    }
+
+    #[test]
+    fn no_current_model_costs_more_than_an_unknown_one() {
+        for model in MODELS.iter().filter(|it| !is_retired(&format!("claude-{}", it.name))) {
+            let mut pairs = model.prices.into_iter().zip(UNKNOWN.prices);
+            assert!(pairs.all(|(known, unknown)| known <= unknown), "{}", model.name);
+        }
+    }
+
+    #[test]
+    fn the_dearest_models_have_their_own_prices() {
+        let usage = Usage { input_tokens: 1_000_000, output_tokens: 1_000_000, ..Usage::default() };
+        for (id, cost) in [
+            ("claude-fable-5", 60.0),
+            ("claude-fable-5-1", 60.0),
+            ("claude-mythos-5-1", 60.0),
+            ("claude-opus-4-5-20251101", 30.0),
+        ] {
+            let model = Model::named(id);
+            assert_eq!((model.is_known(), model.cost(usage)), (true, cost));
+        }
     }
 
     #[test]

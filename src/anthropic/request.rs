@@ -2,39 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::{Model, text_block};
+use super::{Model, Prompt, text_block};
 use crate::config::Ai;
 
 const SMALLEST_THINKING_BUDGET: u32 = 1024;
-
-/// A conversation so far. It only ever grows: new models refuse a history that was changed.
-#[derive(Default)]
-pub struct Prompt {
-    pub system: String,
-    pub tools: Vec<Value>,
-    pub messages: Vec<Value>,
-}
-
-impl Prompt {
-    pub fn push(&mut self, role: &str, content: Vec<Value>) {
-        if !content.is_empty() {
-            self.messages.push(json!({ "role": role, "content": content }));
-        }
-    }
-
-    /// The way out when the API no longer accepts earlier thinking. Says whether there was any.
-    pub fn forget_thinking(&mut self) -> bool {
-        let mut had_some = false;
-        self.messages.retain_mut(|message| {
-            let Some(blocks) = message["content"].as_array_mut() else { return true };
-            let thoughts = blocks
-                .extract_if(.., |it| it["type"] == "thinking" || it["type"] == "redacted_thinking");
-            had_some |= thoughts.count() > 0;
-            !blocks.is_empty()
-        });
-        had_some
-    }
-}
 
 /// Returns the body, and a warning for each option that had to be left out or changed.
 pub fn request(id: &str, ai: &Ai, prompt: &Prompt) -> (Value, Vec<String>) {

@@ -13,8 +13,9 @@ use super::{
     targets::{self, NOT_INSTALLED},
 };
 use crate::{
+    agent::{Place, check_settings},
     anthropic::Client,
-    config::{Config, RunnerChoice},
+    config::{Config, Obstacle, RunnerChoice, file},
     error::{Code, Error, Result},
     git::Repository,
     github::GitHub,
@@ -249,44 +250,52 @@ impl Doctor<'_> {
     }
 
     async fn key(&mut self, config: &Config) {
-        let ai = &config.ai;
-        if ai.api_key.is_none() {
-            return self.say(
-                Level::Note,
-                "key",
-                "None, so the healer works alone. For the agent, set ANTHROPIC_API_KEY.",
-            );
+        let (context, ai) = (self.context, &config.ai);
+        if let Some(obstacle) = ai.sign_in.obstacle {
+            let level = match obstacle {
+                Obstacle::NoKey | Obstacle::OnlySubscription => Level::Note,
+                // Claude Code's own set-up is no fault for someone who only wants the healer.
+                Obstacle::OtherService(_) if !ai.sign_in.has_credential() => Level::Note,
+                _ => Level::Fail,
+            };
+            let text =
+                format!("{}, so the healer works alone. {}", obstacle.cause(), obstacle.remedy());
+            return self.say(level, "key", &text);
         }
-        self.context.terminal.begin("asking the Anthropic API");
-        let asked = async { Client::new(ai)?.status_of_model(ai).await };
-        let Some(status) = self.context.launcher.cancel.run_until_cancelled(asked).await else {
+        let cwd = config.work_dir.clone();
+        let root = file::nearby(&cwd).pop().unwrap_or(&cwd).to_path_buf();
+        let place = Place { home: root.clone(), root, cwd, env: context.host.env.clone() };
+        if let Err(error) = check_settings(ai, &place) {
+            return self.say(Level::Fail, "key", &error.message);
+        }
+        let client = match Client::new(ai) {
+            Ok(client) => client,
+            Err(why) => {
+                let text = format!("No client for the Anthropic API: {why}.");
+                return self.say(Level::Fail, "key", &text);
+            }
+        };
+        context.terminal.begin("asking the Anthropic API");
+        let Some(checked) = context.launcher.cancel.run_until_cancelled(client.check(ai)).await
+        else {
             return;
         };
-        match status {
-            Ok(200) => {
-                self.say(Level::Ok, "key", &format!("Accepted, and {} is available", ai.model))
+        let model = &ai.models.first;
+        let (level, text) = match checked {
+            Ok(()) => (Level::Ok, format!("Accepted, and {model} is available")),
+            Err(failure) if failure.is_missing_model(model) => {
+                let source = ai.models.source;
+                let text = format!(
+                    "Not checked: the API does not list the model {model}. Check {source} and `baseUrl`."
+                );
+                (Level::Note, text)
             }
-            Ok(401 | 403) => self.say(
-                Level::Fail,
-                "key",
-                "The API refuses it. Correct ANTHROPIC_API_KEY or `ai.apiKey`.",
-            ),
-            Ok(404) => self.say(
-                Level::Note,
-                "key",
-                &format!("The API does not list the model {}. Check `ai.model`.", ai.model),
-            ),
-            Ok(status) => {
-                self.say(Level::Note, "key", &format!("Not checked: the API answered {status}."))
+            Err(failure) if matches!(failure.status, 405 | 408 | 429 | 500..) => {
+                (Level::Note, format!("Not checked: the API answered {}.", failure.status))
             }
-            Err(why) => self.say(
-                Level::Fail,
-                "key",
-                &format!(
-                    "The API could not be reached ({why}). Check the network and `ai.baseUrl`."
-                ),
-            ),
-        }
+            Err(failure) => (Level::Fail, failure.explain(ai, model)),
+        };
+        self.say(level, "key", &text);
     }
 
     async fn token(&mut self, written: &Written, repository: &Repository) -> Result<()> {

@@ -3,34 +3,31 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::Value;
-use url::Url;
 
 use super::{
     Host, at_least_one, given, keys, milliseconds,
+    models::Models,
     raw::{AiConfig, McpServerConfig, PermissionMode, SettingSource, SystemPrompt, Tools},
-    variable, web_address,
+    sign_in::SignIn,
 };
 use crate::{
     error::{Error, Result},
     http::Network,
     process::{CREDENTIAL_VARIABLES, Env},
+    redact::{SHORTEST_CREDENTIAL, is_secret_name},
     text::regex,
     types::{VerbosityLevel, drop_nulls, read_fields},
 };
-
-pub const DEFAULT_MODEL: &str = "claude-sonnet-5-6";
 
 /// Thinking counts against it, so it is far above the 8192 that used to be usual.
 const DEFAULT_MAX_TOKENS: u32 = 32_000;
 
 #[derive(Debug)]
 pub struct Ai {
-    pub api_key: Option<String>,
-    pub base_url: Url,
+    pub sign_in: SignIn,
     pub network: Network,
     pub betas: Vec<String>,
-    pub model: String,
-    pub fallback_model: Option<String>,
+    pub models: Models,
     pub max_tokens: u32,
     pub max_thinking_tokens: Option<u32>,
     pub temperature: Option<f64>,
@@ -79,25 +76,17 @@ impl Ai {
     /// `prefix` is where the fields stand in what the user wrote: `ai.` or nothing.
     pub(super) fn resolve(raw: AiConfig, host: &Host, prefix: &str) -> Result<Self> {
         let field = |name: &str| format!("{prefix}{name}");
-        let env = raw.env.unwrap_or_default();
-        // Programs for the Agent SDK often pass these two through `env`.
-        let setting = |own: Option<String>, name| {
-            own.and_then(given)
-                .or_else(|| env.get(name).cloned().and_then(given))
-                .or_else(|| variable(host, name))
-        };
-        let api_key = setting(Some(raw.api_key), "ANTHROPIC_API_KEY");
-        let base_url = setting(raw.base_url, "ANTHROPIC_BASE_URL");
+        let sign_in = SignIn::resolve(&raw, host, prefix)?;
+        let env = raw.env.clone().unwrap_or_default();
+        let mut all_variables = host.env.clone();
+        all_variables.extend(env.clone());
+        let models = Models::resolve(&raw, &all_variables);
         let betas = raw.betas.unwrap_or_default();
-        for (name, text) in
-            api_key.iter().map(|it| ("apiKey", it)).chain(betas.iter().map(|it| ("betas", it)))
-        {
-            if !text.chars().all(|char| char.is_ascii_graphic()) {
-                return Err(Error::config(
-                    &field(name),
-                    "has spaces or odd characters. Copy it again.",
-                ));
-            }
+        if !betas.concat().chars().all(|char| char.is_ascii_graphic()) {
+            return Err(Error::config(
+                &field("betas"),
+                "has spaces or odd characters. Copy it again.",
+            ));
         }
         let mode = raw.permission_mode.unwrap_or(PermissionMode::AcceptEdits);
         if mode == PermissionMode::BypassPermissions
@@ -129,15 +118,10 @@ impl Ai {
             None => (None, None),
         };
         Ok(Self {
-            api_key,
-            base_url: web_address(
-                &field("baseUrl"),
-                base_url.as_deref().unwrap_or("https://api.anthropic.com"),
-            )?,
+            sign_in,
             network: Network::new(&host.env, &host.cwd),
             betas,
-            model: raw.model.and_then(given).unwrap_or_else(|| DEFAULT_MODEL.to_owned()),
-            fallback_model: raw.fallback_model.and_then(given),
+            models,
             max_tokens: at_least_one(
                 &field("maxTokens"),
                 raw.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS),
@@ -167,11 +151,27 @@ impl Ai {
         })
     }
 
-    /// The key, and the values of the variables that hold one of our credentials.
+    /// The values of headers for the API and for MCP servers, which outputs must not show.
+    pub fn header_values(&self) -> Vec<&str> {
+        let of_servers = self.mcp_servers.values().filter_map(|server| match server {
+            McpServerConfig::Stdio(_) => None,
+            McpServerConfig::Sse(server) => server.headers.as_ref(),
+            McpServerConfig::Http(server) => server.headers.as_ref(),
+        });
+        of_servers
+            .flatten()
+            .filter(|(name, _)| is_secret_name(name))
+            .filter_map(|(_, value)| value.split_whitespace().next_back())
+            .filter(|it| it.len() >= SHORTEST_CREDENTIAL)
+            .chain(self.sign_in.header_values.iter().map(String::as_str))
+            .collect()
+    }
+
+    /// The sign-in's secrets, and the values of the variables that hold one of our credentials.
     pub(super) fn credentials(&self, host: &Host) -> Vec<String> {
         let values =
             CREDENTIAL_VARIABLES.iter().flat_map(|name| [host.env.get(*name), self.env.get(*name)]);
-        values.flatten().chain(&self.api_key).cloned().filter_map(given).collect()
+        values.flatten().chain(&self.sign_in.credentials).cloned().filter_map(given).collect()
     }
 }
 

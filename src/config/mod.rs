@@ -5,7 +5,9 @@ mod command;
 pub mod file;
 mod guard;
 mod keys;
+mod models;
 pub mod raw;
+mod sign_in;
 
 use std::{
     path::{Path, PathBuf},
@@ -13,12 +15,14 @@ use std::{
     time::Duration,
 };
 
-pub use ai::{Ai, DEFAULT_MODEL, FixerConfig, Rule};
+pub use ai::{Ai, FixerConfig, Rule};
 pub use command::CommandTemplate;
 pub use guard::GuardSettings;
+pub use models::DEFAULT_MODEL;
 use raw::{CommitAuthor, Redaction, ResolvedAiFixConfig, RunnerName};
 use serde::Deserialize;
 use serde_json::{Value, json};
+pub use sign_in::Obstacle;
 use url::Url;
 
 use crate::{
@@ -203,6 +207,7 @@ impl Config {
         let redactor = resolve_redactor(&credentials, raw.redact.unwrap_or_default())?;
         redactor.learn_environment(&host.env);
         redactor.learn_environment(&ai.env);
+        redactor.learn(ai.header_values());
 
         Ok(Self {
             work_dir: resolve_work_dir(&host.cwd.join(&raw.work_dir))?,

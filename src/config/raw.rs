@@ -43,7 +43,12 @@ pub struct AiConfig {
     pub api_key: String,
     /// Default: `ANTHROPIC_BASE_URL`.
     pub base_url: Option<String>,
+    /// More headers for each request, over those of `ANTHROPIC_CUSTOM_HEADERS`.
+    #[ts(optional, type = "Record<string, string>")]
+    pub headers: Option<BTreeMap<String, String>>,
+    /// An id, or `sonnet`, `opus`, `haiku` or `fable`. Default: `ANTHROPIC_MODEL`, else `sonnet`.
     pub model: Option<String>,
+    /// One model, or several with commas between them.
     pub fallback_model: Option<String>,
     pub max_tokens: Option<u32>,
     pub max_thinking_tokens: Option<u32>,

@@ -4,8 +4,15 @@ use super::Env;
 use crate::redact::SHORTEST_CREDENTIAL;
 
 /// Variables that hold a credential of ours.
-pub const CREDENTIAL_VARIABLES: &[&str] =
-    &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"];
+pub const CREDENTIAL_VARIABLES: &[&str] = &[
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_CUSTOM_HEADERS",
+    "CLAUDE_CODE_OAUTH_TOKEN",
+    "CLAUDE_CODE_OAUTH_REFRESH_TOKEN",
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+];
 
 /// Set inside a git hook. They would send every git command to the user's own checkout.
 #[rustfmt::skip]
@@ -14,7 +21,7 @@ const REPOSITORY_VARIABLES: &[&str] = &[
     "GIT_OBJECT_DIRECTORY",
 ];
 
-/// Without our key and token, under whatever name they are set.
+/// Without our keys, tokens and secret headers, under whatever name they are set.
 pub fn without_credentials(mut env: Env, credentials: &[String]) -> Env {
     env.retain(|name, value| {
         let holds = |secret: &String| secret.len() >= SHORTEST_CREDENTIAL && value.contains(secret);
