@@ -4,9 +4,11 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import https from 'node:https';
+import net from 'node:net';
 import path from 'node:path';
+import { pipeline } from 'node:stream';
 import { test } from 'node:test';
-import { SCRIPT, agentScene, done, edit, lastText } from './support/agent.mjs';
+import { PICTURE, SCRIPT, agentScene, done, edit, lastText } from './support/agent.mjs';
 import { anthropicHandler, say, think, use } from './support/anthropic.mjs';
 import * as kit from './support/project.mjs';
 import { deadAddress, serve } from './support/server.mjs';
@@ -46,6 +48,26 @@ test('`fallbackModel` takes over from a model that is not found, or overloaded t
   const { totalCostUsd } = await busy.fix();
   assert.deepEqual(models(busy), [...Array(3).fill('claude-sonnet-5-6'), fallbackModel]);
   assert.equal(totalCostUsd, 0.0015);
+});
+
+test('aliases are resolved, and a list of fallbacks is gone through in order', async (t) => {
+  const config = { model: 'opus[1m]', fallbackModel: 'claude-typo, sonnet,haiku' };
+  const scene = await agentScene(t, [...Array(3).fill(overloaded), done()], config);
+  await scene.fix({ model: 'claude-gone' });
+  const tried = ['claude-gone', 'claude-typo', ...Array(3).fill('claude-sonnet-5-6')];
+  assert.deepEqual(models(scene), [...tried, 'claude-haiku-5-5']);
+  assert.equal((await firstRequest(t, config)).body.model, 'claude-opus-5-6');
+});
+
+test('with a server that takes no pictures, the repair goes on without them', async (t) => {
+  const read = use('Read', { file_path: 'shot.gif' });
+  const config = { server: { hasVision: false }, files: { 'shot.gif': PICTURE } };
+  const scene = await agentScene(t, [[read, edit()], done()], config);
+  const result = await scene.fix({}, [], { screenshot: PICTURE });
+  assert.equal(result.success, true, result.error);
+  assert.equal(scene.api.refusals.length, 1);
+  assert.match(scene.results()[0].text, /picture is left out/);
+  assert.match(scene.printed().join('\n'), /goes on without pictures/);
 });
 
 test('temperature and thinking are sent in the form that each model takes', async (t) => {
@@ -277,6 +299,27 @@ test('HTTP_PROXY is used, unless NO_PROXY names the host', async (t) => {
   process.env.NO_PROXY = '127.0.0.1';
   await scene.fix();
   assert.deepEqual([seen, scene.api.requests.length], [[`${scene.api.url}/v1/messages`], 1]);
+});
+
+test('ALL_PROXY may name a SOCKS5 proxy', async (t) => {
+  const scene = await agentScene(t, [done()]);
+  const port = Number(new URL(scene.api.url).port);
+  const asked = [];
+  const proxy = net.createServer(async (socket) => {
+    t.after(() => socket.destroy());
+    await once(socket, 'data');
+    socket.write(Buffer.from([5, 0]));
+    const [request] = await once(socket, 'data');
+    asked.push(request.readUInt16BE(request.length - 2));
+    socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
+    pipeline(socket, net.connect(port, '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => proxy.close());
+  const address = `socks5://127.0.0.1:${proxy.address().port}`;
+  kit.setEnv(t, { ALL_PROXY: address, NO_PROXY: '', no_proxy: '' });
+  await scene.fix();
+  assert.deepEqual([asked, scene.api.requests.length], [[port], 1]);
 });
 
 test('a private certificate authority is trusted only through NODE_EXTRA_CA_CERTS', async (t) => {

@@ -4,9 +4,10 @@ import { randomUUID } from 'node:crypto';
 import { test } from 'node:test';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { agentScene, callTools, done, edit, failures } from './support/agent.mjs';
+import { PICTURE, agentScene, callTools, done, edit, failures } from './support/agent.mjs';
 import { API_KEY, use } from './support/anthropic.mjs';
 import { PROGRAM, makeServer } from './support/mcp-server.mjs';
+import { STATELESS_PROGRAM, statelessHandler } from './support/mcp-stateless.mjs';
 import * as kit from './support/project.mjs';
 import { deadAddress, serve } from './support/server.mjs';
 
@@ -17,16 +18,22 @@ const guarded = (handler) => (request, response) =>
     ? handler(request, response)
     : response.writeHead(401).end();
 
+/** Like many real servers, it redirects `/mcp` to `/mcp/`. */
+const withSlash = (handler) => (request, response) =>
+  request.url === '/mcp'
+    ? response.writeHead(307, { location: '/mcp/' }).end()
+    : handler(request, response);
+
 const TRANSPORTS = {
   stdio: async () => STDIO,
-  async http(t) {
+  async http(t, server = makeServer()) {
     const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID });
-    await makeServer().connect(transport);
+    await server.connect(transport);
     const url = await serve(
       t,
-      guarded((request, response) => transport.handleRequest(request, response)),
+      withSlash(guarded((request, response) => transport.handleRequest(request, response))),
     );
-    return { type: 'http', url, headers };
+    return { type: 'http', url: `${url}/mcp`, headers };
   },
   async sse(t) {
     let transport;
@@ -35,7 +42,7 @@ const TRANSPORTS = {
       transport = new SSEServerTransport('/messages', response);
       return makeServer().connect(transport);
     };
-    return { type: 'sse', url: await serve(t, guarded(handler)), headers };
+    return { type: 'sse', url: `${await serve(t, withSlash(guarded(handler)))}/mcp`, headers };
   },
 };
 
@@ -58,6 +65,43 @@ for (const [name, start] of Object.entries(TRANSPORTS)) {
     assert.equal(scene.offered().filter((tool) => tool.startsWith('mcp__')).length, 5);
   });
 }
+
+test('a redirect to another origin is not followed, and is named', async (t) => {
+  let reached = 0;
+  const location = await serve(t, (_, response) => ((reached += 1), response.end()));
+  const url = await serve(t, (_, response) => response.writeHead(307, { location }).end());
+  const mcpServers = { a: { type: 'http', url, headers }, b: { type: 'sse', url, headers } };
+  const scene = await callTools(t, [edit()], { mcpServers });
+  const named = scene.of('agent:error').map((it) => it.message.includes(`to ${location}/ is not`));
+  assert.deepEqual([reached, named], [0, [true, true]]);
+});
+
+test('a server that has no `initialize` is used too', async (t) => {
+  const mcpServers = {
+    a: { command: process.execPath, args: [STATELESS_PROGRAM] },
+    b: { type: 'http', url: await serve(t, statelessHandler) },
+  };
+  const calls = [use('mcp__a__stock', { item: 'tea' }), use('mcp__b__stock', { item: 'jam' })];
+  const scene = await callTools(t, calls, { mcpServers, allowedTools: ['mcp__a', 'mcp__b'] });
+  assert.deepEqual(scene.of('agent:error'), []);
+  assert.deepEqual(
+    scene.results().map((it) => it.text),
+    ['3 × tea', '3 × jam'],
+  );
+});
+
+test('an error that holds a picture is sent as text', async (t) => {
+  const server = makeServer();
+  const picture = { type: 'image', mimeType: 'image/gif', data: PICTURE.toString('base64') };
+  server.registerTool('snap', {}, () => ({ content: [picture], isError: true }));
+  const config = {
+    mcpServers: { shop: await TRANSPORTS.http(t, server) },
+    allowedTools: ['mcp__shop'],
+  };
+  const scene = await callTools(t, [use('mcp__shop__snap', {})], config);
+  assert.deepEqual([scene.api.refusals, failures(scene)], [[], [true]]);
+  assert.match(scene.results()[0].text, /an error can only hold text/);
+});
 
 test("a child gets its `env` but no key or token, writes to `stderr`, and doesn't outlive the fix", async (t) => {
   kit.setEnv(t, { ANTHROPIC_API_KEY: API_KEY, GITHUB_TOKEN: 'ghp_0123456789' });

@@ -30,8 +30,8 @@ const png = (height) =>
   Buffer.from(`89504e470d0a1a0a0000000d49484452000000010000${hex(height)}`, 'hex');
 const jpeg = (width) => Buffer.from(`ffd8ffe000040000ffc0000b080001${hex(width)}01011100`, 'hex');
 
-async function start(t, replies) {
-  const fake = await fakeAnthropic(t, replies);
+async function start(t, replies, options) {
+  const fake = await fakeAnthropic(t, replies, options);
   const client = new Anthropic({
     apiKey: API_KEY,
     authToken: null,
@@ -147,6 +147,20 @@ test('a wrong key, path, model or version is refused, recorded, and takes no rep
   assert.deepEqual([fake.requests.length, fake.refusals.length], [7, 6]);
 });
 
+test('it can be a gateway, need a workspace or lack vision, and it limits a request', async (t) => {
+  const options = { bearer: 'token', workspace: 'wrkspc_1', hasVision: false };
+  const { post } = await start(t, [[say('Hello')]], options);
+  const signed = { ...HEADERS, authorization: 'Bearer token' };
+  const within = (id) => ({ ...signed, 'anthropic-workspace-id': id });
+  assert.equal(await post({}), 401);
+  assert.equal(await post({}, signed), 400);
+  assert.equal(await post({}, within('wrkspc_2')), 404);
+  assert.equal(await post(saying(image('png', png(1))), within('wrkspc_1')), 500);
+  assert.equal(await post(saying(say('a'.repeat(32e6))), within('wrkspc_1')), 413);
+  assert.equal(await post({}, within('wrkspc_1'), '/v1/messages/count_tokens'), 200);
+  assert.equal(await post({}, within('wrkspc_1')), 200);
+});
+
 const CALL = use('Read', {});
 const REFUSED = {
   'temperature on a new model': [{ temperature: 0 }, /temperature is not/],
@@ -175,6 +189,17 @@ const REFUSED = {
   'a heavy image': [saying(image('png', Buffer.concat([png(1)], 8 << 20))), /10 MB/],
   'a tall PNG': [saying(image('png', png(8001))), /8000/],
   'a wide JPEG': [saying(image('jpeg', jpeg(8001))), /8000/],
+  'a large picture among 21': [saying(...Array(21).fill(image('png', png(2001)))), /2000/],
+  'a picture in an error': [
+    {
+      messages: [
+        HELLO,
+        assistant(CALL),
+        user({ ...result(CALL), is_error: true, content: [image('png', png(1))] }),
+      ],
+    },
+    /must be type `text`/,
+  ],
   'a dot in the name of a tool': [{ tools: [tool('a.b')] }, /not valid/],
   'two tools of one name': [{ tools: [tool('a'), tool('a')] }, /unique/],
   'oneOf at the top': [{ tools: [tool('a', { oneOf: [] })] }, /oneOf/],
@@ -194,6 +219,8 @@ test('it accepts what is just inside the limits', async (t) => {
   await accepts({ output_config: { effort: 'low' } });
   await accepts(saying(...Array(4).fill(marked(say('a')))));
   await accepts(saying(image('png', png(8000)), image('jpeg', jpeg(8000))));
+  await accepts(saying(...Array(20).fill(image('png', png(2001)))));
+  await accepts(saying(...Array(21).fill(image('png', png(2000)))));
   await accepts({ tools: [tool('a', { properties: { nullable: { anyOf: [] } } })] });
 });
 

@@ -15,6 +15,12 @@ export const ERROR = {
   message: "page.click: Timeout 30000ms exceeded.\nCall log:\n  - waiting for locator('#pay-btn')",
 };
 
+/** A GIF of one pixel. */
+export const PICTURE = Buffer.from(
+  'R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7',
+  'base64',
+);
+
 export const edit = (old_string = '#pay-btn', new_string = '#pay', file_path = 'checkout.mjs') =>
   use('Edit', { file_path, old_string, new_string });
 export const done = () => [say('Done.')];
@@ -40,8 +46,9 @@ export function toolResults(api) {
     .map(({ content, is_error }) => ({ text: textOf(content), failed: is_error, content }));
 }
 
-export async function agentScene(t, replies, { files, ...config } = {}) {
-  const api = await fakeAnthropic(t, replies);
+/** `server` has the options of the stand-in. */
+export async function agentScene(t, replies, { files, server, ...config } = {}) {
+  const api = await fakeAnthropic(t, replies, server);
   const folder = tempFolder(t);
   const dir = path.join(folder, 'project');
   writeFiles(dir, { 'checkout.mjs': SCRIPT, ...files });

@@ -18,11 +18,16 @@ const OLDER = { thinking: ['adaptive', 'enabled', 'disabled'], isOlder: true };
 const MODELS = new Map([
   ['sonnet-5-6', { ...ADAPTIVE, isAppendOnly: true }],
   ['opus-5-6', { ...ADAPTIVE, isAppendOnly: true }],
-  ...['sonnet-5-5', 'opus-5-5', 'fable-5-2'].map((name) => [name, ADAPTIVE]),
+  ...['sonnet-5-5', 'opus-5-5', 'fable-5-2', 'fable-5-1', 'fable-5'].map((name) => [
+    name,
+    ADAPTIVE,
+  ]),
+  ...['mythos-5-1', 'mythos-5'].map((name) => [name, ADAPTIVE]),
   ...['haiku-5-5', 'sonnet-5', 'opus-5', 'opus-4-8', 'opus-4-7'].map((name) => [name, OPTIONAL]),
   ['opus-4-6', OLDER],
   ['sonnet-4-6', OLDER],
   ['haiku-4-5', { ...OLDER, thinking: ['enabled', 'disabled'] }],
+  ['opus-4-5', { ...OLDER, thinking: ['enabled', 'disabled'] }],
   ['future-9', { takesAnything: true }],
 ]);
 const FIELDS = `model messages max_tokens system stream tools tool_choice thinking temperature top_p
@@ -139,7 +144,7 @@ function jpegSides(bytes) {
   return undefined;
 }
 
-function checkImage({ media_type: type, data }) {
+function checkImage({ media_type: type, data }, count) {
   const signature = IMAGE_SIGNATURES.get(type);
   demand(signature, `image: the media_type ${type} is not supported`);
   demand(data.length <= 10 * 2 ** 20, 'image: exceeds 10 MB');
@@ -151,19 +156,34 @@ function checkImage({ media_type: type, data }) {
     sides = bytes.length >= 24 && [16, 20].map((at) => bytes.readUInt32BE(at));
   demand(sides, 'image: could not be processed');
   demand(Math.max(...sides) <= 8000, 'image: a side exceeds 8000 pixels');
+  demand(
+    count <= 20 || Math.max(...sides) <= 2000,
+    'image: a side exceeds 2000 pixels in a many-image request',
+  );
 }
 
-function checkBlocks(body, issued) {
+function allBlocks(body) {
   const contents = [body.system || [], ...body.messages.map((message) => message.content)];
-  const blocks = contents.flatMap((content) => blocksOf(content)).flatMap(withNested);
+  return contents.flatMap((content) => blocksOf(content)).flatMap(withNested);
+}
+
+export const picturesIn = (body) => allBlocks(body).filter((block) => block.type === 'image');
+
+function checkBlocks(body, issued) {
+  const blocks = allBlocks(body);
+  const pictures = picturesIn(body);
+  for (const { source } of pictures) checkImage(source, pictures.length);
   const thoughts = issued.flatMap((reply) => reply.content).filter(isThought);
   for (const block of blocks) {
     if (block.type === 'text') demand(block.text?.trim(), 'text blocks must be non-empty');
-    if (block.type === 'image') checkImage(block.source);
     if (block.type === 'tool_use')
       demand(isObject(block.input), 'tool_use: input must be an object');
     if (block.type === 'tool_result' && block.is_error) {
       demand(block.content?.length > 0, 'tool_result: an error must have non-empty content');
+      demand(
+        blocksOf(block.content).every((it) => it.type === 'text'),
+        'tool_result: all content must be type `text` if `is_error` is true',
+      );
     }
     if (isThought(block)) {
       demand(!block.cache_control, 'cache_control cannot be set on a thinking block');

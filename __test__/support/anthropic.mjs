@@ -4,10 +4,14 @@ import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { text as readText } from 'node:stream/consumers';
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { Refusal, checkBody, demand, modelNamed } from './anthropic-rules.mjs';
+import { Refusal, checkBody, demand, modelNamed, picturesIn } from './anthropic-rules.mjs';
 import { serve } from './server.mjs';
 
 export const API_KEY = 'sk-ant-test-0123456789abcdef';
+
+const LARGEST_REQUEST = 32_000_000;
+// What llama.cpp answers for a model without vision.
+const NO_VISION = 'image input is not supported - hint: you may need to provide the mmproj';
 
 const unique = (prefix) => `${prefix}_${randomBytes(12).toString('hex')}`;
 export const say = (text) => ({ type: 'text', text });
@@ -19,6 +23,7 @@ const ERROR_TYPES = {
   401: 'authentication_error',
   403: 'permission_error',
   404: 'not_found_error',
+  413: 'request_too_large',
   429: 'rate_limit_error',
   529: 'overloaded_error',
 };
@@ -123,14 +128,26 @@ function sendError(response, { status, type, message, headers }) {
   );
 }
 
-function checkEnvelope({ method, url, headers }) {
-  const route = `${method} ${url.split('?')[0]}`;
-  if (route !== 'POST /v1/messages')
-    throw new Refusal(404, ERROR_TYPES[404], `Not found: ${route}`);
+const refusal = (status, message) => new Refusal(status, ERROR_TYPES[status], message);
+
+function checkSignIn(given, { bearer, headers = {}, workspace }) {
+  const token = /^Bearer (.+)/.exec(given.authorization)?.[1];
+  if (bearer && token !== bearer) throw refusal(401, 'invalid bearer token');
   // The official SDK sends the key as a bearer token.
-  const key = headers['x-api-key'] ?? /^Bearer (.+)/.exec(headers.authorization)?.[1];
-  if (key !== API_KEY) throw new Refusal(401, ERROR_TYPES[401], 'invalid x-api-key');
-  demand(headers['anthropic-version'], 'anthropic-version: header is required');
+  if (!bearer && (given['x-api-key'] ?? token) !== API_KEY) throw refusal(401, 'invalid x-api-key');
+  for (const [name, value] of Object.entries(headers)) {
+    if (given[name] !== value) throw refusal(403, `invalid ${name}`);
+  }
+  const id = given['anthropic-workspace-id'];
+  demand(id !== '', 'anthropic-workspace-id header must be a valid workspace ID');
+  demand(!workspace || id, 'anthropic-workspace-id is required with an identity-linked API key');
+  if (workspace && id !== workspace) throw refusal(404, 'Workspace not found');
+}
+
+function sendAbout(response, model, answer) {
+  if (!modelNamed(model)) throw refusal(404, `model: ${model}`);
+  response.writeHead(200, { 'content-type': 'application/json' });
+  response.end(JSON.stringify(answer));
 }
 
 function parse(text) {
@@ -152,9 +169,16 @@ function parse(text) {
  * - a function of the request's body that gives one of those
  *
  * `faults` collects what is wrong with the script: a reply too few, or a function that threw.
- * `lenient` leaves the body unchecked, for a client that uses betas which the rules do not know.
+ *
+ * `options` make it another kind of server:
+ *
+ * - `lenient` leaves the body unchecked, for a client that uses betas which the rules do not know
+ * - `bearer` is the token that a gateway takes in place of the key, and `headers` are those it needs
+ * - `workspace` is the id that a key for several workspaces must be sent with
+ * - `listsModels: false` has no `/v1/models`, and `hasVision: false` takes no pictures
  */
-export function anthropicHandler(replies, { lenient = false } = {}) {
+export function anthropicHandler(replies, options = {}) {
+  const { lenient = false, listsModels = true, hasVision = true } = options;
   const [requests, refusals, faults, issued] = [[], [], [], []];
 
   async function nextReply(body) {
@@ -183,20 +207,25 @@ export function anthropicHandler(replies, { lenient = false } = {}) {
   }
 
   async function handle(request, response) {
-    const body = await readText(request).then(parse, () => undefined);
+    const text = await readText(request).catch(() => '');
+    const body = parse(text);
     requests.push({ headers: request.headers, body });
     try {
-      const [, model] = /^GET \/v1\/models\/(.+)/.exec(`${request.method} ${request.url}`) ?? [];
-      if (model) {
-        const status = request.headers['x-api-key'] === API_KEY ? 404 : 401;
-        if (status === 401 || !modelNamed(model)) throw Object.assign(new Error(model), { status });
-        response.writeHead(200, { 'content-type': 'application/json' });
-        response.end(JSON.stringify({ type: 'model', id: model }));
+      const route = `${request.method} ${request.url.split('?')[0]}`;
+      const id = listsModels && /^GET \/v1\/models\/(.+)/.exec(route)?.[1];
+      const counts = route === 'POST /v1/messages/count_tokens';
+      if (!id && !counts && route !== 'POST /v1/messages')
+        throw refusal(404, `Not found: ${route}`);
+      checkSignIn(request.headers, options);
+      demand(request.headers['anthropic-version'], 'anthropic-version: header is required');
+      if (Buffer.byteLength(text) > LARGEST_REQUEST) throw refusal(413, 'The request is too large');
+      if (id || counts) {
+        sendAbout(response, id || body.model, id ? { type: 'model', id } : { input_tokens: 8 });
         return;
       }
-      checkEnvelope(request);
       demand(body, 'The request body is not valid JSON');
       if (!lenient) checkBody(body, request.headers['anthropic-version'], issued);
+      if (!hasVision && picturesIn(body).length > 0) throw refusal(500, NO_VISION);
       const reply = await nextReply(body);
       if (reply.status) sendError(response, reply);
       else await stream(response, issue(body, reply), reply);
@@ -227,8 +256,8 @@ function afterEverything(t, check) {
 }
 
 /** Serves `replies` until the test ends, and fails the test unless exactly those were asked for. */
-export async function fakeAnthropic(t, replies) {
-  const { handle, requests, refusals, faults } = anthropicHandler(replies);
+export async function fakeAnthropic(t, replies, options) {
+  const { handle, requests, refusals, faults } = anthropicHandler(replies, options);
   const url = await serve(t, handle);
   afterEverything(t, () => {
     if (faults.length > 0) throw faults[0];
