@@ -51,6 +51,7 @@ pub struct Results {
     redactor: Redactor,
     handover: Handover,
     has_agent: bool,
+    agent_needs: &'static str,
     is_quiet: bool,
     is_json: bool,
     html_file: Option<PathBuf>,
@@ -74,7 +75,11 @@ impl Results {
             shell: context.shell.clone(),
             redactor: config.redactor.clone(),
             handover: config.handover.clone(),
-            has_agent: config.ai.api_key.is_some() && !config.no_agent,
+            has_agent: config.ai.sign_in.obstacle.is_none() && !config.no_agent,
+            agent_needs: match config.ai.sign_in.obstacle {
+                None | Some(crate::config::Obstacle::NoKey) => "ANTHROPIC_API_KEY",
+                Some(_) => "see fixwright doctor",
+            },
             is_quiet: config.verbosity == VerbosityLevel::Quiet,
             is_json: common.json,
             html_file,
@@ -230,7 +235,7 @@ impl Results {
             }
             (Verdict::NoSafeFix, ..) if self.has_agent => "Repair it by hand".into(),
             (Verdict::NoSafeFix, ..) => {
-                "Repair it by hand, or let the agent try (ANTHROPIC_API_KEY)".into()
+                format!("Repair it by hand, or let the agent try ({})", self.agent_needs)
             }
             (Verdict::Environment, ..) => "Remove the cause above, and run again".into(),
         }

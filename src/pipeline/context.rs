@@ -23,7 +23,7 @@ pub const GRACE: Duration = Duration::from_secs(3);
 
 pub struct FixingLoop {
     config: Config,
-    /// It is `None` without an API key.
+    /// It is `None` under `--no-agent`, and while its sign-in has an obstacle.
     pub(super) agent: Option<Arc<Agent>>,
     /// One permit is held while a case is worked on.
     pub turns: Semaphore,
@@ -44,7 +44,7 @@ pub struct LoopContext {
 
 impl FixingLoop {
     pub fn new(config: Config) -> Self {
-        let has_agent = config.ai.api_key.is_some() && !config.no_agent;
+        let has_agent = config.ai.sign_in.obstacle.is_none() && !config.no_agent;
         Self {
             agent: has_agent
                 .then(|| Arc::new(Agent::new(config.ai.clone(), config.credentials.clone()))),

@@ -3,7 +3,7 @@
 use super::{comparison, fix::what_changed};
 use crate::{
     baseline::Unreadable,
-    config::Config,
+    config::{Config, Obstacle},
     delivery,
     evidence::{Evidence, Failure},
     guard::Violation,
@@ -284,6 +284,9 @@ pub fn unreadable_baseline(unreadable: &Unreadable) -> String {
 }
 
 pub fn healer_worked_alone(config: &Config) -> String {
-    let why = if config.no_agent { "`--no-agent` is set" } else { "There is no API key" };
-    format!("{why}, so the healer worked alone.")
+    match config.ai.sign_in.obstacle.filter(|_| !config.no_agent) {
+        None => "`--no-agent` is set, so the healer worked alone.".to_owned(),
+        Some(it @ Obstacle::NoKey) => format!("{}, so the healer worked alone.", it.cause()),
+        Some(it) => format!("{}, so the healer worked alone. {}", it.cause(), it.remedy()),
+    }
 }
