@@ -1,16 +1,20 @@
 //! The text of a commit and its pull request: what a reviewer needs in order to trust the fix, or to
 //! reject it.
 
+mod commit;
+
+pub use commit::{commit_message, title};
+
 use super::{
     Fix, explanation,
-    markdown::{self, inert},
+    markdown::{self, plain, without_commands},
 };
 use crate::{
     change::unified,
     delivery::{Marker, failure_list},
     details::RunRecord,
     repair::{Author, locator::LocatorFix},
-    text::{collapse, count, head},
+    text::head,
     types::{Assurance, FailureCase, Repairer},
 };
 
@@ -37,47 +41,23 @@ pub struct Story<'a> {
 
 impl Story<'_> {
     fn code(&self, text: &str) -> String {
-        markdown::code(&head(&(self.hide)(text), 300))
+        without_commands(&markdown::code(&head(&hidden(text, self.hide), 300)))
     }
 
     fn prose(&self, text: &str) -> String {
-        markdown::prose(&head(&(self.hide)(text), 1000))
+        markdown::prose(&head(&hidden(text, self.hide), 1000))
     }
 
     fn block(&self, language: &str, text: &str, room: usize) -> String {
-        markdown::block(language, &head(&(self.hide)(text), room))
+        markdown::block(language, &head(&without_commands(&hidden(text, self.hide)), room))
     }
 }
 
-/// `hide` is the redactor.
-pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
-    let what = match fix.locator_fixes().count() {
-        _ if fix.repairer() == Repairer::Agent => String::new(),
-        1 => "a locator in ".to_owned(),
-        several => format!("{} in ", count(several, "locator")),
-    };
-    let name = Some(collapse(&case.script.name)).filter(|name| !name.is_empty());
-    let name = name.unwrap_or_else(|| script.to_owned());
-    let scope = if case.script.test.is_some() { "tests" } else { "stepwright" };
-    let caveat = if fix.is_draft() { " (unverified)" } else { "" };
-    format!("fix({scope}): repair {what}{}{caveat}", inert(&head(&hide(&name), 80)))
-}
-
-pub fn commit_message(
-    fix: &Fix,
-    case: &FailureCase,
-    script: &str,
-    hide: &dyn Fn(&str) -> String,
-) -> String {
-    let edits = fix.locator_fixes().map(|it| {
-        format!("{}:{}\n  was {}\n  now {}\n", it.path, it.line, it.old_locator, it.new_locator)
-    });
-    let explanations = fix
-        .agent_explanations()
-        .filter(|it| !it.is_empty())
-        .map(|it| format!("{}\n", collapse(it)));
-    let edits = inert(&hide(&edits.chain(explanations).collect::<String>()));
-    format!("{}\n\n{edits}\nFixes: {}\n", title(fix, case, script, hide), case.id)
+/// `text` without secrets and escape codes. Taking a code out may join the halves of a secret.
+fn hidden(text: &str, hide: &dyn Fn(&str) -> String) -> String {
+    let redacted = hide(text);
+    let stripped = plain(&redacted);
+    if stripped == redacted { redacted } else { hide(&stripped) }
 }
 
 pub fn body(story: &Story) -> String {
@@ -140,7 +120,9 @@ pub fn body(story: &Story) -> String {
 
 /// An item of the list of failures. It leaves the id out, so a failure that returns is listed once.
 pub fn failure_line(case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
-    let code = |text: &str| markdown::code(&head(&hide(text), 200).replace("<!--", "< !--"));
+    let code = |text: &str| {
+        without_commands(&markdown::code(&head(&hidden(text, hide), 200).replace("<!--", "< !--")))
+    };
     if case.title() == script {
         format!("- {}", code(script))
     } else {

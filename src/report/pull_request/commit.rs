@@ -1,0 +1,126 @@
+//! The message of a fix's commit, whose subject is also the title of its pull request. It keeps to
+//! the rules of commitlint's `config-conventional`. Lengths are in bytes, which are never fewer than
+//! the characters that commitlint counts.
+
+use super::hidden;
+use crate::{
+    report::{
+        Fix,
+        markdown::{inert, without_references},
+    },
+    text::{collapse, count, head},
+    types::{FailureCase, Repairer},
+};
+
+const LONGEST_LINE: usize = 100;
+/// A squash merge adds the number of the pull request.
+const LONGEST_SUBJECT: usize = 90;
+const LONGEST_EXPLANATION: usize = 2000;
+
+/// `hide` is the redactor.
+pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
+    let what = match fix.locator_fixes().count() {
+        _ if fix.repairer() == Repairer::Agent => String::new(),
+        1 => "a locator in ".to_owned(),
+        several => format!("{} in ", count(several, "locator")),
+    };
+    let mut name = name_in_subject(&hidden(&case.script.name, hide));
+    if name.is_empty() {
+        name = name_in_subject(&hidden(script, hide));
+    }
+    let scope = if case.script.test.is_some() { "tests" } else { "stepwright" };
+    let caveat = if fix.is_draft() { " (unverified)" } else { "" };
+    subject(&format!("fix({scope}): repair {what}"), &name, caveat)
+}
+
+pub fn commit_message(
+    fix: &Fix,
+    case: &FailureCase,
+    script: &str,
+    hide: &dyn Fn(&str) -> String,
+) -> String {
+    let mut paragraphs = vec![title(fix, case, script, hide)];
+    for edit in fix.locator_fixes() {
+        let lines = [
+            wrapped("", &hidden(&format!("{}:{}", edit.path, edit.line), hide)),
+            wrapped("  ", &hidden(&format!("was {}", edit.old_locator), hide)),
+            wrapped("  ", &hidden(&format!("now {}", edit.new_locator), hide)),
+        ];
+        paragraphs.push(lines.join("\n"));
+    }
+    // To git, an indented line is neither a trailer nor a comment.
+    for explanation in fix.agent_explanations().filter(|it| !it.is_empty()) {
+        let words = wrapped("  ", &head(&hidden(explanation, hide), LONGEST_EXPLANATION));
+        paragraphs.push(format!("In the agent's words:\n{words}"));
+    }
+    paragraphs.push(format!("Fixes: {}\n", without_references(&case.id)));
+    paragraphs.join("\n\n")
+}
+
+/// A subject may not end in a full stop. Parsers take its last `):` or `)!:` for the end of the scope.
+fn name_in_subject(name: &str) -> String {
+    inert(collapse(name).trim_end_matches(['.', ' ']))
+        .replace("):", ")\u{200b}:")
+        .replace(")!:", ")\u{200b}!:")
+}
+
+/// Only `name` is cut to fit.
+fn subject(lead: &str, name: &str, caveat: &str) -> String {
+    let room = LONGEST_SUBJECT.saturating_sub(lead.len() + '…'.len_utf8() + caveat.len());
+    format!("{lead}{}{caveat}", head(name, room))
+}
+
+/// Outside text as inert lines that fit. A word that is longer than a line is split.
+fn wrapped(indent: &str, text: &str) -> String {
+    let room = LONGEST_LINE - indent.len();
+    let text = inert(&collapse(text));
+    let (mut lines, mut rest) = (Vec::new(), text.as_str());
+    while rest.len() > room {
+        let most = rest.floor_char_boundary(room);
+        let (line, after) = rest.split_at(rest[..most].rfind(' ').unwrap_or(most));
+        lines.push(format!("{indent}{line}"));
+        rest = after.trim_start();
+    }
+    lines.push(format!("{indent}{rest}"));
+    lines.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_title_is_cut_to_fit_the_subject() {
+        let lead = "fix(tests): repair a locator in ";
+        let name =
+            "A member who is signed in can book a free plot from the allotments overview page";
+        assert_eq!(
+            subject(lead, name, ""),
+            "fix(tests): repair a locator in A member who is signed in can book a free plot from…"
+        );
+        for name in [name.to_owned(), "x".repeat(300), "予約🌱".repeat(40)] {
+            let subject = subject(lead, &name, " (unverified)");
+            assert!(subject.len() <= LONGEST_SUBJECT, "{subject}");
+            assert!(subject.ends_with("… (unverified)"), "{subject}");
+        }
+    }
+
+    #[test]
+    fn a_title_neither_ends_the_subject_with_a_stop_nor_moves_its_scope() {
+        assert_eq!(name_in_subject("It pays. . "), "It pays");
+        assert_eq!(name_in_subject("..."), "");
+        assert_eq!(name_in_subject("Cart (guest): Pays"), "Cart (guest)\u{200b}: Pays");
+        assert_eq!(name_in_subject("Cart (guest)!: pays"), "Cart (guest)\u{200b}!: pays");
+    }
+
+    #[test]
+    fn lines_of_the_body_fit_and_lose_nothing() {
+        let without_gaps = |text: &str| text.split_whitespace().collect::<String>();
+        for text in ["many words ".repeat(40), "x".repeat(250), "予約🌱".repeat(40)] {
+            let lines = wrapped("  ", &text);
+            assert!(lines.lines().all(|it| it.len() <= LONGEST_LINE && it.starts_with("  ")));
+            assert_eq!(without_gaps(&lines), without_gaps(&text));
+        }
+        assert_eq!(wrapped("  ", "Done.\n\nSee [no ci]"), "  Done. See [\u{200b}no ci]");
+    }
+}
