@@ -3,8 +3,11 @@
 
 mod base;
 mod cli;
+mod refusal;
 mod remote;
 mod repository;
+#[cfg(test)]
+mod shallow_tests;
 
 pub use base::FALLBACK_AUTHOR;
 pub use cli::Git;

@@ -1,13 +1,20 @@
 //! `origin`: fetching, pushing, and telling whether an address means this repository.
 
+use std::time::Duration;
+
 use base64::{Engine, engine::general_purpose::STANDARD};
 use url::Url;
 
-use super::{Git, Repository};
+use super::{Git, Repository, refusal};
 use crate::{
     config::GitHub,
-    error::{Error, Result},
+    error::{Code, Error, Result},
 };
+
+/// The pauses before each further try, after a server's error.
+const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(2)];
+/// How many commits a fix's branch is taken to be ahead of a shallow clone, at most.
+const MOST_COMMITS_AHEAD: usize = 20;
 
 impl Repository {
     pub async fn origin(&self) -> Result<Option<String>> {
@@ -35,22 +42,31 @@ impl Repository {
 
     /// The head of a branch on `origin`. The user's remote-tracking refs stay as they are.
     pub async fn fetch(&self, branch: &str, github: Option<&GitHub>) -> Result<String> {
-        self.fetch_named(&format!("refs/heads/{branch}"), github).await
+        self.fetch_named(&format!("refs/heads/{branch}"), None, github).await
     }
 
     /// Makes sure that a commit is here. A CI checkout may have only the merge commit above it.
     pub async fn fetch_commit(&self, commit: &str, github: Option<&GitHub>) -> Result<()> {
-        if self.git.ask(&["cat-file", "-e", &format!("{commit}^{{tree}}")]).await?.is_none() {
-            self.fetch_named(commit, github).await?;
+        if !self.has_commit(commit).await? {
+            let depth = self.is_shallow().await?.then_some("--depth=1");
+            self.fetch_named(commit, depth, github).await?;
         }
         Ok(())
     }
 
-    async fn fetch_named(&self, name: &str, github: Option<&GitHub>) -> Result<String> {
+    /// `depth` is an option of `git fetch`. Without one, a commit that does not stand on a shallow
+    /// clone's own brings its whole history along.
+    async fn fetch_named(
+        &self,
+        name: &str,
+        depth: Option<&str>,
+        github: Option<&GitHub>,
+    ) -> Result<String> {
         let landing = format!("refs/fixwright/fetched/{:016x}", fastrand::u64(..));
         let git = self.authorized(self.git.without_hooks(), github).await?;
         let refspec = format!("+{name}:{landing}");
-        let options = [
+        let mut arguments = vec![
+            "fetch",
             "--quiet",
             "--no-tags",
             "--no-prune",
@@ -59,7 +75,9 @@ impl Repository {
             "--no-recurse-submodules",
             "--refmap=",
         ];
-        let fetched = git.run(&[&["fetch"], &options[..], &["origin", &refspec]].concat()).await;
+        arguments.extend(depth);
+        arguments.extend(["origin", refspec.as_str()]);
+        let fetched = run_on_origin(&git, &arguments).await;
         let commit = self.resolve(&landing).await;
         self.delete_ref(&landing).await?;
         fetched?;
@@ -72,14 +90,43 @@ impl Repository {
         branch: &str,
         github: Option<&GitHub>,
     ) -> Result<Option<String>> {
-        let git = self.authorized(self.git.clone(), github).await?;
-        if git.run(&["ls-remote", "origin", &format!("refs/heads/{branch}")]).await?.is_empty() {
+        if self.listed_head(branch, github).await?.is_none() {
             return Ok(None);
         }
         self.fetch(branch, github).await.map(Some)
     }
 
-    /// Creates a branch on `origin`, and fails if it exists. `git` says where hooks run.
+    /// The same for the branch of a fix, of which a shallow clone gets only the last commits.
+    pub async fn remote_fix(
+        &self,
+        branch: &str,
+        github: Option<&GitHub>,
+    ) -> Result<Option<String>> {
+        if !self.is_shallow().await? {
+            return self.remote_branch(branch, github).await;
+        }
+        let Some(head) = self.listed_head(branch, github).await? else { return Ok(None) };
+        if self.has_commit(&head).await? {
+            return Ok(Some(head));
+        }
+        // A depth also cuts off history that is here, so it has to reach beyond that.
+        let here = self.git.run(&["rev-list", "--count", "--all"]).await?;
+        let here: usize = here.parse().map_err(Error::internal)?;
+        let depth = format!("--depth={}", here + MOST_COMMITS_AHEAD);
+        let name = format!("refs/heads/{branch}");
+        self.fetch_named(&name, Some(depth.as_str()), github).await.map(Some)
+    }
+
+    async fn listed_head(&self, branch: &str, github: Option<&GitHub>) -> Result<Option<String>> {
+        let git = self.authorized(self.git.clone(), github).await?;
+        let name = format!("refs/heads/{branch}");
+        let listed = run_on_origin(&git, &["ls-remote", "origin", &name]).await?;
+        let head = listed.lines().filter_map(|it| it.split_once('\t')).find(|it| it.1 == name);
+        Ok(head.map(|it| it.0.to_owned()))
+    }
+
+    /// Creates a branch on `origin`, and fails if it exists. `git` says where hooks run. A shallow
+    /// clone is deepened if `origin` lacks the commits before it.
     pub async fn push(
         &self,
         git: &Git,
@@ -99,7 +146,16 @@ impl Repository {
             "origin",
             &refspec,
         ];
-        git.run(&arguments).await.map(drop)
+        let refused = match run_on_origin(&git, &arguments).await {
+            Err(error) if refusal::needs_more_history(&error) => error,
+            pushed => return pushed.map(drop),
+        };
+        let base = self.git.run(&["rev-parse", &format!("{commit}^")]).await?;
+        match self.fetch_named(&base, Some("--unshallow"), github).await {
+            Ok(_) => run_on_origin(&git, &arguments).await.map(drop),
+            Err(error) if error.code == Code::Git => Err(refused),
+            Err(error) => Err(error),
+        }
     }
 
     /// Refuses a case that was saved in another repository.
@@ -123,6 +179,19 @@ impl Repository {
         );
         Err(Error::case("script.repository.url", problem))
     }
+}
+
+/// Runs a command that reaches `origin` and can be repeated.
+async fn run_on_origin(git: &Git, arguments: &[&str]) -> Result<String> {
+    let mut result = git.run(arguments).await;
+    for pause in PAUSES {
+        if !result.as_ref().is_err_and(refusal::is_server_error) {
+            break;
+        }
+        tokio::time::sleep(pause).await;
+        result = git.run(arguments).await;
+    }
+    result.map_err(refusal::with_remedy)
 }
 
 /// `owner/repo`. The host is left out, since ssh aliases and mirrors give one repository several.

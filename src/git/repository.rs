@@ -65,6 +65,14 @@ impl Repository {
         self.git.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", name]).await
     }
 
+    pub(super) async fn has_commit(&self, commit: &str) -> Result<bool> {
+        Ok(self.git.ask(&["cat-file", "-e", &format!("{commit}^{{tree}}")]).await?.is_some())
+    }
+
+    pub(super) async fn is_shallow(&self) -> Result<bool> {
+        Ok(self.git.run(&["rev-parse", "--is-shallow-repository"]).await? == "true")
+    }
+
     /// Creates a ref, and fails if it exists.
     pub async fn create_ref(&self, name: &str, commit: &str) -> Result<()> {
         self.git.uncancellable().run(&["update-ref", name, commit, ""]).await.map(drop)
