@@ -209,6 +209,12 @@ impl Results {
             }
             (Verdict::Repaired, ..) => "Review with git diff, and commit".into(),
             (Verdict::Duplicate, ..) => "Nothing: another fix covers it".into(),
+            (_, _, _, Some(file)) if !details.diff.is_empty() => {
+                format!(
+                    "Remove the cause above and run again, or: git apply {}",
+                    shell_words::quote(file)
+                )
+            }
             _ if details.has_uncommitted_changes && verdict != Verdict::AppDefect => {
                 "Commit it, or run again with --apply".into()
             }

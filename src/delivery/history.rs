@@ -21,15 +21,12 @@ fn fixes(pull_request: &PullRequest, cause: &str) -> bool {
 }
 
 impl History {
-    /// A fix that was closed along with another base says nothing of this one.
-    pub async fn fetch(client: &GitHub<'_>, base: &str) -> Result<Self> {
+    /// `digest` is the cause or the edit in question. A fix that was closed along with another base
+    /// says nothing of this one.
+    pub async fn fetch(client: &GitHub<'_>, base: &str, digest: Option<&str>) -> Result<Self> {
         let open = client.open_pull_requests().await?;
-        Ok(Self {
-            open,
-            refused: client
-                .refused_pull_requests(|it| it.base.name == base && marker(it).is_some())
-                .await?,
-        })
+        let refused = client.refused_pull_requests(base, digest, |it| marker(it).is_some()).await?;
+        Ok(Self { open, refused })
     }
 
     pub fn open_for(&self, cause: &str, base: &str) -> Option<&PullRequest> {

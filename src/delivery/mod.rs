@@ -3,6 +3,7 @@
 mod commit;
 mod history;
 mod marker;
+pub mod patch;
 mod store;
 
 pub use commit::commit;
@@ -16,7 +17,7 @@ use crate::{
     error::{Code, Error, Result},
     git::{Git, Repository},
     github::{Cache, GitHub, PullRequest},
-    text::{count, digest},
+    text::{collapse, count, digest},
     types::{Assurance, FailureCase, FixAttempt, Location, ProposedFix, Repairer},
 };
 
@@ -49,7 +50,8 @@ pub fn fingerprint(case: &FailureCase) -> String {
 }
 
 impl PendingFix {
-    /// Whether it is the fix of this failure, and what it was validated on is still on the base.
+    /// Whether it is the fix of this failure, and what it was validated on is still on the base. A
+    /// commit from before signing was set up does not hold, since `origin` may refuse it for ever.
     pub async fn still_holds(
         &self,
         case: &FailureCase,
@@ -63,7 +65,19 @@ impl PendingFix {
         if !is_kept || self.failure != fingerprint(case) || self.base_branch != base_branch {
             return Ok(false);
         }
+        if self.lacks_signature(&repository.git).await? {
+            return Ok(false);
+        }
         self.is_same_in(&repository.git, [&format!("{}^", self.commit), base], Some(script)).await
+    }
+
+    async fn lacks_signature(&self, git: &Git) -> Result<bool> {
+        let signs = git.ask(&["config", "--type=bool", "commit.gpgsign"]).await?;
+        if signs.as_deref() != Some("true") {
+            return Ok(false);
+        }
+        let commit = git.run(&["cat-file", "commit", &self.commit]).await?;
+        Ok(!commit.lines().take_while(|it| !it.is_empty()).any(|it| it.starts_with("gpgsig")))
     }
 
     /// Whether two commits agree in the files that this changes, and in `also`.
@@ -102,12 +116,13 @@ pub async fn deliver(
     let github = config.github.as_ref();
     let client =
         github.filter(|_| config.git.push).map(|it| GitHub::connect(it, cache)).transpose()?;
+    let edit = Marker::read(&pending.body).map(|it| it.edit);
     let history = match &client {
-        Some(client) => History::fetch(client, &pending.base_branch).await?,
+        Some(client) => History::fetch(client, &pending.base_branch, edit.as_deref()).await?,
         None => History::default(),
     };
     let [mut local, mut remote] = tips(&pending.branch, repository, config).await?;
-    if let Some(Marker { edit, .. }) = Marker::read(&pending.body) {
+    if let Some(edit) = edit {
         let has_other_content = match &remote {
             Some(tip) => !pending.is_same_in(git, [tip, &pending.commit], None).await?,
             None => false,
@@ -213,7 +228,7 @@ async fn tips(
     config: &Config,
 ) -> Result<[Option<String>; 2]> {
     let remote = match config.git.push {
-        true => repository.remote_branch(branch, config.github.as_ref()).await?,
+        true => repository.remote_fix(branch, config.github.as_ref()).await?,
         false => None,
     };
     Ok([repository.resolve(&format!("refs/heads/{branch}")).await?, remote])
@@ -233,7 +248,9 @@ async fn is_for_another_base(
     let Some(tip) = tip else { return Ok(false) };
     let message =
         repository.git.run(&["log", "-1", "--no-show-signature", "--format=%B", tip]).await?;
-    let is_ours = message.contains(&format!("Fixes: {}", pending.attempt.failure_case_id));
+    // `collapse` drops the zero-width space that keeps an id such as GH-12 from closing an issue.
+    let trailer = format!("Fixes: {}", pending.attempt.failure_case_id);
+    let is_ours = message.lines().any(|line| collapse(line) == trailer);
     Ok((is_ours || pending.is_same_in(&repository.git, [tip, &pending.commit], None).await?)
         && !repository.is_ancestor(&format!("{tip}^"), &pending.commit).await?)
 }

@@ -1,11 +1,12 @@
 //! The few calls to GitHub's REST API that a pull request needs.
 
+mod refused;
 mod request;
 
 use std::{collections::BTreeMap, sync::Mutex, time::SystemTime};
 
 use octocrab::Octocrab;
-use reqwest::Method;
+use reqwest::{Method, redirect::Policy};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -16,9 +17,6 @@ use crate::{
     threads::lock,
 };
 
-/// Of the closed pull requests, the most recently changed 5,000 are looked at.
-const MAX_CLOSED_PAGES: usize = 50;
-
 /// Only the fields that we use, so that a change to any other cannot break delivery.
 #[derive(Debug, Clone, Deserialize)]
 pub struct PullRequest {
@@ -27,6 +25,7 @@ pub struct PullRequest {
     pub head: Branch,
     pub base: Branch,
     pub body: Option<String>,
+    state: Option<String>,
     merged_at: Option<String>,
     updated_at: Option<String>,
 }
@@ -37,6 +36,25 @@ pub struct Branch {
     pub name: String,
     /// `owner:branch`.
     label: Option<String>,
+    /// It is absent once a fork has been deleted.
+    repo: Option<Repository>,
+}
+
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+struct Repository {
+    full_name: Option<String>,
+}
+
+impl Branch {
+    fn owner(&self) -> Option<&str> {
+        Some(self.label.as_deref()?.split_once(':')?.0)
+    }
+}
+
+struct Listed {
+    /// Those from this repository's own branches.
+    own: Vec<PullRequest>,
+    is_complete: bool,
 }
 
 /// What one loop has learned of a repository, so that it need not ask again.
@@ -46,6 +64,8 @@ pub struct Cache(Mutex<Learned>);
 #[derive(Debug, Default)]
 struct Learned {
     refused: BTreeMap<u64, PullRequest>,
+    /// The bodies that a search has found, of pull requests that have not been read yet.
+    unread: BTreeMap<u64, String>,
     /// When the newest closed pull request was changed.
     closed_until: Option<String>,
     /// The end of a rate limit.
@@ -62,8 +82,9 @@ impl<'a> GitHub<'a> {
     pub fn connect(settings: &'a config::GitHub, cache: &'a Cache) -> Result<Self> {
         let failed =
             |cause: String| Error::new(Code::GitHub, format!("No client for GitHub: {cause}."));
+        // `send` follows redirects, since this client cannot send a body a second time.
         let http = http::client(&settings.network, |it| {
-            it.read_timeout(std::time::Duration::from_secs(60))
+            it.read_timeout(std::time::Duration::from_secs(60)).redirect(Policy::none())
         })
         .map_err(failed)?;
         let client = Octocrab::builder()
@@ -80,57 +101,41 @@ impl<'a> GitHub<'a> {
         Ok(answer.value["permissions"]["push"] == true)
     }
 
-    /// From this repository's own branches: anyone may open one from a fork, with any name and body.
+    /// Anyone may open a pull request from a fork, with any name and body. The head is compared with
+    /// the base, since a repository that has moved no longer has the configured owner.
+    fn is_own(&self, PullRequest { head, base, .. }: &PullRequest) -> bool {
+        if base.repo.is_some() {
+            return head.repo == base.repo;
+        }
+        let owner = base.owner().unwrap_or(self.settings.owner.as_str());
+        head.owner().is_none_or(|it| it.eq_ignore_ascii_case(owner))
+    }
+
     async fn list(
         &self,
         query: &str,
         most_pages: usize,
         is_enough: impl Fn(&PullRequest) -> bool,
-    ) -> Result<Vec<PullRequest>> {
-        let mut all = Vec::new();
+    ) -> Result<Listed> {
+        let mut own = Vec::new();
         for page in 1..=most_pages {
             let route = format!("/pulls?{query}&per_page=100&page={page}");
             let answer = self
                 .send::<Vec<PullRequest>>("list the pull requests", Method::GET, &route, None)
                 .await?;
             let is_last = !answer.has_next_page || answer.value.last().is_none_or(&is_enough);
-            all.extend(answer.value.into_iter().filter(|it| {
-                let owner = it.head.label.as_ref().and_then(|label| label.split_once(':'));
-                owner.is_none_or(|(owner, _)| owner.eq_ignore_ascii_case(&self.settings.owner))
-            }));
+            own.extend(answer.value.into_iter().filter(|it| self.is_own(it)));
             if is_last {
-                break;
+                return Ok(Listed { own, is_complete: true });
             }
         }
-        Ok(all)
+        Ok(Listed { own, is_complete: false })
     }
 
     pub async fn open_pull_requests(&self) -> Result<Vec<PullRequest>> {
-        let open = self.list("state=open", usize::MAX, |_| false).await?;
+        let open = self.list("state=open", usize::MAX, |_| false).await?.own;
         lock(&self.cache.0).refused.retain(|number, _| open.iter().all(|it| it.number != *number));
         Ok(open)
-    }
-
-    /// Those that were closed without a merge and that are `ours`. Only what has changed since the
-    /// last time is asked for.
-    pub async fn refused_pull_requests(
-        &self,
-        ours: impl Fn(&PullRequest) -> bool,
-    ) -> Result<Vec<PullRequest>> {
-        let known_until = lock(&self.cache.0).closed_until.clone();
-        let is_known = |it: &PullRequest| it.updated_at.is_some() && it.updated_at < known_until;
-        let closed = self
-            .list("state=closed&sort=updated&direction=desc", MAX_CLOSED_PAGES, is_known)
-            .await?;
-        let mut learned = lock(&self.cache.0);
-        for pull_request in closed {
-            learned.closed_until = learned.closed_until.take().max(pull_request.updated_at.clone());
-            learned.refused.remove(&pull_request.number);
-            if pull_request.merged_at.is_none() && ours(&pull_request) {
-                learned.refused.insert(pull_request.number, pull_request);
-            }
-        }
-        Ok(learned.refused.values().cloned().collect())
     }
 
     /// Some plans have no drafts. A pull request that only we wanted as one is then opened as usual.
@@ -145,17 +150,25 @@ impl<'a> GitHub<'a> {
         let create = async |draft: bool| {
             let request =
                 json!({ "title": title, "body": body, "head": head, "base": base, "draft": draft });
-            self.send("open the pull request", Method::POST, "/pulls", Some(request))
+            self.send::<PullRequest>("open the pull request", Method::POST, "/pulls", Some(request))
                 .await
                 .map(|it| it.value)
         };
-        match create(wants_draft || self.settings.draft).await {
+        let created = match create(wants_draft || self.settings.draft).await {
             Err(error)
                 if wants_draft
                     && !self.settings.draft
                     && error.message.contains("Draft pull requests are not supported") =>
             {
                 create(false).await
+            }
+            created => created,
+        };
+        match created {
+            // A try that GitHub answered with an error may have opened it all the same.
+            Err(error) if error.message.contains("A pull request already exists") => {
+                let open = self.open_pull_requests().await?;
+                open.into_iter().find(|it| it.head.name == head).ok_or(error)
             }
             created => created,
         }

@@ -1,7 +1,7 @@
 //! What becomes of a validated change: a commit and its delivery, or on the command line a diff, a
 //! patch or an edit to the working files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{
     Conclusion, LoopContext,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     change::{self, Change},
     config::Handover,
-    delivery::{self, PendingFix},
+    delivery::{self, PendingFix, patch},
     error::{Code, Error, IoContext, Result},
     event::Event,
     files,
@@ -82,13 +82,16 @@ async fn commit(
     {
         Ok(commit) => commit,
         Err(error) => {
-            let kept = keep_patch(validator, &state.current.changes)?;
-            validator.log.notes.push(kept);
+            keep_uncommitted(validator, &state.current.changes)?;
             if error.code == Code::Stopped {
                 return Err(error);
             }
             // This is not `environment`: each further try would run the test again, to the same end.
-            let reason = format!("The repair could not be committed. {error}");
+            let reason = format!(
+                "The fix is proved, but it could not be committed. {}. Apply its patch and commit \
+                 it yourself, or remove that cause and run again.",
+                error.message.trim_end().trim_end_matches('.')
+            );
             return Ok(Conclusion::Ended(Finding::new(Verdict::NoSafeFix, reason)));
         }
     };
@@ -101,6 +104,7 @@ async fn commit(
         match evaluate(validator, state, &candidate, None).await? {
             Outcome::Accepted(accepted) => drop(state.keep(validator, candidate, *accepted).await?),
             Outcome::Rejected(rejection) => {
+                keep_uncommitted(validator, &state.current.changes)?;
                 let reason = report::rejection(&candidate.author, &rejection);
                 return Ok(Conclusion::Ended(Finding::new(Verdict::NoSafeFix, reason)));
             }
@@ -207,10 +211,16 @@ async fn push(
         &context.shared.github_cache,
     );
     let delivered = context.unless_stopped(delivery).await.flatten().inspect_err(|_| {
+        // A hosted runner has no next run in the same checkout, so there is a patch as well.
         log.notes.push(format!(
-            "The validated commit waits at {waits_at}, and the next run delivers it."
+            "The validated commit waits at {waits_at}, for the next run in this checkout."
         ));
+        if let Err(error) = keep_patch(context, case, workspace, log) {
+            log.notes.push(error.message);
+        }
     })?;
+    let removed = files::remove(&patch_place(context, case, workspace));
+    log.notes.extend(removed.err().map(|error| error.message));
     if let Some(refusal) = delivered.refusal {
         (log.summary.changes, log.details.diff) = (None, String::new());
         log.summary.assurance = None;
@@ -308,21 +318,20 @@ fn without_commit(
     attempt: FixAttempt,
     state: &RepairState,
 ) -> Result<Finding> {
-    let (changes, home) = (&state.current.changes, &validator.workspace.repository.root);
-    let patch = change::unified(changes);
-    let reason = match &validator.context.config().handover {
+    let (context, workspace) = (validator.context, validator.workspace);
+    let (changes, home) = (&state.current.changes, &workspace.repository.root);
+    let reason = match &context.config().handover {
         Handover::WorkingFiles => {
             if let Err(error) = write_back(home, changes) {
-                let kept = keep_patch(validator, changes)?;
-                return Err(Error::new(error.code, format!("{error} {kept}")));
+                keep_uncommitted(validator, changes)?;
+                return Err(error);
             }
             let paths: Vec<_> = changes.iter().map(|it| it.path.as_str()).collect();
             format!("The fix is written to {}.", paths.join(", "))
         }
         Handover::Patch(folder) => {
-            let file = folder.join(format!("{}.patch", validator.case.id.replace('/', "-")));
-            files::create_ignored_folder(folder)?;
-            files::write_atomically(&file, patch.as_bytes())?;
+            let file = patch::file_in(folder, &validator.case.id);
+            patch::write(&file, &change::unified(changes))?;
             let file =
                 files::relative_to(home, &file).unwrap_or_else(|| file.display().to_string());
             validator.log.details.patch_file = Some(file.clone());
@@ -365,9 +374,26 @@ fn write_back(home: &Path, changes: &[Change]) -> Result<()> {
     })
 }
 
-/// Returns a sentence that says where.
-fn keep_patch(validator: &Validator<'_>, changes: &[Change]) -> Result<String> {
-    let patch = validator.workspace.state.case_file(&validator.case.id, "patch");
-    files::write_atomically(&patch, change::unified(changes).as_bytes())?;
-    Ok(format!("The validated change is kept in {}.", patch.display()))
+fn keep_uncommitted(validator: &mut Validator<'_>, changes: &[Change]) -> Result<()> {
+    validator.log.details.diff = change::unified(changes);
+    keep_patch(validator.context, validator.case, validator.workspace, validator.log)
+}
+
+/// Writes the diff in `log` to a file, and notes where.
+fn keep_patch(
+    context: &LoopContext,
+    case: &FailureCase,
+    workspace: &Workspace,
+    log: &mut CaseLog,
+) -> Result<()> {
+    let file = patch_place(context, case, workspace);
+    patch::write(&file, &log.details.diff)?;
+    log.notes.push(format!("The validated change is kept in {}.", file.display()));
+    let relative = files::relative_to(&workspace.repository.root, &file);
+    log.details.patch_file = Some(relative.unwrap_or_else(|| file.display().to_string()));
+    Ok(())
+}
+
+fn patch_place(context: &LoopContext, case: &FailureCase, workspace: &Workspace) -> PathBuf {
+    patch::place(&case.id, &context.config().work_dir, &workspace.state, &context.host.env)
 }

@@ -30,7 +30,7 @@ pub async fn try_all(
     let mut used = Vec::new();
     loop {
         validator.log.claims.take_cause(context, &workspace.state, &state.current.cause).await?;
-        state.on_github = history(validator).await?;
+        state.on_github = history(validator, &state.current.cause).await?;
         if validator.run_shortage().is_some() {
             return Ok(Vec::new());
         }
@@ -58,14 +58,16 @@ pub async fn try_all(
 }
 
 /// With GitHub down the repair goes on, and its delivery looks again.
-async fn history(validator: &Validator<'_>) -> Result<History> {
+async fn history(validator: &Validator<'_>, cause: &str) -> Result<History> {
     let config = validator.context.config();
     let (Some(settings), true) = (&config.github, config.git.push) else {
         return Ok(History::default());
     };
     let cache = &validator.context.shared.github_cache;
-    let fetch =
-        async { History::fetch(&GitHub::connect(settings, cache)?, &config.git.base_branch).await };
+    let fetch = async {
+        History::fetch(&GitHub::connect(settings, cache)?, &config.git.base_branch, Some(cause))
+            .await
+    };
     Ok(validator.context.unless_stopped(fetch).await?.unwrap_or_default())
 }
 
