@@ -1,5 +1,6 @@
 // Commit, push and pull request: each can fail, and each can be repeated.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
@@ -8,7 +9,7 @@ import { TOKEN, fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
 import { deadAddress } from './support/server.mjs';
 
-const { assertVerdict, failureCase, renamedId } = kit;
+const { assertVerdict, renamedId } = kit;
 const BRANCH = 'fix/stepwright-fc-1';
 const PENDING = 'refs/fixwright/pending/fc-1';
 
@@ -21,8 +22,14 @@ async function withGitHub(t) {
 
 test('a fix that cannot be delivered waits, and is delivered without another run', async (t) => {
   const { site, project, github, fix } = await withGitHub(t);
+  kit.setEnv(t, { CI: 'true' });
   github.outage = 'POST /pulls';
   const failed = await fix();
+  // A hosted runner's disk is thrown away, so the job gets a patch to upload.
+  const patch = path.join(project.dir, 'fixwright-patches/fc-1.patch');
+  assert(failed.reason.includes(`kept in ${patch}`), failed.reason);
+  project.git('apply', '--check', patch);
+  assert.equal(project.git('status', '--porcelain'), '');
   assertVerdict(failed, 'environment', /answered 503.*waits at refs\/fixwright\/pending\/fc-1/);
   assert.deepEqual([project.fixBranches(), project.refs('refs/fixwright')], [[], [PENDING]]);
   const commit = project.git('rev-parse', PENDING);
@@ -36,6 +43,7 @@ test('a fix that cannot be delivered waits, and is delivered without another run
   assert.deepEqual([delivered.runs, site.clicks.length, github.pulls.length], [0, 1, 1]);
   assert(delivered.successfulAttempt.startedAt instanceof Date);
   assert.equal(project.git('rev-parse', BRANCH), commit);
+  assert(!fs.existsSync(patch));
   assert.deepEqual(project.refs('refs/fixwright'), []);
   assert.deepEqual(fs.readdirSync(path.join(project.dir, '.fixwright/cases')), []);
 });
@@ -109,7 +117,9 @@ test("over HTTP, git sends the token as its one Authorization header, and it's s
   const { project, github, fix } = await withGitHub(t);
   project.git('remote', 'set-url', 'origin', `${github.url}/acme/shop.git`);
   project.git('config', `http.${github.url}/.extraheader`, 'Authorization: Basic b2xkOm9sZA==');
+  github.gitFaults = 1;
   const summary = await fix({ reviewers: ['outsider'] });
+  assert.doesNotMatch(summary.reason, /could not be fetched/);
   assertVerdict(summary, 'repaired', /pull\/1\. Could not request the reviewers/);
   assert.deepEqual([...new Set(github.gitAuthorizations.map((given) => given.length))], [1]);
   assert(!fs.readFileSync(path.join(project.dir, '.git/config'), 'utf8').includes(TOKEN));
@@ -137,7 +147,7 @@ test("a commit hook's refusal is shown, and the patch is kept", async (t) => {
   const { project } = await renamedId(t);
   kit.writeFiles(project.dir, { '.git/hooks/pre-commit': '#!/bin/sh\necho Lint says no\nexit 1' });
   const summary = await project.fix();
-  assertVerdict(summary, 'no_safe_fix', /could not be committed.*Lint says no/);
+  assertVerdict(summary, 'no_safe_fix', /proved.*could not be committed.*Lint says no\. Apply/);
   assert.deepEqual([project.fixBranches(), project.refs('refs/fixwright')], [[], []]);
   project.git('apply', /kept in (.*\.patch)/.exec(summary.reason)[1]);
   assert.match(project.git('diff'), /\+await page.click\('#pay-button'\)/);
@@ -150,20 +160,53 @@ test('what a commit hook changes is proved again', async (t) => {
     kit.writeFiles(project.dir, { '.git/hooks/pre-commit': text });
   };
   hook('throw new Error("Spoilt");');
-  assertVerdict(await project.fix(), 'no_safe_fix', /commit hook changed the repair.*Spoilt/);
+  const spoilt = await project.fix();
+  assertVerdict(spoilt, 'no_safe_fix', /commit hook changed the repair.*Spoilt/);
+  const patch = fs.readFileSync(/kept in (.*\.patch)/.exec(spoilt.reason)[1], 'utf8');
+  assert(patch.includes('#pay-button') && !patch.includes('Spoilt'), patch);
   hook('// formatted');
   const summary = await project.fix();
   assertVerdict(summary, 'repaired');
   assert.deepEqual([summary.runs, summary.changes.at(-1).fixedCode], [3, '// formatted']);
 });
 
-test('text from a page or a case stays text in the pull request', async (t) => {
-  const page = '<button id="pay-button">``` @acme/all closes #1</button>';
-  const { project } = await kit.scene(t, page, kit.PAY_STEP);
-  const github = await fakeGitHub(t, project.origin);
-  const script = { name: `@acme/all fixes #2\n${'x'.repeat(70000)}`, path: 'checkout.mjs' };
-  assertVerdict(await project.fix({ github: github.config }, failureCase({ script })), 'repaired');
-  const [{ title, body }] = github.pulls;
-  assert.doesNotMatch(title, /@acme|#2|\n/);
-  assert(body.includes(`\`\`\`\`html\n${page}\n\`\`\`\``), body);
+test('a rule that wants signed commits is named, and the fix is signed once git can', async (t) => {
+  const { project, github, fix } = await withGitHub(t);
+  github.requireSignatures();
+  assertVerdict(await fix(), 'environment', /requires signed commits.*commit\.gpgsign.*kept in/);
+
+  const key = path.join(project.folder, 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  project.git('config', 'gpg.format', 'ssh');
+  project.git('config', 'user.signingkey', key);
+  project.git('config', 'commit.gpgsign', 'true');
+  assertVerdict(await fix(), 'repaired');
+});
+
+test('a repository that has moved gets one pull request, though answers are lost', async (t) => {
+  const { github, fix } = await withGitHub(t);
+  github.owner = 'new-owner';
+  github.lostAnswers = ['GET /pulls', 'POST /pulls'];
+  assertVerdict(await fix({ labels: ['bot'] }), 'repaired', /pull\/1/);
+  assert.deepEqual([github.pulls.length, github.pulls[0].labels], [1, ['bot']]);
+  assertVerdict(await fix(), 'duplicate', /pull\/1/);
+});
+
+test('a fix that was closed long ago is found in a few requests, or by listing', async (t) => {
+  const { project, github, fix } = await withGitHub(t);
+  github.owner = 'new-owner';
+  assertVerdict(await fix(), 'repaired');
+  const [ours] = github.pulls;
+  // A fork's copy of the marker holds nothing up, so the reason must name the second.
+  github.addPull({ ...ours, number: 2, html_url: `${github.url}/pull/2`, state: 'closed' });
+  Object.assign(ours, { state: 'closed', owner: 'guest' });
+  for (let i = 0; i < 2000; i++) github.addPull({ head: `feature-${i}`, state: 'closed' });
+  project.git('branch', '-D', BRANCH);
+
+  github.requests = [];
+  assertVerdict(await fix(), 'no_safe_fix', /closed \S+pull\/2 without merging/);
+  assert(github.requests.length < 10, github.requests.join());
+
+  github.hasSearch = false;
+  assertVerdict(await fix(), 'no_safe_fix', /closed \S+pull\/2 without merging/);
 });

@@ -1,39 +1,111 @@
 // A strict stand-in for GitHub, over a real bare repository. It refuses what GitHub refuses.
 import { execFileSync, spawnSync } from 'node:child_process';
+import fs from 'node:fs';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { serve } from './server.mjs';
 
 export const TOKEN = 'ghp_testToken0123456789abcdefghijklmnop';
 const API = '/api/v3/repos/acme/shop';
+/** Where GitHub sends a request for a repository's former name. */
+const API_BY_ID = '/api/v3/repositories/7';
 const invalid = (error) => [422, { message: 'Validation Failed', errors: [error] }];
 
+/** What GitHub and the usual release tools act on in a commit message. */
+const COMMANDS = {
+  'skips the checks': /\[(skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true/im,
+  'closes an issue': /\b(close[sd]?|fix(e[sd])?|resolve[sd]?):? +([\w./-]*#|gh-)\d/i,
+  'credits an author': /^\s*co-authored-by:/im,
+  'makes a major release': /^\s*BREAKING[ -]CHANGE:/im,
+  'holds a control character': /(?![\n\t])\p{Cc}/u,
+};
+
+const SIGNATURE_RULE = `#!/bin/sh
+while read old new ref; do
+  git cat-file commit "$new" | grep -q '^gpgsig' && continue
+  echo "error: GH013: Repository rule violations found for $ref."
+  echo '- Commits must have verified signatures.'
+  exit 1
+done
+`;
+
+/**
+ * A test may set `outage` to a route that answers 503, `limit` to the headers of one refusal,
+ * `owner` to the one that the repository has moved to, and `hasSearch` to false. Each route in
+ * `lostAnswers` is carried out once and then answered with 502, and `gitFaults` is how many of git's
+ * requests get a 502.
+ */
 export async function fakeGitHub(t, origin) {
   const git = (...args) => spawnSync('git', args, { cwd: origin, encoding: 'utf8' });
   const github = { pulls: [], gitAuthorizations: [], requests: [], tooEarly: 0 };
+  Object.assign(github, { owner: 'acme', hasSearch: true, lostAnswers: [], gitFaults: 0 });
   let notBefore = 0;
+
+  github.requireSignatures = () =>
+    fs.writeFileSync(path.join(origin, 'hooks/pre-receive'), SIGNATURE_RULE, { mode: 0o755 });
+
+  /** What a pull request sets off, by its commit, or by its title and body in a squash merge. */
+  github.effectsOf = ({ head, title, body }) => {
+    const message = git('log', '-1', '--format=%B', head).stdout;
+    const all = [message, title, body].join('\n');
+    const effects = Object.keys(COMMANDS).filter((name) => COMMANDS[name].test(all));
+    const prose = body.replaceAll(/\\`|(`+)(?!`)[^]*?(?<!`)\1(?!`)/g, '');
+    if (/\B@\w/.test([message, title, prose].join('\n'))) effects.push('mentions someone');
+    return effects;
+  };
 
   github.addPull = (fields) => {
     const number = github.pulls.length + 1;
     const html_url = `${github.url}/acme/shop/pull/${number}`;
-    github.pulls.push({ number, html_url, state: 'open', owner: 'acme', ...fields });
+    github.pulls.push({ number, html_url, state: 'open', owner: github.owner, ...fields });
     return github.pulls.at(-1);
   };
+  const branch = (owner, ref) => ({
+    ref,
+    label: `${owner}:${ref}`,
+    repo: { full_name: `${owner}/shop` },
+  });
   const present = (pull) => ({
     ...pull,
     id: 1000 + pull.number,
-    head: { ref: pull.head, label: `${pull.owner}:${pull.head}` },
-    base: { ref: pull.base ?? 'main' },
+    head: branch(pull.owner, pull.head),
+    base: branch(github.owner, pull.base ?? 'main'),
   });
+
+  /** The page that `url` asks for, newest first, and the headers that go with it. */
+  function pageOf(pulls, url) {
+    const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
+    const page = Number(url.searchParams.get('page') ?? 1);
+    url.searchParams.set('page', page + 1);
+    const headers = page * size < pulls.length ? { link: `<${url}>; rel="next"` } : {};
+    return [pulls.toReversed().slice((page - 1) * size, page * size), headers];
+  }
 
   function list(url) {
     const state = url.searchParams.get('state') ?? 'open';
-    const size = Math.min(100, Number(url.searchParams.get('per_page') ?? 30));
-    const page = Number(url.searchParams.get('page') ?? 1);
-    const all = github.pulls.filter((pull) => state === 'all' || pull.state === state).toReversed();
-    url.searchParams.set('page', page + 1);
-    const headers = page * size < all.length ? { link: `<${url}>; rel="next"` } : {};
-    return [200, all.slice((page - 1) * size, page * size).map(present), headers];
+    const base = url.searchParams.get('base');
+    const all = github.pulls
+      .map(present)
+      .filter((it) => (state === 'all' || it.state === state) && (!base || it.base.ref === base));
+    return [200, ...pageOf(all, url)];
+  }
+
+  /** It knows no former name, and its results do not say whose branch a pull request came from. */
+  function search(url) {
+    const terms = url.searchParams.get('q').split(' ');
+    if (!terms.includes('is:pr')) return invalid({ message: "Query must include 'is:pr'" });
+    if (!terms.includes(`repo:${github.owner}/shop`)) {
+      return invalid({ message: 'The listed users and repositories cannot be searched' });
+    }
+    const matches = (pull, term) => {
+      if (term === 'is:closed') return pull.state === 'closed';
+      if (term === 'is:unmerged') return !pull.merged_at;
+      return term.includes(':') || pull.body?.toLowerCase().includes(term);
+    };
+    const all = github.pulls.filter((pull) => terms.every((term) => matches(pull, term)));
+    const [page, headers] = pageOf(all, url);
+    const items = page.map(({ number, body }) => ({ number, body }));
+    return [200, { total_count: all.length, incomplete_results: false, items }, headers];
   }
 
   function create(pull) {
@@ -50,7 +122,8 @@ export async function fakeGitHub(t, origin) {
     if (git('rev-list', `${pull.base}..${pull.head}`).stdout === '') {
       return invalid({ message: `No commits between ${pull.base} and ${pull.head}` });
     }
-    const isSame = (it) => it.state === 'open' && it.owner === 'acme' && it.head === pull.head;
+    const isSame = (it) =>
+      it.state === 'open' && it.owner === github.owner && it.head === pull.head;
     if (github.pulls.some(isSame)) return invalid({ message: 'A pull request already exists' });
     return [201, present(github.addPull(pull))];
   }
@@ -60,20 +133,33 @@ export async function fakeGitHub(t, origin) {
     if (request.headers.authorization !== `Bearer ${TOKEN}`) {
       return [401, { message: 'Bad credentials' }];
     }
-    const route = `${request.method} ${url.pathname.replace(API, '')}`;
+    if (github.owner !== 'acme' && url.pathname.startsWith(API)) {
+      const location = url.href.replace(API, API_BY_ID);
+      return [request.method === 'GET' ? 301 : 307, { message: 'Moved Permanently' }, { location }];
+    }
+    const route = `${request.method} ${url.pathname.replace(API, '').replace(API_BY_ID, '')}`;
     if (github.outage === route) return [503, { message: 'Service Unavailable' }];
     github.requests.push(route);
     if (Date.now() < notBefore) github.tooEarly += 1;
-    // `limit` holds the headers of one refusal.
     const { limit } = github;
     github.limit = undefined;
     notBefore = Date.now() + 1000 * (limit?.['retry-after'] ?? 0);
     if (limit) return [403, { message: 'API rate limit exceeded' }, limit];
+    const answered = carryOut(route, url, body);
+    if (!github.lostAnswers.includes(route)) return answered;
+    github.lostAnswers.splice(github.lostAnswers.indexOf(route), 1);
+    return [502, { message: 'Server Error' }];
+  }
+
+  function carryOut(route, url, body) {
     const pull = github.pulls[/\/(\d+)(\/|$)/.exec(route)?.[1] - 1];
     if (route === `GET /pulls/${pull?.number}`) return [200, present(pull)];
     if (route === `PATCH /pulls/${pull?.number}`)
       return [200, present(Object.assign(pull, JSON.parse(body)))];
-    if (route === 'GET ') return [200, { full_name: 'acme/shop', permissions: { push: true } }];
+    if (route === 'GET ') {
+      return [200, { full_name: `${github.owner}/shop`, permissions: { push: true } }];
+    }
+    if (route === 'GET /api/v3/search/issues' && github.hasSearch) return search(url);
     if (route === 'GET /pulls') return list(url);
     if (route === 'POST /pulls') return create(JSON.parse(body));
     if (route === `POST /issues/${pull?.number}/labels`) {
@@ -97,6 +183,10 @@ export async function fakeGitHub(t, origin) {
     const expected = `Basic ${Buffer.from(`x-access-token:${TOKEN}`).toString('base64')}`;
     if (given.length > 1) return response.writeHead(400).end();
     if (given[0] !== expected) return response.writeHead(401).end();
+    if (github.gitFaults > 0) {
+      github.gitFaults -= 1;
+      return response.writeHead(502).end();
+    }
     const output = execFileSync('git', ['http-backend'], {
       input: body,
       env: {
