@@ -216,7 +216,7 @@ test('doctor says what is in order, and what to do about the rest', async (t) =>
     /ok +runner .*1 test/,
     /ok +browser +chromium \d/,
     /note +key .*ANTHROPIC_API_KEY/,
-    /starts no checks.*personal access token/,
+    /wait for a person's approval.*personal access token/,
   ]) {
     assert.match(ready.stdout, line);
   }

@@ -328,7 +328,7 @@ impl Doctor<'_> {
             }
         }
         if may_be_workflows {
-            self.say(Level::Note, "token", "In GitHub Actions, a pull request that is opened with the workflow's own GITHUB_TOKEN starts no checks. Use a GitHub App's token or a personal access token.");
+            self.say(Level::Note, "token", "In GitHub Actions, the checks of a pull request that the workflow's own GITHUB_TOKEN opens wait for a person's approval. To have them start by themselves, use a personal access token, or make an App's token in the job.");
         }
         Ok(())
     }

@@ -14,7 +14,6 @@ use crate::{
     types::{VerbosityLevel, drop_nulls},
 };
 
-const PATCH_FOLDER: &str = "fixwright-patches";
 
 pub struct CliOverrides<'a> {
     pub common: &'a Common,
@@ -188,7 +187,7 @@ pub async fn resolve(
     config.handover = match () {
         () if overrides.dry_run => Handover::Nothing,
         () if overrides.apply => Handover::WorkingFiles,
-        () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
+        () if is_from_fork => Handover::Patch(config.work_dir.join(crate::delivery::patch::FOLDER)),
         () => Handover::Branch,
     };
     crate::evidence::learn_project_secrets(&repository.root, &config.redactor);

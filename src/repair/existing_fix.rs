@@ -48,7 +48,7 @@ pub async fn find_committed(
     let repository = &workspace.repository;
     if let Some(open) = history.open_for(cause, &config.git.base_branch)
         && let _turn = workspace.state.lock_git(launcher).await?
-        && let Some(tip) = repository.remote_branch(&open.head.name, config.github.as_ref()).await?
+        && let Some(tip) = repository.remote_fix(&open.head.name, config.github.as_ref()).await?
     {
         // A shallow checkout may lack the commit that the two have in common.
         let start = repository.git.ask(&["merge-base", &workspace.base, &tip]).await?;
