@@ -8,11 +8,7 @@ use std::{
 use similar::{DiffTag, TextDiff};
 
 use super::{Edit, Rule, Violation, term::Place};
-use crate::{
-    files,
-    script::{Kind, Tree, decode, read_source, resolve_import},
-    text::regex,
-};
+use crate::script::{Kind, Resolver, Tree, decode, is_json, is_script, read_source};
 
 #[derive(Clone, Copy)]
 pub enum Side {
@@ -34,7 +30,7 @@ pub struct File {
 pub type Files = HashMap<String, File>;
 
 pub fn is_source(edit: &Edit, path: &str) -> bool {
-    path == edit.script || regex!(r"\.[cm]?[jt]sx?$").is_match(path)
+    path == edit.script || is_script(path)
 }
 
 pub fn unreadable(path: &str, why: &str) -> Violation {
@@ -49,11 +45,12 @@ pub fn load(edit: &Edit, side: Side) -> Result<Files, Violation> {
     let mut waiting: Vec<_> = changed().filter(|it| is_source(edit, it)).collect();
     waiting.push(edit.script.to_owned());
     let (mut files, mut seen) = (Files::new(), HashSet::new());
+    let resolver = Resolver::new(edit.root);
     while let Some(path) = waiting.pop() {
         if !seen.insert(path.clone()) {
             continue;
         }
-        match File::load(edit, &path, side) {
+        match File::load(edit, &resolver, &path, side) {
             Ok(file) => {
                 waiting.extend(file.imports.values().cloned());
                 files.insert(path, file);
@@ -68,7 +65,7 @@ pub fn load(edit: &Edit, side: Side) -> Result<Files, Violation> {
 }
 
 impl File {
-    fn load(edit: &Edit, path: &str, side: Side) -> Result<Self, String> {
+    fn load(edit: &Edit, resolver: &Resolver, path: &str, side: Side) -> Result<Self, String> {
         let (text, changed_lines) = match edit.changes.iter().find(|it| it.path == path) {
             Some(change) => {
                 let (own, other) = match side {
@@ -84,24 +81,16 @@ impl File {
             }
             None => (read_source(edit.root, path)?, HashSet::new()),
         };
-        let is_json = path.ends_with(".json");
+        let is_json = is_json(path);
         let text = if is_json { format!("module.exports = {text}") } else { text };
         let line_ends = text.match_indices('\n').map(|(offset, _)| offset + 1);
         let tree = Tree::parse(if is_json { "data.cjs" } else { path }, &text)?;
         let (mut specifiers, mut awaited) = (Vec::new(), HashSet::new());
         survey(&tree, &mut specifiers, &mut awaited);
-        let resolve = |specifier: String| {
-            let found = if specifier.starts_with('.') && specifier.ends_with(".json") {
-                files::join_inside(files::folder_of(path), &specifier)
-            } else {
-                resolve_import(edit.root, path, &specifier)
-            };
-            Some((specifier, found?))
-        };
         Ok(Self {
             path: path.into(),
             tree,
-            imports: specifiers.into_iter().filter_map(resolve).collect(),
+            imports: resolver.resolve_all(path, &specifiers),
             awaited,
             line_starts: [0].into_iter().chain(line_ends).collect(),
             changed_lines,

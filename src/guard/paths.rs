@@ -1,28 +1,42 @@
 //! The `paths` rule: a repair changes test code, and nothing else.
 
+use std::cell::OnceCell;
+
 use super::{Edit, Rule, Violation};
 use crate::{
     config::GuardSettings,
     files,
-    script::{Script, Sources, decode, importers_of},
+    script::{Importers, MAX_FILES, Script, Sources, decode},
     text::regex,
 };
 
 pub fn check(settings: &GuardSettings, edit: &Edit) -> Option<Violation> {
     let mut changed = edit.changes.iter().map(|change| change.path.as_str());
     let (path, what) = if settings.paths.is_some() {
-        (changed.find(|path| !is_listed(settings, edit, path))?, "is outside `guard.paths`")
+        let outside = changed.find(|path| !is_listed(settings, edit, path))?;
+        (outside, "is outside `guard.paths`".to_owned())
     } else {
         let now = Sources::load_all(edit.root, edit.script, edit.loaded);
         let before = Sources::load_with(edit.root, edit.script, |path| original(edit, path));
+        let is_imported =
+            |path: &str| now.scripts.iter().chain(&before.scripts).any(|it| it.path == path);
+        let index = OnceCell::new();
         let outside = changed.find(|&path| {
-            let is_imported = now.scripts.iter().chain(&before.scripts).any(|it| it.path == path);
             let is_new = !edit.tracked.iter().any(|it| it == path);
-            let is_allowed =
-                !is_config(path) && (is_new || is_test_code(edit, path, &mut Vec::new()));
-            path != edit.script && !(is_imported && is_allowed)
+            let is_allowed = || {
+                !is_config(path) && (is_new || is_test_code(edit, path, &index, &mut Vec::new()))
+            };
+            path != edit.script && !(is_imported(path) && is_allowed())
         })?;
-        (outside, "is neither the script nor test code that it imports")
+        if now.is_cut_short() && !is_imported(outside) {
+            let what = format!(
+                "is not among the first {MAX_FILES} files that the script imports, which is the \
+                 limit, so list it in `guard.paths`"
+            );
+            (outside, what)
+        } else {
+            (outside, "is neither the script nor test code that it imports".to_owned())
+        }
     };
     let what = format!("{path} {what}");
     Some(Violation { rule: Rule::Paths, path: path.to_owned(), line: None, what })
@@ -50,11 +64,16 @@ fn original(edit: &Edit, path: &str) -> Result<Script, String> {
 }
 
 fn is_config(path: &str) -> bool {
-    regex!(r"(^|/)[\w.-]+\.config\.\w+$").is_match(path)
+    regex!(r"(?i)(^|/)[\w.-]+\.config\.\w+$").is_match(path)
 }
 
 /// Test code is in a test folder, or uses Playwright or Stepwright, or is imported only by test code.
-fn is_test_code(edit: &Edit, path: &str, asked: &mut Vec<String>) -> bool {
+fn is_test_code<'a>(
+    edit: &Edit<'a>,
+    path: &str,
+    index: &OnceCell<Importers<'a>>,
+    asked: &mut Vec<String>,
+) -> bool {
     if is_config(path) {
         return false;
     }
@@ -68,6 +87,8 @@ fn is_test_code(edit: &Edit, path: &str, asked: &mut Vec<String>) -> bool {
         return true;
     }
     asked.push(path.to_owned());
-    let importers = importers_of(edit.root, edit.tracked, path, |it| original_bytes(edit, it));
-    !importers.is_empty() && importers.iter().all(|importer| is_test_code(edit, importer, asked))
+    let find = || Importers::find(edit.root, edit.tracked, |it| original_bytes(edit, it));
+    let importers = index.get_or_init(find).of(path);
+    !importers.is_empty()
+        && importers.iter().all(|importer| is_test_code(edit, importer, index, asked))
 }

@@ -1,7 +1,7 @@
 //! The other tests and scripts that use the code which a repair has changed. One that passed before
 //! and fails now is a regression.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{cell::LazyCell, collections::BTreeMap, path::Path};
 
 use super::validator::Validator;
 use crate::{
@@ -16,7 +16,7 @@ use crate::{
         playwright::{Project, Selection, Status, Test, TestId, with_groups},
         takes_as_test,
     },
-    script::{Script, Sources, importers_of},
+    script::{Importers, Script, Sources, is_json},
     text::{count, first_line},
     threads::blocking,
 };
@@ -104,12 +104,12 @@ fn users_of(
     script: &str,
 ) -> Vec<String> {
     let read = |path: &str| files::read_bounded(&root.join(path), 4 << 20).unwrap_or_default();
+    let index = LazyCell::new(|| Importers::find(root, tracked, read));
     let (mut users, mut next) = (Vec::new(), 0);
     while let Some(path) = reached.get(next).cloned() {
         next += 1;
-        let exports =
-            path.ends_with(".json") || String::from_utf8_lossy(&read(&path)).contains("export");
-        let importers = if exports { importers_of(root, tracked, &path, read) } else { Vec::new() };
+        let exports = is_json(&path) || String::from_utf8_lossy(&read(&path)).contains("export");
+        let importers = if exports { index.of(&path) } else { Vec::new() };
         users.extend((importers.is_empty() && path != script).then_some(path));
         for importer in importers {
             if !reached.iter().any(|it| it == importer) {
@@ -129,7 +129,7 @@ fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
     let is_for_command = matches!(choice, RunnerChoice::Command(_)) && entry.declares_tests();
     let drives = entry.mentions_stepwright() || sources.scripts.iter().any(Script::launches);
     !is_library
-        && !path.contains(".config.")
+        && !path.to_lowercase().contains(".config.")
         && (is_for_command || (drives && !entry.declares_tests()))
 }
 

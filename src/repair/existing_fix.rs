@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     github::PullRequest,
     process::Launcher,
-    script::Sources,
+    script::{Sources, is_json},
     workspace::Workspace,
 };
 
@@ -89,7 +89,7 @@ pub async fn apply(
     let sources = load_sources();
     let is_used = |change: &Change| {
         let name = change.path.rsplit('/').next().unwrap_or("");
-        let is_data = |import: &String| name.ends_with(".json") && import.ends_with(name);
+        let is_data = |import: &String| is_json(name) && import.ends_with(name);
         sources.scripts.iter().any(|it| it.path == change.path || it.imports.iter().any(is_data))
     };
     let mut changes = workspace.changes().await?;

@@ -1,13 +1,16 @@
 //! A script together with the files of the repository that it imports.
 
-use std::path::Path;
+use std::{
+    collections::{HashSet, VecDeque},
+    path::Path,
+};
 
-use super::{Definition, Name, Script};
-use crate::{files, text::regex};
+use super::{Definition, Name, Resolver, Script, is_script};
+use crate::files;
 
 const LARGEST_SCRIPT: u64 = 1 << 20;
-const MAX_FILES: usize = 1000;
-const EXTENSIONS: &[&str] = &["ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs"];
+/// How many imported files are read, besides the entry.
+pub const MAX_FILES: usize = 1000;
 
 #[derive(Default)]
 pub struct Sources {
@@ -28,26 +31,38 @@ impl Sources {
         entry: &str,
         read: impl Fn(&str) -> Result<Script, String>,
     ) -> Self {
-        let mut sources = Self::default();
-        let mut paths = vec![entry.to_owned()];
-        let mut next = 0;
-        while let Some(path) = paths.get(next).filter(|_| next < MAX_FILES).cloned() {
-            next += 1;
+        let (mut sources, resolver) = (Self::default(), Resolver::new(root));
+        let mut waiting = VecDeque::from([entry.to_owned()]);
+        let mut seen = HashSet::from([entry.to_owned()]);
+        for _ in 0..=MAX_FILES {
+            let Some(path) = waiting.pop_front() else { break };
             match read(&path) {
                 Err(problem) => sources.problems.push(format!("{path} was not read: {problem}.")),
-                Ok(script) => {
-                    for found in
-                        script.imports.iter().filter_map(|it| resolve_import(root, &path, it))
+                Ok(mut script) => {
+                    script.imported_files = resolver.resolve_all(&path, &script.imports);
+                    for file in script.imports.iter().filter_map(|it| script.imported_files.get(it))
                     {
-                        if !paths.contains(&found) {
-                            paths.push(found);
+                        if is_script(file) && seen.insert(file.clone()) {
+                            waiting.push_back(file.clone());
                         }
                     }
                     sources.scripts.push(script);
                 }
             }
         }
+        if let Some(first) = waiting.front() {
+            sources.problems.push(format!(
+                "{entry} imports more than the limit of {MAX_FILES} files, so {first} and those after \
+                 it were not read. Import what the test needs from its own file, and not from an index."
+            ));
+        }
         sources
+    }
+
+    /// Whether there are more imported files than `MAX_FILES`.
+    pub fn is_cut_short(&self) -> bool {
+        // Each file that was tried has left a script or a problem, and the limit leaves one more.
+        self.scripts.len() + self.problems.len() > 1 + MAX_FILES
     }
 
     /// The script that a stack frame speaks of. The frame may come from another checkout.
@@ -109,61 +124,27 @@ pub fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
-/// The source file that an import means, with links followed, if it is inside `root`.
-pub fn resolve_import(root: &Path, importer: &str, specifier: &str) -> Option<String> {
-    match specifier.starts_with('.') {
-        true => source_file(root, files::join_inside(files::folder_of(importer), specifier)?),
-        false if specifier.starts_with("node:") => None,
-        false => super::aliases::meanings(root, importer, specifier)
-            .into_iter()
-            .find_map(|it| source_file(root, it)),
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_on_imported_files_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let load = |count: usize| {
+            let imports: String = (0..count).map(|it| format!("import './{it}.js';")).collect();
+            std::fs::write(root.join("a.js"), imports).unwrap();
+            Sources::load_with(&root, "a.js", |path| match path {
+                "a.js" => Script::load(&root, path),
+                _ => Ok(Script::default()),
+            })
+        };
+        (0..1100).for_each(|it| std::fs::write(root.join(format!("{it}.js")), "").unwrap());
+        assert!(load(1000).problems.is_empty());
+        let beyond = load(1100);
+        assert!(beyond.problems[0].contains("limit of 1000 files"), "{:?}", beyond.problems);
+        assert!(beyond.is_cut_short());
+        assert_eq!(beyond.scripts.len(), 1001);
     }
-}
-
-fn source_file(root: &Path, path: String) -> Option<String> {
-    let written = path.rsplit_once('.').filter(|(_, extension)| EXTENSIONS.contains(extension));
-    // TypeScript has people write `./page.js` for `page.ts`.
-    let stem = written.map_or(path.as_str(), |(stem, _)| stem);
-    let guesses = [stem.to_owned(), format!("{path}/index")]
-        .into_iter()
-        .flat_map(|stem| EXTENSIONS.iter().map(move |extension| format!("{stem}.{extension}")));
-    let mut candidates = written.map(|_| path.clone()).into_iter().chain(guesses);
-    let found = candidates.find_map(|it| {
-        dunce::canonicalize(root.join(it.trim_start_matches('/'))).ok().filter(|it| it.is_file())
-    })?;
-    files::relative_to(root, &found).filter(|it| !it.split('/').any(|it| it == "node_modules"))
-}
-
-/// Errs towards too many: an import through an alias, or in a file that we cannot parse, counts when
-/// it ends in the file's name.
-pub fn importers_of<'a>(
-    root: &Path,
-    tracked: &'a [String],
-    path: &str,
-    read: impl Fn(&str) -> Vec<u8>,
-) -> Vec<&'a str> {
-    let without_ending = |path: &str| regex!(r"(/index)?(\.\w+)?$").replace(path, "").into_owned();
-    let name = without_ending(path).rsplit('/').next().unwrap_or("").to_owned();
-    let can_import = regex!(r"\.([cm]?[jt]sx?|vue|svelte|astro|html)$");
-    let imports_it = |other: &&str| {
-        let bytes = read(other);
-        let text = String::from_utf8_lossy(&bytes);
-        let is_nearby = path.contains("/index.") && other.starts_with(files::folder_of(path));
-        if !text.contains(&name) && !is_nearby {
-            return false;
-        }
-        let ends_in_name =
-            |specifier: &str| without_ending(specifier).ends_with(&format!("/{name}"));
-        match decode(&bytes).and_then(|text| Script::parse(other, text)) {
-            Ok(script) => script.imports.iter().any(|it| match it.starts_with('.') {
-                true => resolve_import(root, other, it).as_deref() == Some(path),
-                false => {
-                    ends_in_name(it) || resolve_import(root, other, it).as_deref() == Some(path)
-                }
-            }),
-            Err(_) => text.split(['"', '\'']).any(ends_in_name),
-        }
-    };
-    let others = tracked.iter().map(String::as_str);
-    others.filter(|other| *other != path && can_import.is_match(other)).filter(imports_it).collect()
 }

@@ -1,19 +1,22 @@
 //! What a script's source says, as plain data. This is the only module that uses oxc.
 
-mod aliases;
+mod importers;
 mod imports;
 mod loaded;
 mod locator;
 mod parse;
+mod resolve;
 mod secrets;
 mod tree;
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-pub use imports::{Sources, decode, importers_of, read_source, resolve_import};
+pub use importers::Importers;
+pub use imports::{MAX_FILES, Sources, decode, read_source};
 pub use locator::{
     is_locator_method, link_steps, parse_printed_locator, starts_with_selector, takes_selector,
 };
+pub use resolve::{Resolver, is_json, is_script};
 pub use tree::{Kind, Tree};
 
 /// Stands in a string for what is put in at run time. It is a private-use character.
@@ -28,6 +31,8 @@ pub struct Script {
     pub text: String,
     /// As written: `./pages/login`, `playwright`.
     pub imports: Vec<String>,
+    /// For each import that means a file of the repository, its path. `Sources` fills this in.
+    imported_files: HashMap<String, String>,
     pub calls: Vec<Call>,
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Name>,

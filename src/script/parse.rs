@@ -48,7 +48,8 @@ pub(super) fn with_program<T: Send>(
     }
     let parse = || {
         let allocator = Allocator::default();
-        let source_type = SourceType::from_path(path).unwrap_or_else(|_| SourceType::unambiguous());
+        let source_type = SourceType::from_path(path.to_lowercase())
+            .unwrap_or_else(|_| SourceType::unambiguous());
         let source_type = source_type.with_jsx(source_type.is_jsx() || source_type.is_javascript());
         let options =
             ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
