@@ -1,15 +1,17 @@
 //! What a script's source says, as plain data. This is the only module that uses oxc.
 
+mod flow;
 mod importers;
 mod imports;
 mod loaded;
 mod locator;
+mod origins;
 mod parse;
 mod resolve;
 mod secrets;
 mod tree;
 
-use std::{collections::HashMap, ops::Range};
+use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
 pub use importers::Importers;
 pub use imports::{MAX_FILES, Sources, decode, read_source};
@@ -38,6 +40,7 @@ pub struct Script {
     pub mentions: Vec<Name>,
     /// Statements, and the bodies of arrow functions.
     statements: Vec<Span>,
+    flow: OnceLock<flow::Flow>,
 }
 
 /// A call, with the locator-building calls that lead up to it. The call itself is the last link.
@@ -77,7 +80,7 @@ pub struct Literal {
     pub holes: Vec<String>,
 }
 
-/// A use of a variable, or of a property such as `this.submit`.
+/// A use of a variable, or of a property such as `this.submit` or `row[0]`.
 #[derive(Debug, Clone)]
 pub struct Name {
     pub text: String,

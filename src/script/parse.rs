@@ -171,7 +171,7 @@ impl<'a> Visit<'a> for Reader<'_> {
     }
 }
 
-fn span(node: &impl GetSpan) -> Span {
+pub(super) fn span(node: &impl GetSpan) -> Span {
     node.span().start as usize..node.span().end as usize
 }
 
@@ -179,7 +179,7 @@ fn name(text: &str, is_property: bool, node: &impl GetSpan) -> Name {
     Name { text: text.to_owned(), is_property, offset: span(node).start, span: span(node) }
 }
 
-fn literal(expression: &Expression, text: &str) -> Option<Literal> {
+pub(super) fn literal(expression: &Expression, text: &str) -> Option<Literal> {
     let expression = expression.get_inner_expression();
     let mut literal = Literal { value: String::new(), span: span(expression), holes: Vec::new() };
     let has_string = add_to(&mut literal, expression, text, 0);
@@ -262,6 +262,8 @@ fn value(expression: &Expression, text: &str, depth: usize) -> Value {
         Expression::StaticMemberExpression(it) => {
             Value::Name(Name { span: span(&**it), ..name(&it.property.name, true, &it.property) })
         }
+        // It has no name by which a definition could be found, so only its origins tell its value.
+        Expression::ComputedMemberExpression(it) => Value::Name(name("", true, &**it)),
         Expression::CallExpression(it) => Value::Chain(chain(it, text, depth + 1)),
         Expression::ObjectExpression(it) => {
             let fields = it.properties.iter().map(|property| match property {

@@ -1,7 +1,7 @@
 //! Writes new steps in place of an old one. Only the locator's own characters change, and what a
 //! template or a variable puts in stays theirs to put in.
 
-use super::site::Site;
+use super::site::{Site, argument_on_the_way, origin_of_hole};
 use crate::{
     evidence::Frame,
     page::{Css, Step, TextMatch},
@@ -127,6 +127,9 @@ pub fn apply<'a>(
 ) -> Result<Vec<Edit<'a>>, String> {
     let line = site.caller.line_of(site.link.span.start);
     let edits = match abstracted(new, &site.filled) {
+        Some(_) if let Some(edit) = in_the_table(sources, site, old, new, stack) => {
+            Some(vec![edit])
+        }
         Some(new) => in_place(
             sources,
             site,
@@ -137,7 +140,15 @@ pub fn apply<'a>(
         None => at_the_caller(sources, site, old, new, stack),
     };
     edits.ok_or_else(|| {
-        format!("the repair needs more than a change to the locator at {}:{line}", site.caller.path)
+        let place = format!("{}:{line}", site.caller.path);
+        if site.filled.is_empty() || sources.problems.is_empty() {
+            return format!("the repair needs more than a change to the locator at {place}");
+        }
+        let problems = sources.problems.join(" ");
+        format!(
+            "the text of the locator at {place} was not found. {}",
+            problems.trim_end_matches('.')
+        )
     })
 }
 
@@ -168,7 +179,26 @@ pub fn from_the_page<'a>(site: &Site<'a>, dropped: usize) -> Result<Edit<'a>, St
     Ok(Edit { script, span: receiver.start..site.link.span.start, text: format!("{page}.") })
 }
 
-/// Where a helper is handed the very value that has changed, as in `cart.press('Pay')`.
+/// Where the whole text is one of several that the call is run with. The others have not changed
+/// with it, even when the new text has the old one in it.
+fn in_the_table<'a>(
+    sources: &'a Sources,
+    site: &Site<'a>,
+    old: &Step,
+    new: &[Step],
+    stack: &[Frame],
+) -> Option<Edit<'a>> {
+    let ([new], [filled]) = (new, &site.filled[..]) else { return None };
+    let (was, is) = only_difference(old, new)?;
+    if was != *filled || argument_on_the_way(sources, filled, stack).is_some() {
+        return None;
+    }
+    let (script, literal) = origin_of_hole(sources, site, stack)?;
+    let text = js_string(&is, quote_of(script, literal));
+    Some(Edit { script, span: literal.span.clone(), text })
+}
+
+/// Where a helper or a loop is handed the very value that has changed, as in `cart.press('Pay')`.
 fn at_the_caller<'a>(
     sources: &'a Sources,
     site: &Site<'a>,
@@ -180,7 +210,8 @@ fn at_the_caller<'a>(
     let (was, is) = only_difference(old, new)?;
     let (before, after) = was.split_once(filled.as_str())?;
     let value = is.strip_prefix(before)?.strip_suffix(after)?;
-    let (script, literal) = super::site::argument_on_the_way(sources, filled, stack)?;
+    let (script, literal) = argument_on_the_way(sources, filled, stack)
+        .or_else(|| origin_of_hole(sources, site, stack))?;
     Some(vec![Edit {
         script,
         span: literal.span.clone(),

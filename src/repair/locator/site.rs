@@ -41,7 +41,8 @@ impl Site<'_> {
     }
 
     fn is_same_text(&self, other: &Self) -> bool {
-        std::ptr::eq(self.literal, other.literal)
+        (self.literal.span.is_empty() || self.holder.path == other.holder.path)
+            && self.literal.span == other.literal.span
             && self.within == other.within
             && (!self.literal.span.is_empty() || std::ptr::eq(self.link, other.link))
     }
@@ -89,13 +90,13 @@ impl Site<'_> {
 
 pub fn locate<'a>(sources: &'a Sources, step: &Step, stack: &[Frame]) -> Result<Site<'a>, String> {
     let all = sites(sources, step);
-    let statements = stack.iter().filter_map(|frame| {
-        let script = sources.by_frame(&frame.file)?;
-        Some((script, script.statement_at(script.offset_of(frame.line, frame.column)?)?))
-    });
-    let mut near =
-        statements.map(|(script, statement)| reached_from(sources, script, statement, &all));
-    let near = near.find(|sites| !sites.is_empty());
+    let near = statements(sources, stack)
+        .into_iter()
+        .map(|(script, statement)| {
+            reached_from(sources, script, statement, &all, |it| vec![it.clone()])
+        })
+        .find(|sites| !sites.is_empty())
+        .or_else(|| through_variables(sources, step, stack));
     // Away from the failing call, only a string that is given to Playwright itself is a selector.
     let found = near.unwrap_or_else(|| {
         all.iter()
@@ -124,6 +125,83 @@ pub fn locate<'a>(sources: &'a Sources, step: &Step, stack: &[Frame]) -> Result<
             sources.problems.join(" ").trim_end_matches('.')
         )),
     }
+}
+
+/// The statements on the way to the failing call, innermost first.
+fn statements<'a>(sources: &'a Sources, stack: &[Frame]) -> Vec<(&'a Script, &'a Span)> {
+    let statement = |frame: &Frame| {
+        let script = sources.by_frame(&frame.file)?;
+        Some((script, script.statement_at(script.offset_of(frame.line, frame.column)?)?))
+    };
+    stack.iter().filter_map(statement).collect()
+}
+
+/// The sites near the failing call whose string comes from further away, as from a table's row.
+fn through_variables<'a>(
+    sources: &'a Sources,
+    step: &Step,
+    stack: &[Frame],
+) -> Option<Vec<Site<'a>>> {
+    let mut calls = Vec::new();
+    for caller in &sources.scripts {
+        let links = caller.calls.iter().map(|it| it.last()).filter(|it| is_playwright_call(it));
+        calls.extend(links.map(|link| Site {
+            caller,
+            link,
+            holder: caller,
+            literal: &NO_LITERAL,
+            within: None,
+            holes: Vec::new(),
+            filled: Vec::new(),
+        }));
+    }
+    let sites_at = |call: &Site<'a>| {
+        let origins = |value: &'a Value| match value {
+            Value::Name(name) => {
+                sources.origins_of(call.caller, &name.span, &call.caller.text[name.span.clone()])
+            }
+            _ => Vec::new(),
+        };
+        sites_in(sources, call.caller, call.link, step, origins)
+    };
+    let mut found = statements(sources, stack)
+        .into_iter()
+        .map(|(script, statement)| reached_from(sources, script, statement, &calls, sites_at))
+        .find(|sites| !sites.is_empty())?;
+    keep_on_the_way(sources, stack, &mut found, |it| (it.holder, it.literal));
+    Some(found)
+}
+
+/// Several callers may hand a helper the same text. The one that failed is in the stack.
+fn keep_on_the_way<'a, T>(
+    sources: &Sources,
+    stack: &[Frame],
+    found: &mut Vec<T>,
+    string_of: impl Fn(&T) -> (&'a Script, &'a Literal),
+) {
+    let statements = statements(sources, stack);
+    let is_on_the_way = |it: &T| {
+        let (holder, literal) = string_of(it);
+        let own = holder.statement_at(literal.span.start);
+        statements.iter().any(|&(script, span)| script.path == holder.path && own == Some(span))
+    };
+    if found.iter().any(is_on_the_way) {
+        found.retain(is_on_the_way);
+    }
+}
+
+/// The one string from which the only hole of `site` has its value, such as a cell of a table.
+pub fn origin_of_hole<'a>(
+    sources: &'a Sources,
+    site: &Site<'a>,
+    stack: &[Frame],
+) -> Option<(&'a Script, &'a Literal)> {
+    let ([code], [value]) = (&site.holes[..], &site.filled[..]) else { return None };
+    let mut found = sources.origins_of(site.caller, &site.link.span, code);
+    found.retain(|it| it.1.value == *value);
+    keep_on_the_way(sources, stack, &mut found, |it| *it);
+    let [only] = found[..] else { return None };
+    Some(only)
 }
 
 /// The code of the link that broke: the first with which the locator finds nothing, or else its last.
@@ -208,9 +286,7 @@ pub fn argument_on_the_way<'a>(
     value: &str,
     stack: &[Frame],
 ) -> Option<(&'a Script, &'a Literal)> {
-    stack.iter().find_map(|frame| {
-        let script = sources.by_frame(&frame.file)?;
-        let statement = script.statement_at(script.offset_of(frame.line, frame.column)?)?;
+    statements(sources, stack).into_iter().find_map(|(script, statement)| {
         let links =
             script.calls.iter().map(|it| it.last()).filter(|it| statement.contains(&it.span.start));
         let arguments =
@@ -230,74 +306,67 @@ fn sites<'a>(sources: &'a Sources, step: &Step) -> Vec<Site<'a>> {
     let mut found = Vec::new();
     for caller in &sources.scripts {
         for link in caller.calls.iter().map(|call| call.last()) {
-            if let (Step::HasText { .. }, Some(text)) = (step, link.option("hasText")) {
-                let makes_it = |literal: &Literal| {
-                    step.clone().texts_mut().first().is_some_and(|it| **it == literal.value)
-                };
-                let site = |(holder, literal)| Site {
-                    caller,
-                    link,
-                    holder,
-                    literal,
-                    within: None,
-                    holes: Vec::new(),
-                    filled: Vec::new(),
-                };
-                found.extend(
-                    strings(sources, caller, text)
-                        .into_iter()
-                        .filter(|it| makes_it(it.1))
-                        .map(site),
-                );
-                continue;
-            }
-            // A helper may take its selector in any position.
-            let comes_first =
-                link.arguments.first().is_some_and(|it| !strings(sources, caller, it).is_empty());
-            let is_known =
-                link.method.starts_with("getBy") || (comes_first && takes_selector(link));
-            let taken = if is_known { 1 } else { link.arguments.len() };
-            let mut strings: Vec<_> = link
-                .arguments
-                .iter()
-                .take(taken)
-                .flat_map(|it| strings(sources, caller, it))
-                .collect();
-            if link.method.starts_with("getBy")
-                && link.method != "getByRole"
-                && strings.is_empty()
-                && matches!(link.arguments.first(), Some(Value::Name(_) | Value::Pattern { .. }))
-            {
-                strings.push((caller, &NO_LITERAL));
-            }
-            for (holder, literal) in strings {
-                let site = |within, holes, filled| Site {
-                    caller,
-                    link,
-                    holder,
-                    literal,
-                    within,
-                    holes,
-                    filled,
-                };
-                if link.method.starts_with("getBy") {
-                    found.extend(
-                        makes(sources, caller, link, literal, step)
-                            .map(|(holes, filled)| site(None, holes, filled)),
-                    );
-                    continue;
-                }
-                for (pattern, range) in parse_selector(&literal.value).unwrap_or_default() {
-                    let first = literal.value[..range.start].matches(WILD).count();
-                    let holes = |filled: &Vec<_>| {
-                        literal.holes.iter().skip(first).take(filled.len()).cloned().collect()
-                    };
-                    found.extend(
-                        fills(&pattern, step)
-                            .map(|filled| site(Some(range.clone()), holes(&filled), filled)),
-                    );
-                }
-            }
+            found.extend(sites_in(sources, caller, link, step, |it| strings(sources, caller, it)));
+        }
+    }
+    found
+}
+
+/// The ways in which `link` makes `step`. `strings_of` gives the strings that an argument may be.
+fn sites_in<'a>(
+    sources: &'a Sources,
+    caller: &'a Script,
+    link: &'a Link,
+    step: &Step,
+    strings_of: impl Fn(&'a Value) -> Vec<(&'a Script, &'a Literal)>,
+) -> Vec<Site<'a>> {
+    if let (Step::HasText { .. }, Some(text)) = (step, link.option("hasText")) {
+        let makes_it = |literal: &Literal| {
+            step.clone().texts_mut().first().is_some_and(|it| **it == literal.value)
+        };
+        let site = |(holder, literal)| Site {
+            caller,
+            link,
+            holder,
+            literal,
+            within: None,
+            holes: Vec::new(),
+            filled: Vec::new(),
+        };
+        return strings_of(text).into_iter().filter(|it| makes_it(it.1)).map(site).collect();
+    }
+    // A helper may take its selector in any position.
+    let comes_first = link.arguments.first().is_some_and(|it| !strings_of(it).is_empty());
+    let is_known = link.method.starts_with("getBy") || (comes_first && takes_selector(link));
+    let taken = if is_known { 1 } else { link.arguments.len() };
+    let mut strings: Vec<_> = link.arguments.iter().take(taken).flat_map(&strings_of).collect();
+    if link.method.starts_with("getBy")
+        && link.method != "getByRole"
+        && strings.is_empty()
+        && matches!(link.arguments.first(), Some(Value::Name(_) | Value::Pattern { .. }))
+    {
+        strings.push((caller, &NO_LITERAL));
+    }
+    let mut found = Vec::new();
+    for (holder, literal) in strings {
+        let site =
+            |within, holes, filled| Site { caller, link, holder, literal, within, holes, filled };
+        if link.method.starts_with("getBy") {
+            found.extend(
+                makes(sources, caller, link, literal, step)
+                    .map(|(holes, filled)| site(None, holes, filled)),
+            );
+            continue;
+        }
+        for (pattern, range) in parse_selector(&literal.value).unwrap_or_default() {
+            let first = literal.value[..range.start].matches(WILD).count();
+            let holes = |filled: &Vec<_>| {
+                literal.holes.iter().skip(first).take(filled.len()).cloned().collect()
+            };
+            found.extend(
+                fills(&pattern, step)
+                    .map(|filled| site(Some(range.clone()), holes(&filled), filled)),
+            );
         }
     }
     found
@@ -335,9 +404,17 @@ fn strings<'a>(
 ) -> Vec<(&'a Script, &'a Literal)> {
     match value {
         Value::Text(literal) => vec![(caller, literal)],
-        Value::Name(name) => (sources.definitions_of(caller, name).into_iter())
-            .filter_map(|(script, definition)| Some((script, definition.literal.as_ref()?)))
-            .collect(),
+        Value::Name(name) => {
+            let definitions = sources.definitions_of(caller, name).into_iter();
+            let mut found: Vec<_> = definitions
+                .filter_map(|(script, definition)| Some((script, definition.literal.as_ref()?)))
+                .collect();
+            // What another file calls the same may have nothing to do with it.
+            found.retain(|(script, _)| {
+                script.path == caller.path || name.is_property || !caller.is_parameter_or_item(name)
+            });
+            found
+        }
         _ => Vec::new(),
     }
 }
@@ -375,15 +452,17 @@ fn makes(
 }
 
 /// The sites in a statement, or else in the definitions of the names that it uses, and so on.
+/// `sites_at` gives the sites that one of `all` stands for.
 fn reached_from<'a>(
     sources: &'a Sources,
     script: &'a Script,
     statement: &Span,
     all: &[Site<'a>],
+    sites_at: impl Fn(&Site<'a>) -> Vec<Site<'a>>,
 ) -> Vec<Site<'a>> {
     let own = |offset: usize| script.statement_at(offset) == Some(statement);
     let is_own = |site: &&Site| site.caller.path == script.path && own(site.link.span.start);
-    let mut found: Vec<_> = all.iter().filter(is_own).cloned().collect();
+    let mut found: Vec<_> = all.iter().filter(is_own).flat_map(&sites_at).collect();
     let mut names: Vec<_> = (script.mentions.iter())
         .filter(|it| statement.contains(&it.offset) && own(it.offset))
         .map(|it| (script, it))
@@ -406,7 +485,7 @@ fn reached_from<'a>(
                 .filter(|it| {
                     is_playwright_call(it.link) && is_inside(it.caller, it.link.span.start)
                 })
-                .cloned(),
+                .flat_map(&sites_at),
         );
         names = (definitions.iter())
             .flat_map(|&(home, definition)| {

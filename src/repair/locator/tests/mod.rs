@@ -3,6 +3,7 @@
 mod from_baseline;
 mod own_words;
 mod source;
+mod tables;
 
 use super::*;
 use crate::{
@@ -21,7 +22,17 @@ fn propose_for(
 ) -> Proposals {
     let scripts = files.iter().map(|(path, text)| Script::parse(path, (*text).to_owned()).unwrap());
     let sources = Sources { scripts: scripts.collect(), problems: Vec::new() };
-    let (path, text) = files[0];
+    propose_in(&sources, error, old, new, step_name)
+}
+
+fn propose_in(
+    sources: &Sources,
+    error: &str,
+    old: Option<&str>,
+    new: &str,
+    step_name: &str,
+) -> Proposals {
+    let (path, text) = (&sources.scripts[0].path, sources.scripts[0].text.as_str());
     let (line, marked) =
         text.lines().enumerate().find(|(_, it)| it.contains("// !")).unwrap_or((0, text));
     let column = 1 + marked.len() - marked.trim_start().len();
@@ -30,8 +41,7 @@ fn propose_for(
     let root = parse_html(new).unwrap();
     evidence.page = Some(SavedPage { root, url: String::new(), origin: "the page" }.into());
     let old_page = old.map(|it| Page::new(&parse_html(&it.replace("HIT", TARGET)).unwrap()));
-    let request =
-        Request { evidence: &evidence, sources: &sources, step_name, old_page: old_page.as_ref() };
+    let request = Request { evidence: &evidence, sources, step_name, old_page: old_page.as_ref() };
     let proposals = propose(&request);
     if old.is_none()
         && let Some(fix) = proposals.fixes.first()
