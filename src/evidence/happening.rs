@@ -113,11 +113,6 @@ pub(super) fn first_address<'a>(happenings: &'a [Happening], page: &str) -> Opti
 
 /// Whether a page needs what is at `address`: it is the site's own, and does not just watch.
 pub fn is_needed_by(page_url: &str, address: &str) -> bool {
-    let site = |address: &str| {
-        let url = Url::parse(address).ok()?;
-        let labels = url.domain().map(|it| it.rsplit('.').take(2).collect::<Vec<_>>().join("."));
-        labels.or(url.host_str().map(str::to_owned))
-    };
     let watches = regex!(
         r"(?ix)[/._-](analytics?|tracke?r?|telemetry|collect|beacon|metrics?|logs?|logging|sentry|ads?|pixel|rum|ping
             |heartbeat|gtm|gtag|hotjar|insights|vitals|csp-report|favicon|hot-update|webpack-hmr|third-party|vendor-widget)([/._-]|$)"
@@ -130,9 +125,14 @@ pub fn is_needed_by(page_url: &str, address: &str) -> bool {
     let is_data = regex!(r"^/api/(v\d+/)?\w+/.").is_match(path)
         && !regex!(r"(?i)/(events?|batch|send|views?|hit|track|collect)(/|$)").is_match(path);
     let host = url.host_str().filter(|it| Some(*it) != page.host_str()).unwrap_or("");
-    site(address) == site(page_url)
+    site_of(&url) == site_of(&page)
         && !watches.is_match(&format!("/{host}/"))
         && (is_data || !watches.is_match(path))
+}
+
+/// The domain that somebody has registered, by the public suffix list, or else the whole host.
+fn site_of(url: &Url) -> Option<&str> {
+    url.domain().and_then(psl::domain_str).or(url.host_str())
 }
 
 /// The cookies, the credentials in headers and the tokens in the address of an entry in HAR form.
@@ -182,5 +182,27 @@ impl HappeningKind {
             Self::PageError { message, .. } => format!("page exception: {}", first_line(message)),
         };
         Some(head(&text, 300))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_site_ends_at_its_public_suffix() {
+        for (page, host, is_same) in [
+            ("www.example.com", "api.example.com", true),
+            ("www.example.co.uk", "api.example.co.uk", true),
+            ("example.co.uk", "other.co.uk", false),
+            ("shop.github.io", "other.github.io", false),
+            ("www.shop.internal", "api.shop.internal", true),
+            ("localhost:3000", "localhost:4000", true),
+            ("10.0.0.1", "10.1.0.1", false),
+            ("[::1]", "[::1]:4000", true),
+        ] {
+            let (page, address) = (format!("http://{page}/"), format!("http://{host}/orders"));
+            assert_eq!(is_needed_by(&page, &address), is_same, "{page} and {address}");
+        }
     }
 }

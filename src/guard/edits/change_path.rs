@@ -35,7 +35,7 @@ impl Review<'_> {
         let place = if is.place.is_changed { &is.place } else { &new.place };
         let what = format!("the address {} became {}", was.shown(), is.shown());
         match address(&was).zip(address(&is)) {
-            Some((was, is)) if new.name == "goto" && is_same_site(&was, &is) => {
+            Some((was, is)) if new.name == "goto" && has_same_origin(&was, &is) => {
                 if passes_new_value(&was, &is) {
                     self.reject(
                         Rule::Navigation,
@@ -84,7 +84,8 @@ fn address(term: &Term) -> Option<Url> {
     Url::parse("https://relative.invalid/").ok()?.join(&text).ok()
 }
 
-fn is_same_site(old: &Url, new: &Url) -> bool {
+/// This asks more than the same site, since `staging.example.com` is no stand-in for `example.com`.
+fn has_same_origin(old: &Url, new: &Url) -> bool {
     old.origin() == new.origin() || (old.scheme(), new.scheme()) == ("file", "file")
 }
 
