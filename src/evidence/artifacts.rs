@@ -58,8 +58,15 @@ pub fn screenshot(case: &FailureCase, work_dir: &Path) -> Result<Option<Vec<u8>>
 
 pub fn console(case: &FailureCase, work_dir: &Path) -> Option<String> {
     let artifact = given(case.failure.artifacts.console.as_deref())?;
-    let file = files::read_bounded(&work_dir.join(artifact.replace('\\', "/")), LARGEST_FILE).ok();
-    Some(file.and_then(|bytes| TextFile::decode(&bytes)).map_or(artifact.to_owned(), |it| it.text))
+    let path = work_dir.join(artifact.replace('\\', "/"));
+    Some(match files::read_bounded(&path, LARGEST_FILE) {
+        Ok(bytes) => TextFile::decode(&bytes)
+            .map_or_else(|| String::from_utf8_lossy(&bytes).into_owned(), |file| file.text),
+        Err(cause) if path.is_file() => {
+            format!("The console log {artifact} was not read: {cause}.")
+        }
+        Err(_) => artifact.to_owned(),
+    })
 }
 
 /// The last argument of `AgentFixer.fix`.

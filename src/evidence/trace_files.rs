@@ -12,7 +12,7 @@ use std::{
 };
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
 use super::{
     BrowserEvent, BrowserEventKind,
@@ -28,7 +28,7 @@ use super::{
 use crate::{
     files, redact,
     text::{regex, strip_ansi},
-    types::well_formed,
+    types::{has_too_many_values, well_formed},
 };
 
 const VERSIONS: RangeInclusive<u64> = 7..=10;
@@ -52,7 +52,7 @@ pub fn read_run_trace(root: &Path) -> Result<Option<Trace>, String> {
             if name.ends_with(".zip") {
                 reader.add_zip(open(&path)?)?;
             } else if is_part(&name) {
-                parts.push((name, reader.take(open(&path)?)?));
+                parts.push((name, reader.take_file(open(&path)?)?));
             }
         }
         reader.add_parts(&parts)?;
@@ -149,13 +149,28 @@ impl Reader {
         }
     }
 
-    fn take(&mut self, part: impl Read) -> Result<String, String> {
-        let mut bytes = Vec::new();
+    fn left_after(&self, size: u64) -> Result<u64, String> {
+        self.bytes_left.checked_sub(size).ok_or_else(|| {
+            format!(
+                "it unpacks to more than the limit of {} MB of events, so split the test or trace less of it",
+                LARGEST_UNPACKED >> 20
+            )
+        })
+    }
+
+    fn take_file(&mut self, file: BufReader<File>) -> Result<String, String> {
+        let size = file.get_ref().metadata().map_or(0, |it| it.len());
+        self.take(file, size)
+    }
+
+    /// `size` is what the part claims to have, which spares reading one that is too large.
+    fn take(&mut self, part: impl Read, size: u64) -> Result<String, String> {
+        self.left_after(size)?;
+        let mut bytes = Vec::with_capacity(size as usize);
         part.take(self.bytes_left + 1)
             .read_to_end(&mut bytes)
             .map_err(|cause| cause.to_string())?;
-        self.bytes_left = (self.bytes_left.checked_sub(bytes.len() as u64))
-            .ok_or_else(|| format!("it unpacks to more than {} MB", LARGEST_UNPACKED >> 20))?;
+        self.bytes_left = self.left_after(bytes.len() as u64)?;
         Ok(String::from_utf8(bytes)
             .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
     }
@@ -165,9 +180,16 @@ impl Reader {
         let mut archive = zip::ZipArchive::new(zip).map_err(damaged)?;
         let names = archive.file_names().flatten().filter(|name| is_part(name));
         let names: Vec<_> = names.map(|name| name.into_owned()).collect();
+        let mut total = 0_u64;
+        for name in &names {
+            total = total.saturating_add(archive.by_name(name).map_err(damaged)?.size());
+        }
+        self.left_after(total)?;
         let mut parts = Vec::new();
         for name in names {
-            let text = self.take(archive.by_name(&name).map_err(damaged)?)?;
+            let part = archive.by_name(&name).map_err(damaged)?;
+            let size = part.size();
+            let text = self.take(part, size)?;
             parts.push((name, text));
         }
         self.add_parts(&parts)?;
@@ -178,7 +200,7 @@ impl Reader {
     /// Adds the hook's file, which only Fixwright's own runs have.
     fn add_observations(&mut self, path: &Path) -> Result<(), String> {
         let Ok(file) = open(path) else { return Ok(()) };
-        let text = self.take(file)?;
+        let text = self.take_file(file)?;
         self.trace.observations.entry(self.test.clone()).or_default().add_lines(&text);
         Ok(())
     }
@@ -271,7 +293,7 @@ impl Reader {
                 snapshots.entry((recording, snapshot.frame_id.clone())).or_default().push(snapshot);
                 continue;
             }
-            let Ok(event) = serde_json::from_str::<Value>(&line) else { continue };
+            let Some(event) = read_event(&line) else { continue };
             let time = |field: &str| clock + event[field].as_f64().unwrap_or(0.0);
             let call = event["callId"].as_str().and_then(|id| index_of.get(id)).copied();
             let mut happen = |kind| {
@@ -381,6 +403,19 @@ impl Reader {
     }
 }
 
+/// A field with too many values, such as a long list that `evaluate` returned, is left out.
+fn read_event(line: &str) -> Option<Value> {
+    if !has_too_many_values(line) {
+        return serde_json::from_str(line).ok();
+    }
+    let fields: HashMap<String, &RawValue> = serde_json::from_str(line).ok()?;
+    let mut event = serde_json::Map::new();
+    for (name, value) in fields.into_iter().filter(|it| !has_too_many_values(it.1.get())) {
+        event.insert(name, serde_json::from_str(value.get()).ok()?);
+    }
+    Some(Value::Object(event))
+}
+
 fn resource(file: impl Read) -> Option<Vec<u8>> {
     let mut bytes = Vec::new();
     file.take(LARGEST_RESOURCE).read_to_end(&mut bytes).ok().map(|_| bytes)
@@ -399,5 +434,37 @@ fn check_version(version: &Value) -> Result<Option<String>, String> {
         _ => Err(format!(
             "it has trace version {version}, and the oldest that is known is {first} (update Playwright)"
         )),
+    }
+}
+
+#[cfg(test)]
+mod limits {
+    use std::io::{Cursor, Write};
+
+    use super::*;
+
+    #[test]
+    fn a_trace_beyond_the_limit_is_refused_unread() {
+        let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for name in ["0.trace", "0.network"] {
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.write_all(&[b' '; 600]).unwrap();
+        }
+        let mut reader = Reader { bytes_left: 1000, ..Reader::new() };
+        let refusal = reader.add_zip(zip.finish().unwrap()).unwrap_err();
+        assert!(refusal.contains("limit of 512 MB"), "{refusal}");
+        assert_eq!(reader.bytes_left, 1000);
+    }
+
+    #[test]
+    fn a_part_that_is_larger_than_it_claims_is_refused() {
+        let mut reader = Reader { bytes_left: 1000, ..Reader::new() };
+        assert!(reader.take(io::repeat(b' '), 10).unwrap_err().contains("limit of 512 MB"));
+    }
+
+    #[test]
+    fn an_event_is_read_without_a_field_that_has_too_many_values() {
+        let line = format!(r#"{{"type":"after","result":[{}0]}}"#, "0,".repeat(1_100_000));
+        assert_eq!(read_event(&line), Some(serde_json::json!({ "type": "after" })));
     }
 }

@@ -11,7 +11,7 @@ const LONGEST: usize = 4096;
 /// The steps of `selector`, each with the place of its text. The error reads as a clause.
 pub fn parse_selector(selector: &str) -> Result<Vec<(Step, Range<usize>)>, String> {
     if selector.len() > LONGEST {
-        return Err(format!("it is longer than {LONGEST} bytes"));
+        return Err(format!("it is longer than the limit of {LONGEST} bytes, so shorten it"));
     }
     let mut steps = Vec::new();
     for range in split(selector) {

@@ -50,7 +50,16 @@ pub fn parse_printed_locator(printed: &str) -> Result<Locator, String> {
     let outermost = script.as_ref().and_then(|script| script.calls.first());
     let whole = outermost.filter(|call| call.0[0].span.start == 0);
     let steps = whole.and_then(|call| chain_steps(&call.0));
-    steps.map(Locator).ok_or_else(|| "it has a part that is not supported".to_owned())
+    steps.map(Locator).ok_or_else(|| {
+        let links = script.iter().flat_map(|it| &it.calls).map(|it| it.last());
+        let why = links.filter(|it| takes_selector(it)).find_map(|link| {
+            match link.arguments.first()? {
+                Value::Text(selector) => Locator::from_selector(&selector.value).err(),
+                _ => None,
+            }
+        });
+        why.unwrap_or_else(|| "it has a part that is not supported".to_owned())
+    })
 }
 
 fn chain_steps(links: &[Link]) -> Option<Vec<Step>> {
@@ -155,6 +164,16 @@ mod tests {
     fn a_printed_locator_reads_back_the_same() {
         let printed = r#"locator('iframe').contentFrame().filter({ has: getByText('it\'s') }).filter({ hasText: /a"b/i }).nth(2).getByTestId('x').getByRole('heading', { name: 'a >> b', exact: true, level: 2 }).last()"#;
         assert_eq!(parse_printed_locator(printed).unwrap().to_string(), printed);
+    }
+
+    #[test]
+    fn a_selector_beyond_the_limit_is_refused_with_the_limit() {
+        let long = format!("locator('#{}')", "a".repeat(5000));
+        for printed in
+            [format!("{long}.first()"), format!("locator('li').filter({{ has: {long} }})")]
+        {
+            assert!(parse_printed_locator(&printed).unwrap_err().contains("limit of 4096 bytes"));
+        }
     }
 
     #[test]

@@ -5,12 +5,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde::de::IgnoredAny;
 use serde_json::{Value, json, value::RawValue};
 
 use crate::{
     error::{Code, Error, Result},
     files::{self, TextFile},
-    types::{FailureCase, FailureCaseStatus, LARGEST_CASE, parse_json, well_formed},
+    types::{
+        FailureCase, FailureCaseStatus, LARGEST_CASE, check_value_count, parse_json, well_formed,
+    },
 };
 
 pub struct CaseFile {
@@ -33,6 +36,9 @@ impl CaseFile {
             .map_err(|cause| broken(format!("It could not be read: {cause}.")))?;
         let file = TextFile::decode(&bytes)
             .ok_or_else(|| broken("It is not UTF-8. Save it as UTF-8.".into()))?;
+        drop(bytes);
+        check_value_count(&file.text)
+            .map_err(|why| broken(format!("It was not read, since {why}")))?;
         let mut value = parse_json(&file.text).map_err(|cause| {
             broken(format!("It is not valid JSON: {cause}. Correct it, or save the case again."))
         })?;
@@ -43,9 +49,9 @@ impl CaseFile {
     /// Whether the file ends before its JSON does, as one does that is still being written.
     pub fn is_cut_short(path: &Path) -> bool {
         let bytes = files::read_bounded(path, LARGEST_CASE).ok();
-        bytes.is_some_and(|it| {
-            TextFile::decode(&it).is_none_or(|it| parse_json(&it.text).is_err_and(|it| it.is_eof()))
-        })
+        let ends_early =
+            |text: &str| serde_json::from_str::<IgnoredAny>(text).is_err_and(|it| it.is_eof());
+        bytes.is_some_and(|it| TextFile::decode(&it).is_none_or(|it| ends_early(&it.text)))
     }
 
     pub fn set_status(&mut self, status: FailureCaseStatus) -> Result<()> {
@@ -88,5 +94,28 @@ impl CaseFile {
             }
         }
         self.value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_case_with_a_large_buffer_is_refused_with_the_limit() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("a.json");
+        let bytes = "7,".repeat(1_100_000);
+        let text =
+            format!(r#"{{ "id": "a", "video": {{ "type": "Buffer", "data": [{bytes}7] }} }}"#);
+        std::fs::write(&path, &text).unwrap();
+        let message = CaseFile::read(&path).err().unwrap().message;
+        assert!(
+            message.contains("limit of 1000000 values") && message.contains("base64"),
+            "{message}"
+        );
+        assert!(!CaseFile::is_cut_short(&path));
+        std::fs::write(&path, &text[..101]).unwrap();
+        assert!(CaseFile::is_cut_short(&path));
     }
 }

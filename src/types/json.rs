@@ -5,6 +5,9 @@ use serde_json::Value;
 
 use crate::text::{head, regex};
 
+/// A value takes about a hundred bytes of memory, and in a serialized `Buffer` two bytes of text.
+const MAX_VALUES: usize = 1_000_000;
+
 /// What is wrong with which field. `problem` reads on from the field's name.
 pub struct FieldError {
     pub field: String,
@@ -15,6 +18,34 @@ pub struct FieldError {
 /// middle of an emoji, becomes a replacement character.
 pub fn parse_json(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&well_formed(text)))
+}
+
+/// Says, without parsing it, whether JSON text would take far more memory than its size suggests.
+pub fn has_too_many_values(json: &str) -> bool {
+    if json.len() <= MAX_VALUES {
+        return false;
+    }
+    let (mut bytes, mut values, mut is_in_string) = (json.bytes(), 0, false);
+    while let Some(byte) = bytes.next().filter(|_| values <= MAX_VALUES) {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_string = !is_in_string,
+            b',' | b'[' | b'{' if !is_in_string => values += 1,
+            _ => {}
+        }
+    }
+    values > MAX_VALUES
+}
+
+/// For JSON text that holds a case. The error is a clause, and then the remedy as a sentence.
+pub fn check_value_count(json: &str) -> Result<(), String> {
+    if !has_too_many_values(json) {
+        return Ok(());
+    }
+    Err(format!(
+        "it holds more than the limit of {MAX_VALUES} values. JSON writes a Buffer as one value for \
+         each byte, so give such data as base64 or as the path of a file."
+    ))
 }
 
 /// JSON text without the escapes of lone surrogates. Its length stays the same.
@@ -92,6 +123,14 @@ fn in_plain_words(message: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn values_are_counted_outside_strings() {
+        let list = |count: usize| format!("[{}0]", "0,".repeat(count - 1));
+        assert!(check_value_count(&list(MAX_VALUES)).is_ok());
+        assert!(check_value_count(&list(MAX_VALUES + 1)).unwrap_err().contains("limit of 1000000"));
+        assert!(!has_too_many_values(&format!(r#"["\"{}"]"#, ",".repeat(2 * MAX_VALUES))));
+    }
 
     #[test]
     fn a_lone_surrogate_is_replaced_and_a_pair_is_kept() {
