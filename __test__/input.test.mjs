@@ -77,6 +77,21 @@ test("the original's config is accepted, and a setting that is not ours only war
   assert.match(printed.mock.calls[0].arguments[1], /`maxAttempts`.*ignored.*`fixing.maxAttempts`/);
 });
 
+test("a config's extension may be in capitals", async (t) => {
+  const wrong = '{ "validation": { "timout": 5 } }';
+  const configs = {
+    'config.JSON': wrong,
+    'config.TS': `export default ${wrong} as object;`,
+    'config.MJS': `export default ${wrong};`,
+    'config.CJS': `module.exports = ${wrong};`,
+  };
+  const project = kit.makeProject(t, configs);
+  for (const name of Object.keys(configs)) {
+    const { stderr } = await project.cli(['fix', '-c', name]);
+    assert.match(stderr, /Did you mean `validation.timeout`/, name);
+  }
+});
+
 test('an invalid case rejects, and nothing is run', async (t) => {
   const project = kit.makeProject(t, { 'checkout.mjs': '', 'folder/a.mjs': '' });
   const outside = path.join(project.folder, 'outside.mjs');

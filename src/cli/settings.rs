@@ -57,7 +57,7 @@ pub async fn read(context: &Context) -> Result<Written> {
 }
 
 async fn load(context: &Context, file: &Path) -> std::result::Result<Value, String> {
-    let value = match file.extension().is_some_and(|it| it == "json") {
+    let value = match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
         true => files::read_json(file, file::LARGEST)?,
         false
             if files::read_bounded(file, file::LARGEST)
