@@ -2,6 +2,19 @@
 
 pub use imp::*;
 
+/// What becomes of a process's parent id when the parent ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OrphanParent {
+    /// Another process adopts it.
+    Replaced,
+    /// It keeps the id, which a new process may then get.
+    Kept,
+}
+
+pub const ORPHAN_PARENT: OrphanParent =
+    if cfg!(windows) { OrphanParent::Kept } else { OrphanParent::Replaced };
+pub const HAS_SIGNALS: bool = cfg!(unix);
+
 #[cfg(unix)]
 mod imp {
     use std::{
@@ -107,7 +120,8 @@ mod imp {
         command.creation_flags(CREATE_NO_WINDOW);
     }
 
-    /// Windows has no process groups to signal. The members of a tree are ended one by one.
+    /// Windows has no process groups to signal. A tree is interrupted through a file, and its
+    /// members are ended one by one.
     pub fn interrupt_group(_leader: u32) {}
 
     pub fn kill_group(_leader: u32) {}

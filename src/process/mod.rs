@@ -2,6 +2,7 @@
 //! deadline, and a polite stop before a forced one.
 
 mod environment;
+mod interrupt;
 mod output;
 mod service;
 mod tree;
@@ -15,6 +16,7 @@ use std::{
 };
 
 pub use environment::{CREDENTIAL_VARIABLES, for_git_remotes, without_credentials};
+use interrupt::InterruptFile;
 use output::Capture;
 pub use service::Service;
 use tokio::time::{sleep, timeout};
@@ -142,6 +144,7 @@ impl Launcher {
     ) -> io::Result<(tokio::process::Child, tree::Tree)> {
         let program = command.words.first().ok_or(io::ErrorKind::NotFound)?;
         let mark = self.trees.new_mark();
+        let interrupt_file = (!platform::HAS_SIGNALS).then(|| InterruptFile::new(&mark));
         let mut builder = tokio::process::Command::new(find_program(program, command));
         platform::add_arguments(&mut builder, &command.words);
         builder
@@ -152,12 +155,14 @@ impl Launcher {
             // pnpm would otherwise install before it runs a script, and that is not ours to start.
             .env("pnpm_config_verify_deps_before_run", "false")
             .env(tree::MARK_VARIABLE, &mark)
+            .envs(interrupt_file.as_ref().map(InterruptFile::variable))
             .stdin(stdin)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         platform::detach(&mut builder);
         let child = builder.spawn()?;
-        let tree = self.trees.track(child.id().unwrap_or(0), &mark);
+        let mut tree = self.trees.track(child.id().unwrap_or(0), &mark);
+        tree.interrupt_file = interrupt_file;
         Ok((child, tree))
     }
 

@@ -11,7 +11,8 @@ use std::{
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
-use crate::platform;
+use super::interrupt::InterruptFile;
+use crate::platform::{self, OrphanParent};
 
 pub const MARK_VARIABLE: &str = "FIXWRIGHT_PROCESS_TREE";
 
@@ -29,7 +30,39 @@ struct Members {
     leader: u32,
     mark: OsString,
     /// With their start times, so that a reused id is not mistaken for a member.
-    known: HashSet<(Pid, u64)>,
+    known: HashSet<(u32, u64)>,
+}
+
+/// A row of the process table.
+struct Process {
+    id: u32,
+    parent: Option<u32>,
+    /// In whole seconds.
+    start: u64,
+    is_marked: bool,
+}
+
+/// Adds the processes that have the mark, and the descendants of every member, to `known`.
+fn add_members(known: &mut HashSet<(u32, u64)>, table: &[Process], orphans: OrphanParent) {
+    let starts: HashMap<_, _> = table.iter().map(|it| (it.id, it.start)).collect();
+    let parent_of = |child: &Process| {
+        let id = child.parent?;
+        let start = *starts.get(&id)?;
+        // An id that has been reused belongs to a process that started after the child did. Within
+        // one second the order is unknown, and then only the mark counts.
+        (orphans == OrphanParent::Replaced || start < child.start).then_some((id, start))
+    };
+    loop {
+        let before = known.len();
+        for process in table {
+            if process.is_marked || parent_of(process).is_some_and(|it| known.contains(&it)) {
+                known.insert((process.id, process.start));
+            }
+        }
+        if known.len() == before {
+            return;
+        }
+    }
 }
 
 impl Members {
@@ -38,22 +71,17 @@ impl Members {
         let mut system = System::new().ok()?;
         let wanted = ProcessRefreshKind::nothing().without_tasks().with_environ(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
-        loop {
-            let before = self.known.len();
-            for (&pid, process) in system.processes() {
-                let parent = process.parent().and_then(|parent| system.process(parent));
-                let is_mark =
-                    |it: &OsString| it.as_encoded_bytes().starts_with(self.mark.as_encoded_bytes());
-                if process.environ().iter().any(is_mark)
-                    || parent.is_some_and(|it| self.known.contains(&(it.pid(), it.start_time())))
-                {
-                    self.known.insert((pid, process.start_time()));
-                }
-            }
-            if self.known.len() == before {
-                return Some(system);
-            }
-        }
+        let is_mark =
+            |it: &OsString| it.as_encoded_bytes().starts_with(self.mark.as_encoded_bytes());
+        let rows = system.processes().values().map(|it| Process {
+            id: it.pid().as_u32(),
+            parent: it.parent().map(Pid::as_u32),
+            start: it.start_time(),
+            is_marked: it.environ().iter().any(is_mark),
+        });
+        let table: Vec<_> = rows.collect();
+        add_members(&mut self.known, &table, platform::ORPHAN_PARENT);
+        Some(system)
     }
 
     fn kill(&mut self) {
@@ -62,7 +90,7 @@ impl Members {
             platform::kill_group(self.leader);
             let Some(system) = system else { return };
             let alive = self.known.iter().filter_map(|&(pid, start)| {
-                let process = system.process(pid)?;
+                let process = system.process(Pid::from_u32(pid))?;
                 (process.start_time() == start && process.status() != ProcessStatus::Zombie)
                     .then_some(process)
             });
@@ -96,7 +124,7 @@ impl Trees {
         let mark = format!("{MARK_VARIABLE}={mark}").into();
         let members = Members { leader, mark, known: HashSet::new() };
         self.lock().insert(members.mark.clone(), members.clone());
-        Tree { members, trees: self.clone(), released: false }
+        Tree { members, trees: self.clone(), released: false, interrupt_file: None }
     }
 
     /// For `process.exit()`, which runs no destructors.
@@ -114,6 +142,7 @@ pub(super) struct Tree {
     members: Members,
     trees: Trees,
     released: bool,
+    pub interrupt_file: Option<InterruptFile>,
 }
 
 impl Tree {
@@ -121,6 +150,7 @@ impl Tree {
         // Descendants can be told only while their parents live.
         self.members.search();
         platform::interrupt_group(self.members.leader);
+        self.interrupt_file.iter().for_each(InterruptFile::create);
     }
 
     /// For a tree that is kept after its leader has gone, whose id may by then be another's.
@@ -146,5 +176,48 @@ impl Drop for Tree {
             self.members.kill();
         }
         self.trees.lock().remove(&self.members.mark);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each row is an id, its parent's id and its start. The process 10 has the mark.
+    fn members(known: &[(u32, u64)], rows: &[(u32, u32, u64)], orphans: OrphanParent) -> Vec<u32> {
+        let process = |&(id, parent, start): &(u32, u32, u64)| Process {
+            id,
+            parent: Some(parent),
+            start,
+            is_marked: id == 10,
+        };
+        let table: Vec<_> = rows.iter().map(process).collect();
+        let mut known: HashSet<_> = known.iter().copied().collect();
+        add_members(&mut known, &table, orphans);
+        let alive = table.iter().filter(|it| known.contains(&(it.id, it.start)));
+        alive.map(|it| it.id).collect()
+    }
+
+    #[test]
+    fn descendants_are_members_without_the_mark() {
+        let rows = [(12, 11, 102), (11, 10, 101), (10, 1, 100), (20, 1, 101)];
+        for orphans in [OrphanParent::Replaced, OrphanParent::Kept] {
+            assert_eq!(members(&[], &rows, orphans), [12, 11, 10]);
+        }
+        assert_eq!(members(&[], &[(10, 1, 100), (11, 10, 100)], OrphanParent::Replaced), [10, 11]);
+    }
+
+    #[test]
+    fn an_orphan_whose_parent_had_our_id_is_a_stranger() {
+        // Windows gives 0 as the start of a process that we may not look at.
+        let rows = [(10, 1, 100), (20, 10, 50), (21, 20, 150), (22, 10, 100), (23, 10, 0)];
+        assert_eq!(members(&[], &rows, OrphanParent::Kept), [10]);
+    }
+
+    #[test]
+    fn a_process_with_the_id_of_a_dead_member_is_a_stranger() {
+        for orphans in [OrphanParent::Replaced, OrphanParent::Kept] {
+            assert!(members(&[(11, 101)], &[(11, 1, 200), (12, 11, 201)], orphans).is_empty());
+        }
     }
 }
