@@ -5,6 +5,7 @@ const channels = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const path = require('node:path');
 const { isOwnerAlive } = require('./hook/owner.cjs');
+const { interrupt, watchForInterrupt } = require('./interrupt.js');
 const { describeRun } = require('./test-report.js');
 
 /** @import { FullConfig, FullProject, Suite, TestCase, TestError } from '@playwright/test/reporter' */
@@ -87,6 +88,7 @@ module.exports = class RunReporter {
   #done = new Set();
 
   constructor() {
+    watchForInterrupt();
     channels.subscribe('child_process', (message) => this.#children.push(Object(message).process));
   }
 
@@ -123,7 +125,7 @@ module.exports = class RunReporter {
     this.#reusedServer = reused.url ?? `port ${reused.port}`;
     if (process.env.FIXWRIGHT_OWN_SERVER_ONLY) {
       this.onEnd();
-      process.kill(process.pid, 'SIGINT');
+      interrupt();
     }
   }
 

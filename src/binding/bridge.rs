@@ -38,6 +38,7 @@ impl Bridge {
         let reply = async { self.dispatch.call_async_catch(request.to_string()).await?.await };
         let reply = self.gone.run_until_cancelled(reply).await.ok_or_else(Error::stopped)?;
         let reply = reply.map_err(|cause| failed(cause.reason.clone()))?;
+        crate::types::check_value_count(&reply).map_err(&failed)?;
         let mut reply = parse_json(&reply).map_err(|cause| failed(cause.to_string()))?;
         let Some(error) = reply.get("error") else { return Ok(reply["value"].take()) };
         let message = error["message"].as_str().unwrap_or("").to_owned();

@@ -33,6 +33,8 @@ fn throw(error: Error) -> napi::Error {
 }
 
 fn parse(text: &str, code: Code, name: &str) -> Result<Value> {
+    crate::types::check_value_count(text)
+        .map_err(|why| Error::new(code, format!("The {name} cannot be read: {why}")))?;
     parse_json(text).map_err(|cause| {
         Error::new(code, format!("The {name} cannot be read: {cause}. Pass plain data."))
     })

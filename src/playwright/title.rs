@@ -23,9 +23,8 @@ pub fn mask(one: &str, other: &str) -> String {
 pub fn fits(masked: &str, title: &str) -> bool {
     let Some((start, rest)) = masked.split_once(VARIES) else { return masked == title };
     let Some(mut title) = title.strip_prefix(start) else { return false };
-    let mut parts = rest.split(VARIES);
-    let end = parts.next_back().unwrap_or("");
-    for part in parts {
+    let (middle, end) = rest.rsplit_once(VARIES).unwrap_or(("", rest));
+    for part in middle.split(VARIES) {
         let Some((_, after)) = title.split_once(part) else { return false };
         title = after;
     }

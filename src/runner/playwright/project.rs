@@ -158,7 +158,7 @@ pub fn is_test_file(root: &Path, path: &str) -> bool {
 }
 
 fn has_test_name(path: &str) -> bool {
-    crate::text::regex!(r"\.(spec|test|setup|e2e)\.[cm]?[jt]sx?$").is_match(path)
+    crate::text::regex!(r"(?i)\.(spec|test|setup|e2e)\.[cm]?[jt]sx?$").is_match(path)
 }
 
 fn has_config_above(root: &Path, path: &str) -> bool {
