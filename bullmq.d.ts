@@ -36,8 +36,9 @@ export declare class BullMqFailureSource implements FailureSource {
   ready(): Promise<void>;
   /** Adds a case with its artifacts, unless the queue has that failure. Resolves to the job's id. */
   enqueue(failureCase: FailureCase | OlderFailureCase, options?: EnqueueOptions): Promise<string>;
+  /** Rejects after 10 seconds in which Redis is down or silent, as `ready` and `enqueue` do. */
   next(): Promise<FailureCase | null>;
-  /** Waits for as long as Redis is down. Rejects for a case that this source does not hold. */
+  /** Waits for as long as Redis is down or silent. Rejects for a case that this source does not hold. */
   updateStatus(
     id: string,
     status: FailureCaseStatus,

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { describe, test } from 'node:test';
+import { after, before, describe, mock, test } from 'node:test';
 import { inspect } from 'node:util';
 import { BullMqFailureSource, enqueue } from '@autowright/fixwright/bullmq';
 import { Queue } from 'bullmq';
@@ -11,7 +11,13 @@ import { root } from '../scripts/shared.mjs';
 import { install, start } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import * as kit from './support/project.mjs';
-import { eventually, freePort, startRedis, withoutRedis as skip } from './support/redis.mjs';
+import {
+  eventually,
+  freePort,
+  startRedis,
+  startRelay,
+  withoutRedis as skip,
+} from './support/redis.mjs';
 import { serve, serveSite } from './support/server.mjs';
 
 const { failureCase } = kit;
@@ -37,13 +43,13 @@ function consumer(t, peers) {
   return { folder, load: createRequire(path.join(folder, 'index.js')) };
 }
 
-async function queueScene(t, { peers, password } = {}) {
+async function queueScene(t, { peers, password, printed } = {}) {
   const redis = await startRedis(t, { password });
   const installed = peers && consumer(t, peers);
   const Source =
     installed?.load('@autowright/fixwright/bullmq').BullMqFailureSource ?? BullMqFailureSource;
   const queue = new Queue('fixwright', { connection: redis.client }).on('error', () => {});
-  const printed = t.mock.method(console, 'error', () => {});
+  printed ??= t.mock.method(console, 'error', () => {});
   redis.users.push(queue);
   const open = (lockDuration = LONG, more = {}) => {
     redis.users.push(new Source({ connection: redis.url, lockDuration, ...more }));
@@ -235,6 +241,23 @@ for (const [version, peers] of Object.entries(PEERS)) {
       assert.doesNotMatch(stderr, /Unhandled|ECONNREFUSED/);
     });
 
+    test('a move whose answer was lost, and which ran twice, counts once', async (t) => {
+      const { redis, queue, open, result, completions } = await queueScene(t, { peers });
+      const relay = await startRelay(t, redis);
+      const source = open(LONG, { connection: relay.url });
+      const loseAnswerTo = (key) => relay.loseAnswerTo(`${KEYS}:${key}`, { hangUp: true });
+      await queue.add('bad', { to: 'someone' });
+      const id = await source.enqueue(failureCase({}, { artifacts: { dom: '<p>Secret</p>' } }));
+
+      loseAnswerTo('metrics:failed');
+      assert.equal((await source.next()).id, 'fc-1');
+      assert.equal(await queue.getFailedCount(), 1);
+      loseAnswerTo('metrics:completed');
+      await source.updateStatus('fc-1', 'fixed', summary('Done'));
+      assert.deepEqual([await completions(), await result(id)], [[id], summary('Done')]);
+      assert.deepEqual((await queue.getJob(id)).data.case, failureCase());
+    });
+
     test('a failed connection names its cause and never the password', async (t) => {
       const { redis, open } = await queueScene(t, { peers, password: PASSWORD });
       const at = `127.0.0.1:${redis.port}`;
@@ -260,6 +283,106 @@ for (const [version, peers] of Object.entries(PEERS)) {
     });
   });
 }
+
+// Each of these waits out the ten seconds after which a call gives up, so they run side by side.
+describe('a Redis that is silent', { skip, concurrency: true, timeout: 300000 }, () => {
+  let printed;
+  before(() => (printed = mock.method(console, 'error', () => {})));
+  after(() => printed.mock.restore());
+  const silent = { code: 'FIXWRIGHT_SOURCE', message: /no answer.*Redis is running/ };
+
+  for (const [version, peers] of Object.entries(PEERS)) {
+    test(`a freeze loses and doubles no job, with BullMQ ${version}`, async (t) => {
+      const { redis, queue, open, result, completions } = await queueScene(t, { peers, printed });
+      const [source, taker, adder] = [open(), open(), open()];
+      assert.equal(await taker.next(), null);
+      await adder.ready();
+      const id = await source.enqueue(failureCase());
+      await source.next();
+      for (const name of ['fc-2', 'fc-3']) await source.enqueue(failureCase({ id: name }));
+
+      redis.freeze();
+      const told = source.updateStatus('fc-1', 'fixed', summary('Done'));
+      const claimed = source.claimCause('cause', 'fc-1');
+      const late = failureCase({ id: 'fc-4' });
+      const calls = [taker.next(), taker.next(), adder.enqueue(late), open().ready()];
+      await Promise.all(calls.map((call) => assert.rejects(call, silent)));
+      redis.thaw();
+
+      await told;
+      assert.equal(await claimed, true);
+      assert.deepEqual([await completions(), await result(id)], [[id], summary('Done')]);
+      await adder.enqueue(late);
+      for (const name of ['fc-2', 'fc-3', 'fc-4']) assert.equal((await taker.next())?.id, name);
+      assert.equal(await taker.next(), null);
+      assert.equal(await queue.getActiveCount(), 3);
+    });
+
+    test(`a connection that stays silent is replaced, with BullMQ ${version}`, async (t) => {
+      const { redis, queue, open } = await queueScene(t, { peers, printed });
+      const relay = await startRelay(t, redis);
+      const source = open(LONG, { connection: relay.url });
+      for (const id of ['fc-1', 'fc-2']) await source.enqueue(failureCase({ id }));
+      // Of what a source sends here, only the request for a job names this key.
+      relay.loseAnswerTo(`${KEYS}:limiter`);
+      const first = await source.next().catch((error) => {
+        assert.match(error.message, silent.message);
+        return source.next();
+      });
+      assert.equal(first?.id, 'fc-1');
+      assert.equal(await queue.getActiveCount(), 1);
+      assert.equal((await source.next())?.id, 'fc-2');
+    });
+
+    test(`a worker keeps its case when all locks ran out, with BullMQ ${version}`, async (t) => {
+      const { redis, queue, open } = await queueScene(t, { peers, printed });
+      const lockDuration = 6000;
+      const [source, other] = [open(), open(lockDuration)];
+      const id = await source.enqueue(failureCase());
+      await source.next();
+      // The first worker's check for stalled jobs would hold off all others for a long time.
+      await eventually(() => redis.client.del(`${KEYS}:stalled-check`));
+      assert.equal(await other.next(), null);
+      const isMarked = () => redis.client.sismember(`${KEYS}:stalled`, id);
+      await eventually(async () => (await redis.client.pttl(`${KEYS}:stalled`)) > 0);
+      await redis.client.pexpire(`${KEYS}:${id}:lock`, lockDuration);
+
+      redis.freeze();
+      await assert.rejects(other.next(), silent);
+      await other.close();
+      redis.thaw();
+      // The other worker's last check for stalled jobs runs now, before any lock is renewed.
+      await eventually(async () => (await isMarked()) || queue.getWaitingCount());
+      assert.equal(await redis.client.exists(`${KEYS}:${id}:lock`), 0);
+      assert.equal(await queue.getJobState(id), 'active');
+    });
+
+    test(`close() ends waiting calls and the process, with BullMQ ${version}`, async (t) => {
+      const { redis, open, inChild } = await queueScene(t, { peers, printed });
+      await open().enqueue(failureCase());
+      const running = inChild(`
+        await source.next();
+        await source.claimCause('cause', 'fc-1');
+        console.error('holding');
+        await new Promise((resolve) => process.stdin.on('end', resolve).resume());
+        const calls = [source.next(), source.releaseCause('cause', 'fc-1')];
+        const ended = Promise.allSettled(calls);
+        await source.close();
+        for (const { reason } of await ended) console.log(reason.message);`);
+      t.after(() => running.child.kill('SIGKILL'));
+      await eventually(() => running.said.includes('holding'));
+      redis.freeze();
+      running.child.stdin.end();
+      const { code, stdout, stderr } = await running.ended;
+      assert.equal(code, 0, stderr);
+      assert.match(stdout, /is closed.*\n.*is closed/);
+
+      redis.thaw();
+      const other = open(SHORT);
+      assert.equal((await eventually(() => other.next())).id, 'fc-1');
+    });
+  }
+});
 
 test('a cause has one holder, and only that one releases it', { skip }, async (t) => {
   const { open } = await queueScene(t);

@@ -1,4 +1,5 @@
-// The jobs that one source holds, from taking one to its end. Nothing here knows about outages.
+// The jobs that one source holds, from taking one to its end. Any command here may be answered
+// late, and may run twice, since ioredis sends it again when its answer was lost.
 'use strict';
 
 const { randomUUID } = require('node:crypto');
@@ -30,6 +31,8 @@ class Jobs {
   #held = new Map();
   /** @type {Worker | undefined} */
   #worker;
+  /** @type {Promise<unknown>} */
+  #taking = Promise.resolve();
   #bullmq;
   #client;
   #store;
@@ -48,24 +51,67 @@ class Jobs {
     this.#settings = settings;
   }
 
-  /** The next job, locked. Unless it is then passed to `admit`, it comes back as stalled. */
-  async fetch() {
-    if (!this.#worker) {
-      const { queue, prefix, lockDuration } = this.#settings;
-      this.#worker = new this.#bullmq.Worker(queue, null, {
-        connection: this.#client,
-        prefix,
-        lockDuration,
-        stalledInterval: Math.ceil(lockDuration / 3),
-        maxStalledCount: MOST_STALLS,
-        removeOnComplete: KEEP_COMPLETED,
-        autorun: false,
-      });
-      // Whatever is wrong with Redis also fails a call, which reports it.
-      this.#worker.on('error', ignore);
-      await this.#worker.startStalledCheckTimer();
+  /**
+   * Holds the next case and gives it. Calls take turns, so that one which was given up has put its
+   * case back before the next one looks.
+   * @param {AbortSignal} signal says that nobody waits for the case any more
+   */
+  take(signal) {
+    const taken = this.#taking.then(() => this.#take(signal));
+    this.#taking = taken.catch(ignore);
+    return taken;
+  }
+
+  /** @param {AbortSignal} signal */
+  async #take(signal) {
+    while (!signal.aborted) {
+      const job = await this.#fetch();
+      if (!job) break;
+      const failureCase = await this.#admit(job);
+      if (!failureCase) continue;
+      if (!signal.aborted) return failureCase;
+      await this.end(failureCase.id, null);
     }
-    return this.#worker.getNextJob(randomUUID(), { block: false });
+    return null;
+  }
+
+  async #openWorker() {
+    if (this.#worker) return this.#worker;
+    const { queue, prefix, lockDuration } = this.#settings;
+    const worker = new this.#bullmq.Worker(queue, null, {
+      connection: this.#client,
+      prefix,
+      lockDuration,
+      stalledInterval: Math.ceil(lockDuration / 3),
+      maxStalledCount: MOST_STALLS,
+      removeOnComplete: KEEP_COMPLETED,
+      autorun: false,
+    });
+    // Whatever is wrong with Redis also fails a call, which reports it.
+    this.#worker = worker.on('error', ignore);
+    afterEachStalledCheck(worker, () => this.#store.expireStalledMarks());
+    await worker.startStalledCheckTimer();
+    return worker;
+  }
+
+  /**
+   * Returns the next job, locked. Unless it is then admitted, it comes back as stalled.
+   * @returns {Promise<Job | undefined>}
+   */
+  async #fetch() {
+    const worker = await this.#openWorker();
+    for (;;) {
+      const token = randomUUID();
+      const socket = this.#client.stream;
+      const job = await worker.getNextJob(token, { block: false });
+      if (this.#client.stream === socket) return job;
+      // The request went out on more than one connection, and may have locked a job each time.
+      for (const id of await this.#store.lockedWith(token)) {
+        const locked = await this.#bullmq.Job.fromId(/** @type {any} */ (worker), id);
+        // One that cannot be put back comes back as stalled.
+        await locked?.moveToWait(token).catch(ignore);
+      }
+    }
   }
 
   /**
@@ -73,7 +119,7 @@ class Jobs {
    * @param {Job} job
    * @returns {Promise<FailureCase | null>}
    */
-  async admit(job) {
+  async #admit(job) {
     const outcome = await this.#store.outcomeOf(job);
     if (outcome !== null) return this.#complete(job, outcome).then(() => null);
     // BullMQ 6 leaves it to the caller to fail a job that has stalled too often.
@@ -99,7 +145,7 @@ class Jobs {
     } else {
       // `updateStatus` could not tell the two apart.
       held.twins.set(job.id, job);
-      await job.moveToDelayed(Date.now() + TWIN_DELAY, job.token);
+      await moved(job, 'delayed', job.moveToDelayed(Date.now() + TWIN_DELAY, job.token));
     }
     return null;
   }
@@ -150,7 +196,7 @@ class Jobs {
    * @param {string} outcome
    */
   async #complete(job, outcome) {
-    await job.moveToCompleted(JSON.parse(outcome), job.token ?? '', false);
+    await moved(job, 'completed', job.moveToCompleted(JSON.parse(outcome), job.token ?? '', false));
     dropArtifacts(job);
     await Promise.allSettled([job.updateData(job.data), this.#store.forgetOutcome(job)]);
   }
@@ -160,7 +206,8 @@ class Jobs {
    * @param {string} reason
    */
   async #fail(job, reason) {
-    await job.moveToFailed(new this.#bullmq.UnrecoverableError(reason), job.token ?? '', false);
+    const error = new this.#bullmq.UnrecoverableError(reason);
+    await moved(job, 'failed', job.moveToFailed(error, job.token ?? '', false));
     print(`The job ${JSON.stringify(job.id)} is kept among the queue's failed jobs: ${reason}`);
     return null;
   }
@@ -181,6 +228,34 @@ class Jobs {
   async close() {
     await this.#worker?.close(true);
   }
+}
+
+/**
+ * Waits for a move. One that ran twice fails the second time, although the job has arrived.
+ * @param {Job} job
+ * @param {import('bullmq').JobState} state
+ * @param {Promise<unknown>} move
+ */
+async function moved(job, state, move) {
+  try {
+    await move;
+  } catch (thrown) {
+    if ((await job.getState()) !== state) throw thrown;
+  }
+}
+
+/**
+ * BullMQ has no event for this, so its private method is wrapped. A version without that method
+ * never calls the wrapper.
+ * @param {any} worker
+ * @param {() => Promise<void>} action
+ */
+function afterEachStalledCheck(worker, action) {
+  const check = worker.moveStalledJobsToWait;
+  worker.moveStalledJobsToWait = async () => {
+    await check.call(worker);
+    await action();
+  };
 }
 
 /**

@@ -3,6 +3,7 @@
 
 const { messageOf, toError } = require('./convert.js');
 const { print } = require('./emitter.js');
+const { Stopwatch, Watchdog } = require('./queue-watchdog.js');
 
 /** @import { Redis } from 'ioredis' */
 
@@ -33,6 +34,7 @@ class Link {
   #problem;
   /** @type {'new' | 'up' | 'lost' | 'closed'} */
   #state = 'new';
+  #watchdog;
 
   /**
    * @param {typeof Redis} Client
@@ -47,12 +49,14 @@ class Link {
       enableOfflineQueue: true,
       autoResendUnfulfilledCommands: true,
       commandTimeout: undefined,
+      socketTimeout: undefined,
       disconnectTimeout: 200,
     };
     if (typeof connection === 'string') this.client = new Client(connection, own);
     else if (typeof connection.duplicate === 'function') this.client = connection.duplicate(own);
     else this.client = new Client({ ...connection, ...own });
 
+    this.#watchdog = new Watchdog(this.client, PATIENCE);
     this.client.on('error', (error) => (this.#problem = error));
     this.client.on('reconnecting', () => {
       if (this.#state !== 'up') return;
@@ -98,30 +102,36 @@ class Link {
   }
 
   /**
-   * Starts `work` once Redis is up. Rejects when it has been down for `patience`, and on `close()`.
+   * Starts `work` once Redis is up. Rejects when it has been down or silent for `patience`, and on
+   * `close()`. Work that has started goes on even then, and its signal says that nobody waits for it.
    * @template T
-   * @param {() => Promise<T>} work
+   * @param {(signal: AbortSignal) => Promise<T>} work
    * @returns {Promise<T>}
    */
   async run(work, patience = PATIENCE) {
     await this.open();
     /** @type {NodeJS.Timeout | undefined} */
     let timer;
+    const call = new AbortController();
+    const outage = new Stopwatch();
     return new Promise((resolve, reject) => {
-      let [lastUp, hasStarted] = [performance.now(), false];
+      let hasStarted = false;
       const check = () => {
         if (this.#state === 'closed') return reject(closed());
-        if (this.client.status === 'ready') {
-          lastUp = performance.now();
-          if (!hasStarted) Promise.resolve().then(work).then(resolve, fail);
+        if (this.client.status === 'ready' && !this.#watchdog.isSilent) {
+          outage.reset();
+          if (!hasStarted) Promise.resolve(call.signal).then(work).then(resolve, fail);
           hasStarted = true;
-        } else if (performance.now() - lastUp >= patience) reject(this.#unreachable());
+        } else if (outage.lap() >= patience) reject(this.#unreachable());
       };
       /** @param {unknown} thrown */
       const fail = (thrown) => reject(this.#state === 'closed' ? closed() : this.#refused(thrown));
       timer = setInterval(check, POLL);
       check();
-    }).finally(() => clearInterval(timer));
+    }).finally(() => {
+      clearInterval(timer);
+      call.abort();
+    });
   }
 
   close() {

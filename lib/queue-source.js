@@ -71,13 +71,7 @@ class BullMqFailureSource {
 
   /** @returns {Promise<api.FailureCase | null>} */
   async next() {
-    for (;;) {
-      const job = await this.#link.run(() => this.#jobs.fetch());
-      if (!job) return null;
-      // Giving up here would leave a case held that nobody was handed.
-      const failureCase = await this.#link.run(() => this.#jobs.admit(job), Infinity);
-      if (failureCase) return failureCase;
-    }
+    return this.#link.run((signal) => this.#jobs.take(signal));
   }
 
   /**

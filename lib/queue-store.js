@@ -27,6 +27,13 @@ end
 redis.call('HSETNX', KEYS[1], '${OUTCOME}', ARGV[1])
 return redis.call('HGET', KEYS[1], '${OUTCOME}')`;
 
+const LOCKED_WITH = `
+local ids = {}
+for _, id in ipairs(redis.call('LRANGE', KEYS[1], 0, -1)) do
+  if redis.call('GET', ARGV[1] .. id .. ':lock') == ARGV[2] then table.insert(ids, id) end
+end
+return ids`;
+
 class Store {
   #client;
   #root;
@@ -76,6 +83,26 @@ class Store {
   /** @param {Lease} lease */
   async release({ key, token }) {
     await this.#client.eval(RELEASE, 1, key, token);
+  }
+
+  /**
+   * Returns the ids of the active jobs whose lock has this token, the latest first.
+   * @param {string} token
+   */
+  async lockedWith(token) {
+    const ids = await this.#client.eval(LOCKED_WITH, 1, `${this.#root}active`, this.#root, token);
+    return /** @type {string[]} */ (ids);
+  }
+
+  /**
+   * BullMQ's check for stalled jobs marks each active job, and the next check puts back the marked
+   * ones that have no lock. Every lock runs out in a long outage, so the marks must run out sooner.
+   * The first check afterwards then only marks, and living workers have time to renew their locks.
+   */
+  async expireStalledMarks() {
+    // Checks are a third of the duration apart, and a living worker's lock has two thirds left.
+    const lifetime = Math.ceil(Math.max(this.#duration / 2, this.#duration / 3 + 1000));
+    await this.#client.pexpire(`${this.#root}stalled`, lifetime);
   }
 
   /**

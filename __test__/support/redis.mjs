@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -43,6 +44,9 @@ export async function startRedis(t, { password = '' } = {}) {
       server = await launch(settings);
       assert(server.child, server.log);
     },
+    /** The server's sockets stay open, and it reads what they were sent once it thaws. */
+    freeze: () => server.child.kill('SIGSTOP'),
+    thaw: () => server.child?.kill('SIGCONT'),
     /** As in a crash. */
     async kill() {
       const { child } = server;
@@ -62,12 +66,49 @@ export async function startRedis(t, { password = '' } = {}) {
   redis.client = new Redis(redis.url, { maxRetriesPerRequest: null, retryStrategy: () => 50 });
   redis.client.on('error', () => {});
   t.after(async () => {
+    redis.thaw();
     await Promise.allSettled(redis.users.map((it) => it.close()));
     redis.client.disconnect();
     await redis.kill();
     fs.rmSync(dir, { recursive: true, force: true });
   });
   return redis;
+}
+
+/**
+ * A way to `redis` that can lose an answer. After `loseAnswerTo(text)`, the next request that holds
+ * the text still arrives, but its connection brings nothing back from then on. With `hangUp` that
+ * connection is closed when the answer comes, and otherwise it stays open.
+ */
+export async function startRelay(t, redis) {
+  const sockets = new Set();
+  let trap;
+  const server = net.createServer((client) => {
+    const upstream = net.connect(redis.port, '127.0.0.1');
+    let sprung;
+    client.on('data', (data) => {
+      if (trap && data.includes(trap.text)) [sprung, trap] = [trap, undefined];
+      upstream.write(data);
+    });
+    upstream.on('data', (data) => {
+      if (!sprung) client.write(data);
+      else if (sprung.hangUp) client.destroy();
+    });
+    for (const socket of [client, upstream]) {
+      sockets.add(socket);
+      socket.on('error', () => {});
+      socket.on('close', () => [client, upstream].forEach((it) => it.destroy()));
+    }
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => {
+    server.close();
+    for (const socket of sockets) socket.destroy();
+  });
+  return {
+    url: `redis://127.0.0.1:${server.address().port}`,
+    loseAnswerTo: (text, { hangUp = false } = {}) => (trap = { text, hangUp }),
+  };
 }
 
 /** Resolves to the first truthy value of `look`, which may be async. */
