@@ -2,327 +2,364 @@
 /// <reference types="node" />
 import { EventEmitter } from 'node:events';
 
-export type ResolvedAiFixConfig = { ai: AiConfig, git: GitConfig,
-/**
- * Without it, a fix stays on a local branch.
- */
-github?: GitHubConfig, validation: ValidationConfig, fixing: FixingConfig,
-/**
- * The folder that scripts are run from, inside a git repository. Default: the current one.
- */
-workDir: string, verbosity?: VerbosityLevel, workspace?: WorkspaceConfig, guard?: GuardConfig,
-/**
- * More strings or patterns to hide in events, logs, commit messages and pull requests.
- */
-redact?: Array<string | RegExp>, };
+export type ResolvedAiFixConfig = {
+  ai: AiConfig;
+  git: GitConfig;
+  /** Without it, a fix stays on a local branch. */
+  github?: GitHubConfig;
+  validation: ValidationConfig;
+  fixing: FixingConfig;
+  /** The folder that scripts are run from, inside a git repository. Default: the current one. */
+  workDir: string;
+  verbosity?: VerbosityLevel;
+  workspace?: WorkspaceConfig;
+  guard?: GuardConfig;
+  /** More strings or patterns to hide in events, logs, commit messages and pull requests. */
+  redact?: Array<string | RegExp>;
+};
 
 export type AiConfig = {
-/**
- * Default: `ANTHROPIC_API_KEY`.
- */
-apiKey: string,
-/**
- * Default: `ANTHROPIC_BASE_URL`.
- */
-baseUrl?: string, model?: string, fallbackModel?: string, maxTokens?: number, maxThinkingTokens?: number, maxTurns?: number, maxBudgetUsd?: number,
-/**
- * Milliseconds per conversation.
- */
-timeout?: number, temperature?: number, permissionMode?: PermissionMode, allowDangerouslySkipPermissions?: boolean, allowedTools?: Array<string>, disallowedTools?: Array<string>, tools?: Array<string> | { type: "preset", preset: "claude_code", }, systemPrompt?: string | { type: "preset", preset: "claude_code", append?: string, }, mcpServers?: Record<string, McpServerConfig>, betas?: Array<SdkBeta>, settingSources?: Array<SettingSource>, additionalDirectories?: Array<string>, env?: Record<string, string>, executable?: JsRuntime, executableArgs?: Array<string>, includePartialMessages?: boolean, enableFileCheckpointing?: boolean, sendScreenshots?: boolean, stderr?: (data: string) => void, canUseTool?: ToolPermissionFn, };
+  /** Default: `ANTHROPIC_API_KEY`. */
+  apiKey: string;
+  /** Default: `ANTHROPIC_BASE_URL`. */
+  baseUrl?: string;
+  model?: string;
+  fallbackModel?: string;
+  maxTokens?: number;
+  maxThinkingTokens?: number;
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  /** Milliseconds per conversation. */
+  timeout?: number;
+  temperature?: number;
+  permissionMode?: PermissionMode;
+  allowDangerouslySkipPermissions?: boolean;
+  allowedTools?: Array<string>;
+  disallowedTools?: Array<string>;
+  tools?: Array<string> | { type: 'preset'; preset: 'claude_code' };
+  systemPrompt?: string | { type: 'preset'; preset: 'claude_code'; append?: string };
+  mcpServers?: Record<string, McpServerConfig>;
+  betas?: Array<SdkBeta>;
+  settingSources?: Array<SettingSource>;
+  additionalDirectories?: Array<string>;
+  env?: Record<string, string>;
+  executable?: JsRuntime;
+  executableArgs?: Array<string>;
+  includePartialMessages?: boolean;
+  enableFileCheckpointing?: boolean;
+  sendScreenshots?: boolean;
+  stderr?: (data: string) => void;
+  canUseTool?: ToolPermissionFn;
+};
 
-export type PermissionMode = "default" | "acceptEdits" | "bypassPermissions" | "plan";
+export type PermissionMode = 'default' | 'acceptEdits' | 'bypassPermissions' | 'plan';
 
-export type SettingSource = "user" | "project" | "local";
+export type SettingSource = 'user' | 'project' | 'local';
 
-export type JsRuntime = "node" | "bun" | "deno";
+export type JsRuntime = 'node' | 'bun' | 'deno';
 
 export type McpServerConfig = McpStdioServerConfig | McpSSEServerConfig | McpHttpServerConfig;
 
-export type McpStdioServerConfig = { type?: "stdio", command: string, args?: Array<string>, env?: Record<string, string>, };
+export type McpStdioServerConfig = {
+  type?: 'stdio';
+  command: string;
+  args?: Array<string>;
+  env?: Record<string, string>;
+};
 
-export type McpSSEServerConfig = { type: "sse", url: string, headers?: Record<string, string>, };
+export type McpSSEServerConfig = { type: 'sse'; url: string; headers?: Record<string, string> };
 
-export type McpHttpServerConfig = { type: "http", url: string, headers?: Record<string, string>, };
+export type McpHttpServerConfig = { type: 'http'; url: string; headers?: Record<string, string> };
 
-export type GitConfig = { baseBranch: string, fixBranchPrefix: string,
-/**
- * Default: git's own identity.
- */
-commitAuthor?: { name: string, email: string, },
-/**
- * Whether to push the branch to `origin`. Default: whether `github` is set.
- */
-push?: boolean, };
+export type GitConfig = {
+  baseBranch: string;
+  fixBranchPrefix: string;
+  /** Default: git's own identity. */
+  commitAuthor?: { name: string; email: string };
+  /** Whether to push the branch to `origin`. Default: whether `github` is set. */
+  push?: boolean;
+};
 
 export type GitHubConfig = {
-/**
- * Default: `GITHUB_TOKEN`.
- */
-token: string, owner: string, repo: string,
-/**
- * The API's address. Default: `GITHUB_API_URL`, else GitHub's.
- */
-baseUrl?: string, labels?: Array<string>,
-/**
- * Logins, or `organization/team`.
- */
-reviewers?: Array<string>, draft?: boolean,
-/**
- * No pull request is opened while this many fixes are open. Default: 10.
- */
-maxOpenPrs?: number, };
+  /** Default: `GITHUB_TOKEN`. */
+  token: string;
+  owner: string;
+  repo: string;
+  /** The API's address. Default: `GITHUB_API_URL`, else GitHub's. */
+  baseUrl?: string;
+  labels?: Array<string>;
+  /** Logins, or `organization/team`. */
+  reviewers?: Array<string>;
+  draft?: boolean;
+  /** No pull request is opened while this many fixes are open. Default: 10. */
+  maxOpenPrs?: number;
+};
 
 export type ValidationConfig = {
-/**
- * The Stepwright CLI. It is given `run <script>`.
- */
-stepwrightPath: string,
-/**
- * Milliseconds per run. Default: 120000, and 900000 under Playwright Test, which has its own.
- */
-timeout?: number,
-/**
- * Extra runs when a run gave no verdict. They never turn red into green. Default: 2.
- */
-retries?: number, runner?: RunnerName,
-/**
- * Such as `node {script}`. No shell reads it, and the path is passed as one argument.
- */
-command?: string,
-/**
- * How often the untouched script may be run to see it fail. Default: 1.
- */
-reproduceRuns?: number,
-/**
- * How often in a row the repaired script must pass. Default: 2.
- */
-passes?: number,
-/**
- * The most runs that one case may make. Default: 20.
- */
-maxRuns?: number,
-/**
- * A shell command that resets test data before each run.
- */
-beforeRun?: string, };
+  /** The Stepwright CLI. It is given `run <script>`. */
+  stepwrightPath: string;
+  /** Milliseconds per run. Default: 120000, and 900000 under Playwright Test, which has its own. */
+  timeout?: number;
+  /** Extra runs when a run gave no verdict. They never turn red into green. Default: 2. */
+  retries?: number;
+  runner?: RunnerName;
+  /** Such as `node {script}`. No shell reads it, and the path is passed as one argument. */
+  command?: string;
+  /** How often the untouched script may be run to see it fail. Default: 1. */
+  reproduceRuns?: number;
+  /** How often in a row the repaired script must pass. Default: 2. */
+  passes?: number;
+  /** The most runs that one case may make. Default: 20. */
+  maxRuns?: number;
+  /** A shell command that resets test data before each run. */
+  beforeRun?: string;
+};
 
-export type RunnerName = "auto" | "stepwright" | "playwright" | "command";
+export type RunnerName = 'auto' | 'stepwright' | 'playwright' | 'command';
 
 export type FixingConfig = {
-/**
- * Fresh conversations with the agent. The healer works inside the first attempt.
- */
-maxAttempts: number,
-/**
- * How often a rejected edit or a red run is fed back into one conversation.
- */
-maxRetriesPerAttempt: number,
-/**
- * The least time between two attempts, and before a run is retried. Default: 1000.
- */
-cooldownMs?: number,
-/**
- * Whether the built-in locator healer is used. Default: true.
- */
-healer?: boolean,
-/**
- * The most cases at a time. Default: 1.
- */
-concurrency?: number, };
+  /** Fresh conversations with the agent. The healer works inside the first attempt. */
+  maxAttempts: number;
+  /** How often a rejected edit or a red run is fed back into one conversation. */
+  maxRetriesPerAttempt: number;
+  /** The least time between two attempts, and before a run is retried. Default: 1000. */
+  cooldownMs?: number;
+  /** Whether the built-in locator healer is used. Default: true. */
+  healer?: boolean;
+  /** The most cases at a time. Default: 1. */
+  concurrency?: number;
+};
 
 export type WorkspaceConfig = {
-/**
- * More ignored files or folders to copy into the workspace, relative to `workDir`.
- */
-copy?: Array<string>,
-/**
- * A shell command to run once in a new workspace.
- */
-setup?: string, };
+  /** More ignored files or folders to copy into the workspace, relative to `workDir`. */
+  copy?: Array<string>;
+  /** A shell command to run once in a new workspace. */
+  setup?: string;
+};
 
 export type GuardConfig = {
-/**
- * Globs of what a repair may change, relative to `workDir`. Default: the script and the test
- * code that it imports.
- */
-paths?: Array<string>,
-/**
- * Names of guard rules to switch off. The pull request then says so.
- */
-allow?: Array<string>, };
+  /**
+   * Globs of what a repair may change, relative to `workDir`. Default: the script and the test
+   * code that it imports.
+   */
+  paths?: Array<string>;
+  /** Names of guard rules to switch off. The pull request then says so. */
+  allow?: Array<string>;
+};
 
-/**
- * How much is printed to stderr. Events do not depend on it.
- */
-export type VerbosityLevel = "quiet" | "normal" | "verbose";
+/** How much is printed to stderr. Events do not depend on it. */
+export type VerbosityLevel = 'quiet' | 'normal' | 'verbose';
 
-/**
- * One failure of one script.
- */
+/** One failure of one script. */
 export type FailureCase = {
-/**
- * Becomes part of the branch name.
- */
-id: string, status: FailureCaseStatus, timestamp: string, script: FailureCaseScript, failure: FailureCaseFailure,
-/**
- * Informative: the source that is repaired comes from git.
- */
-sourceCode?: FailureCaseSourceCode, };
+  /** Becomes part of the branch name. */
+  id: string;
+  status: FailureCaseStatus;
+  timestamp: string;
+  script: FailureCaseScript;
+  failure: FailureCaseFailure;
+  /** Informative: the source that is repaired comes from git. */
+  sourceCode?: FailureCaseSourceCode;
+};
 
-export type FailureCaseStatus = "pending" | "processing" | "fixed" | "unfixable";
+export type FailureCaseStatus = 'pending' | 'processing' | 'fixed' | 'unfixable';
 
-export type FailureCaseScript = { name: string,
-/**
- * Relative to `workDir` or to the repository's root, or absolute in this or another checkout.
- */
-path: string, repository?: FailureCaseRepository,
-/**
- * For a Playwright Test file: which of its tests failed.
- */
-test?: FailureCaseTest, };
+export type FailureCaseScript = {
+  name: string;
+  /** Relative to `workDir` or to the repository's root, or absolute in this or another checkout. */
+  path: string;
+  repository?: FailureCaseRepository;
+  /** For a Playwright Test file: which of its tests failed. */
+  test?: FailureCaseTest;
+};
 
 export type FailureCaseTest = {
-/**
- * The titles of its `describe` blocks, and then its own.
- */
-titlePath: Array<string>, project?: string,
-/**
- * Each with its `@`.
- */
-tags?: Array<string>,
-/**
- * The Playwright config, relative to the repository's root.
- */
-config?: string,
-/**
- * The folder that Playwright was started in, relative to the repository's root.
- */
-cwd?: string, };
+  /** The titles of its `describe` blocks, and then its own. */
+  titlePath: Array<string>;
+  project?: string;
+  /** Each with its `@`. */
+  tags?: Array<string>;
+  /** The Playwright config, relative to the repository's root. */
+  config?: string;
+  /** The folder that Playwright was started in, relative to the repository's root. */
+  cwd?: string;
+};
 
-export type FailureCaseRepository = { url: string, branch: string, commit?: string, };
+export type FailureCaseRepository = { url: string; branch: string; commit?: string };
 
-export type FailureCaseFailure = { step: string, checkpoint?: string, error: FailureCaseError, artifacts: FailureCaseArtifacts, url?: string, title?: string, };
+export type FailureCaseFailure = {
+  step: string;
+  checkpoint?: string;
+  error: FailureCaseError;
+  artifacts: FailureCaseArtifacts;
+  url?: string;
+  title?: string;
+};
 
-export type FailureCaseError = { message: string, stack?: string, };
+export type FailureCaseError = { message: string; stack?: string };
 
-/**
- * Each is inline content or a path: absolute, or relative to the case file or to `workDir`.
- */
-export type FailureCaseArtifacts = { screenshot?: string, dom?: string, console?: string,
-/**
- * A Playwright `trace.zip`. Inline, it is base64.
- */
-trace?: string, video?: string, };
+/** Each is inline content or a path: absolute, or relative to the case file or to `workDir`. */
+export type FailureCaseArtifacts = {
+  screenshot?: string;
+  dom?: string;
+  console?: string;
+  /** A Playwright `trace.zip`. Inline, it is base64. */
+  trace?: string;
+  video?: string;
+};
 
-export type FailureCaseSourceCode = { content: string, lineNumber: number, context: Array<string>, };
+export type FailureCaseSourceCode = { content: string; lineNumber: number; context: Array<string> };
 
-export type FixAttempt = { id: string, failureCaseId: string,
-/**
- * Counts from 1.
- */
-attemptNumber: number, status: FixAttemptStatus, startedAt: Date, completedAt?: Date, analysis?: FailureAnalysis,
-/**
- * The latest edit. The summary's `changes` has them all.
- */
-proposedFix?: ProposedFix, validationResult?: ValidationResult, error?: string, };
+export type FixAttempt = {
+  id: string;
+  failureCaseId: string;
+  /** Counts from 1. */
+  attemptNumber: number;
+  status: FixAttemptStatus;
+  startedAt: Date;
+  completedAt?: Date;
+  analysis?: FailureAnalysis;
+  /** The latest edit. The summary's `changes` has them all. */
+  proposedFix?: ProposedFix;
+  validationResult?: ValidationResult;
+  error?: string;
+};
 
-export type FixAttemptStatus = "pending" | "analyzing" | "fixing" | "validating" | "success" | "failed" | "regression" | "new_error";
+export type FixAttemptStatus =
+  | 'pending'
+  | 'analyzing'
+  | 'fixing'
+  | 'validating'
+  | 'success'
+  | 'failed'
+  | 'regression'
+  | 'new_error';
 
-export type FailureAnalysis = { causeType: CauseType, explanation: string, suggestedApproach: string,
-/**
- * From 0 to 1. It ranks kinds of evidence, and is not a measured probability.
- */
-confidence: number, };
+export type FailureAnalysis = {
+  causeType: CauseType;
+  explanation: string;
+  suggestedApproach: string;
+  /** From 0 to 1. It ranks kinds of evidence, and is not a measured probability. */
+  confidence: number;
+};
 
-export type CauseType = "selector_changed" | "timing_issue" | "page_flow_change" | "element_state" | "api_change" | "unknown";
+export type CauseType =
+  | 'selector_changed'
+  | 'timing_issue'
+  | 'page_flow_change'
+  | 'element_state'
+  | 'api_change'
+  | 'unknown';
 
-/**
- * One stretch of changed lines.
- */
+/** One stretch of changed lines. */
 export type ProposedFix = {
-/**
- * Relative to the repository's root.
- */
-filePath: string, originalCode: string, fixedCode: string, lineRange: LineRange, explanation: string, };
+  /** Relative to the repository's root. */
+  filePath: string;
+  originalCode: string;
+  fixedCode: string;
+  lineRange: LineRange;
+  explanation: string;
+};
 
-/**
- * Lines of the original file, counted from 1, both ends included.
- */
-export type LineRange = { start: number, end: number, };
+/** Lines of the original file, counted from 1, both ends included. */
+export type LineRange = { start: number; end: number };
 
-export type ValidationResult = { success: boolean,
-/**
- * Milliseconds, over all runs of this validation.
- */
-duration: number, error?: string,
-/**
- * The end of the last run's output.
- */
-output?: string, };
+export type ValidationResult = {
+  success: boolean;
+  /** Milliseconds, over all runs of this validation. */
+  duration: number;
+  error?: string;
+  /** The end of the last run's output. */
+  output?: string;
+};
 
-export type FixCompletionSummary = { failureCaseId: string, status: "fixed" | "unfixable", attempts: number,
-/**
- * Milliseconds.
- */
-totalDuration: number, successfulAttempt?: FixAttempt, prNumber?: number, prUrl?: string,
-/**
- * Why the case ended as it did, and what to do next.
- */
-reason?: string, verdict?: Verdict,
-/**
- * The branch that holds the fix.
- */
-branch?: string, repairedBy?: "healer" | "agent", totalCostUsd?: number,
-/**
- * How often the script was run.
- */
-runs?: number, changes?: Array<ProposedFix>,
-/**
- * How far a fix can be trusted. It is `verified` when its run matches a run from when the test
- * passed, and `unverified` when it passes and nothing contradicts it.
- */
-assurance?: "verified" | "unverified",
-/**
- * The lines of one plausible edit that only a person may decide on. It is never committed.
- */
-suggestions?: Array<ProposedFix>,
-/**
- * A short code for what changed, such as `renamed`, `moved`, `removed`, `behaves_differently`
- * or `wrong_value`. Later releases may add more.
- */
-diagnosis?: string,
-/**
- * Where the failing step is.
- */
-location?: {
-/**
- * Relative to the repository's root.
- */
-file: string, line: number, }, };
+export type FixCompletionSummary = {
+  failureCaseId: string;
+  status: 'fixed' | 'unfixable';
+  attempts: number;
+  /** Milliseconds. */
+  totalDuration: number;
+  successfulAttempt?: FixAttempt;
+  prNumber?: number;
+  prUrl?: string;
+  /** Why the case ended as it did, and what to do next. */
+  reason?: string;
+  verdict?: Verdict;
+  /** The branch that holds the fix. */
+  branch?: string;
+  repairedBy?: 'healer' | 'agent';
+  totalCostUsd?: number;
+  /** How often the script was run. */
+  runs?: number;
+  changes?: Array<ProposedFix>;
+  /**
+   * How far a fix can be trusted. It is `verified` when its run matches a run from when the test
+   * passed, and `unverified` when it passes and nothing contradicts it.
+   */
+  assurance?: 'verified' | 'unverified';
+  /** The lines of one plausible edit that only a person may decide on. It is never committed. */
+  suggestions?: Array<ProposedFix>;
+  /**
+   * A short code for what changed, such as `renamed`, `moved`, `removed`, `behaves_differently`
+   * or `wrong_value`. Later releases may add more.
+   */
+  diagnosis?: string;
+  /** Where the failing step is. */
+  location?: {
+    /** Relative to the repository's root. */
+    file: string;
+    line: number;
+  };
+};
 
-export type Verdict = "repaired" | "duplicate" | "not_reproduced" | "app_defect" | "no_safe_fix" | "environment";
+export type Verdict =
+  'repaired' | 'duplicate' | 'not_reproduced' | 'app_defect' | 'no_safe_fix' | 'environment';
 
-/**
- * The original's options. `AgentFixerOptions` adds every field of `AiConfig`.
- */
-export type AgentFixerConfig = { model?: string, maxTurns?: number, timeout?: number, verbosity?: VerbosityLevel, };
+/** The original's options. `AgentFixerOptions` adds every field of `AiConfig`. */
+export type AgentFixerConfig = {
+  model?: string;
+  maxTurns?: number;
+  timeout?: number;
+  verbosity?: VerbosityLevel;
+};
 
-export type AgentFixResult = { success: boolean, analysis?: FailureAnalysis, proposedFix?: ProposedFix, sessionId?: string, error?: string, totalCostUsd?: number, duration?: number, edits?: Array<EditInfo>, };
+export type AgentFixResult = {
+  success: boolean;
+  analysis?: FailureAnalysis;
+  proposedFix?: ProposedFix;
+  sessionId?: string;
+  error?: string;
+  totalCostUsd?: number;
+  duration?: number;
+  edits?: Array<EditInfo>;
+};
 
-export type EditInfo = { filePath: string, oldString: string, newString: string, timestamp: Date, };
+export type EditInfo = { filePath: string; oldString: string; newString: string; timestamp: Date };
 
-export type ReadInfo = { filePath: string, linesRead?: number, timestamp: Date, };
+export type ReadInfo = { filePath: string; linesRead?: number; timestamp: Date };
 
-export type BashInfo = { command: string, description?: string, timestamp: Date, };
+export type BashInfo = { command: string; description?: string; timestamp: Date };
 
-export type GrepInfo = { pattern: string, path?: string, glob?: string, timestamp: Date, };
+export type GrepInfo = { pattern: string; path?: string; glob?: string; timestamp: Date };
 
-export type GlobInfo = { pattern: string, path?: string, timestamp: Date, };
+export type GlobInfo = { pattern: string; path?: string; timestamp: Date };
 
-/**
- * The `code` of an error that Fixwright throws or emits.
- */
-export type FixwrightErrorCode = "FIXWRIGHT_INVALID_CONFIG" | "FIXWRIGHT_INVALID_CASE" | "FIXWRIGHT_INVALID_ARGUMENT" | "FIXWRIGHT_CASE_NOT_FOUND" | "FIXWRIGHT_SOURCE" | "FIXWRIGHT_REPOSITORY" | "FIXWRIGHT_GIT" | "FIXWRIGHT_GITHUB" | "FIXWRIGHT_COMMAND" | "FIXWRIGHT_AGENT" | "FIXWRIGHT_MCP" | "FIXWRIGHT_IO" | "FIXWRIGHT_STOPPED" | "FIXWRIGHT_INTERNAL";
+/** The `code` of an error that Fixwright throws or emits. */
+export type FixwrightErrorCode =
+  | 'FIXWRIGHT_INVALID_CONFIG'
+  | 'FIXWRIGHT_INVALID_CASE'
+  | 'FIXWRIGHT_INVALID_ARGUMENT'
+  | 'FIXWRIGHT_CASE_NOT_FOUND'
+  | 'FIXWRIGHT_SOURCE'
+  | 'FIXWRIGHT_REPOSITORY'
+  | 'FIXWRIGHT_GIT'
+  | 'FIXWRIGHT_GITHUB'
+  | 'FIXWRIGHT_COMMAND'
+  | 'FIXWRIGHT_AGENT'
+  | 'FIXWRIGHT_MCP'
+  | 'FIXWRIGHT_IO'
+  | 'FIXWRIGHT_STOPPED'
+  | 'FIXWRIGHT_INTERNAL';
 
 /** The name of an API beta. */
 export type SdkBeta = string;
@@ -411,17 +448,33 @@ interface TypedEmitter<Events> extends EventEmitter {
   on<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
   once<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
   off<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
-  addListener<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
-  removeListener<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
-  prependListener<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
-  prependOnceListener<Name extends keyof Events & string>(name: Name, listener: Listener<Events, Name>): this;
+  addListener<Name extends keyof Events & string>(
+    name: Name,
+    listener: Listener<Events, Name>,
+  ): this;
+  removeListener<Name extends keyof Events & string>(
+    name: Name,
+    listener: Listener<Events, Name>,
+  ): this;
+  prependListener<Name extends keyof Events & string>(
+    name: Name,
+    listener: Listener<Events, Name>,
+  ): this;
+  prependOnceListener<Name extends keyof Events & string>(
+    name: Name,
+    listener: Listener<Events, Name>,
+  ): this;
 }
 declare const TypedEmitter: new <Events>() => TypedEmitter<Events>;
 
 export interface FailureSource {
   /** Claims one pending case, or gives `null` when there is none. */
   next(): Promise<FailureCase | null>;
-  updateStatus(id: string, status: FailureCaseStatus, summary?: FixCompletionSummary): Promise<void>;
+  updateStatus(
+    id: string,
+    status: FailureCaseStatus,
+    summary?: FixCompletionSummary,
+  ): Promise<void>;
   /**
    * For a source that several machines share: claims a cause for a case, atomically. Gives `false`
    * while another case has it, and is then asked again. It is also asked again before a delivery.
@@ -435,7 +488,11 @@ export interface FailureSource {
 export declare class FileFailureSource implements FailureSource {
   constructor(directory: string | URL);
   next(): Promise<FailureCase | null>;
-  updateStatus(id: string, status: FailureCaseStatus, summary?: FixCompletionSummary): Promise<void>;
+  updateStatus(
+    id: string,
+    status: FailureCaseStatus,
+    summary?: FixCompletionSummary,
+  ): Promise<void>;
 }
 
 export declare class FixingLoop extends TypedEmitter<FixingLoopEvents & FixingLoopLifecycleEvents> {
@@ -468,7 +525,9 @@ export interface FixArtifacts {
   consoleLogs?: string | undefined;
 }
 
-export declare class AgentFixer extends TypedEmitter<AgentFixerEvents & Pick<FixingLoopEvents, 'error'>> {
+export declare class AgentFixer extends TypedEmitter<
+  AgentFixerEvents & Pick<FixingLoopEvents, 'error'>
+> {
   /** Throws when the config is wrong. */
   constructor(config?: AgentFixerOptions);
   /** Edits `workDir` in place, with no git and no validation. Rejects only for a wrong argument or settings file. */

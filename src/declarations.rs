@@ -1,6 +1,6 @@
 //! Generates `index.d.ts`: ts-rs's declarations, then the written part in `lib/api.d.ts.in`.
 //!
-//! The test fails when the committed file is out of date. `npm run types` rewrites it.
+//! `scripts/types.mjs` runs the test, and then formats its output and writes or checks the file.
 
 use std::{env, fs, path::Path};
 
@@ -25,7 +25,8 @@ macro_rules! declarations {
 }
 
 #[test]
-fn index_d_ts_is_current() {
+#[ignore = "`npm run types` runs it"]
+fn write_declarations() {
     #[rustfmt::skip]
     let generated = declarations![
         ResolvedAiFixConfig, AiConfig, PermissionMode, SettingSource, JsRuntime, McpServerConfig,
@@ -39,11 +40,7 @@ fn index_d_ts_is_current() {
     ];
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let written = fs::read_to_string(root.join("lib/api.d.ts.in")).unwrap();
-    let expected = format!("{HEADER}{generated}\n{written}");
-    let path = root.join("index.d.ts");
-    if env::var_os("FIXWRIGHT_WRITE_TYPES").is_some() {
-        fs::write(&path, &expected).unwrap();
-    }
-    let current = fs::read_to_string(&path).unwrap_or_default();
-    assert!(current == expected, "index.d.ts is out of date. Run `npm run types`.");
+    let output = env::var_os("FIXWRIGHT_DECLARATIONS")
+        .expect("FIXWRIGHT_DECLARATIONS names no file to write. Run `npm run types`.");
+    fs::write(output, format!("{HEADER}{generated}\n{written}")).unwrap();
 }
