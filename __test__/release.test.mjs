@@ -18,6 +18,14 @@ test('the workflow builds each platform that has a package', () => {
   );
 });
 
+test('the workflow publishes by its identity, and with no stored token', () => {
+  const workflow = fs.readFileSync(path.join(root, '.github/workflows/release.yml'), 'utf8');
+  const [building, publishing] = workflow.split(/^ {2}publish:$/m);
+  assert.match(publishing, /id-token: write/);
+  assert.doesNotMatch(building, /id-token/);
+  assert.doesNotMatch(workflow, /secrets\./);
+});
+
 test("the published package loads the addon from its platform's package", async (t) => {
   const [copy, addons, modules] = ['copy', 'addons', 'node_modules'].map((it) =>
     path.join(kit.tempFolder(t), it),
@@ -34,6 +42,8 @@ test("the published package loads the addon from its platform's package", async 
   for (const name of names.filter((it) => it !== '*.node'))
     fs.cpSync(path.join(root, name), path.join(copy, name), { recursive: true });
   const release = (tag) => kit.runNode(['scripts/release.mjs', addons, tag], { cwd: copy });
+  assert.match((await release('v99.0.0')).stderr, /Set GITHUB_REPOSITORY/);
+  kit.setEnv(t, { GITHUB_SERVER_URL: 'https://git.example.com', GITHUB_REPOSITORY: 'acme/tools' });
   assert.match((await release('v99.0.0')).stderr, /The tag has the version 99.0.0/);
   const { version } = JSON.parse(fs.readFileSync(path.join(root, 'package.json')));
   assert.match((await release(`v${version}`)).stderr, /lacks fixwright.darwin-arm64.node/);
@@ -42,9 +52,15 @@ test("the published package loads the addon from its platform's package", async 
   const own = `fixwright.${platformName()}.node`;
   fs.copyFileSync(path.join(root, own), path.join(addons, own));
   assert.equal((await release(`v${version}`)).code, 0);
+  for (const directory of [undefined, ...platforms.map((it) => `npm/${it}`)]) {
+    const manifest = JSON.parse(fs.readFileSync(path.join(copy, directory ?? '', 'package.json')));
+    assert.equal(manifest.repository.url, 'git+https://git.example.com/acme/tools.git');
+    assert.equal(manifest.repository.directory, directory);
+  }
   for (const folder of [copy, path.join(copy, 'npm', platformName())]) {
-    const [packed] = JSON.parse(
-      execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd: folder }),
+    // npm 12 prints an object by name, and earlier releases a list.
+    const [packed] = Object.values(
+      JSON.parse(execFileSync('npm', ['pack', '--dry-run', '--json'], { cwd: folder })),
     );
     for (const file of packed.files)
       fs.cpSync(path.join(folder, file.path), path.join(modules, packed.name, file.path));
