@@ -1,9 +1,9 @@
 // The preload, the trace reader, and the artifacts that serve when there is no trace.
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { FileFailureSource } from '@autowright/fixwright';
 import * as kit from './support/project.mjs';
 import { serveSite } from './support/server.mjs';
@@ -49,27 +49,12 @@ async function recordTrace(project) {
   return file;
 }
 
-/** Rewrites the events of a real trace. git is the one zip writer that every machine here has. */
-async function retouch(t, project, file, change) {
-  const { yauzl } = (await import('playwright-core-1.52/lib/zipBundle')).default;
-  const folder = kit.tempFolder(t);
-  await new Promise((resolve) => {
-    yauzl.open(file, { lazyEntries: true }, (_, zip) => {
-      zip.on('end', resolve).on('entry', (entry) => {
-        zip.openReadStream(entry, async (_, stream) => {
-          const text = Buffer.concat(await stream.toArray()).toString();
-          kit.writeFiles(folder, { [entry.fileName]: change(text) });
-          zip.readEntry();
-        });
-      });
-      zip.readEntry();
-    });
-  });
-  const git = (...args) => execFileSync('git', args, { cwd: folder, stdio: 'pipe' }).toString();
-  git('init');
-  git('add', '.');
+/** Rewrites the events of a real trace. */
+function retouch(project, file, change) {
+  const entries = Object.entries(unzipSync(fs.readFileSync(file)));
+  const retouched = entries.map(([name, bytes]) => [name, strToU8(change(strFromU8(bytes)))]);
   const changed = path.join(project.folder, 'changed.zip');
-  git('archive', '--output', changed, git('write-tree').trim());
+  fs.writeFileSync(changed, zipSync(Object.fromEntries(retouched)));
   return changed;
 }
 
@@ -85,7 +70,7 @@ for (const [version, playwright] of Object.entries(RELEASES)) {
     const { site, project } = await scene(t, TABS, TAB_STEPS, { playwright });
     const trace = await recordTrace(project);
     let events = '';
-    await retouch(t, project, trace, (text) => (events += text));
+    retouch(project, trace, (text) => (events += text));
     assert.match(events, new RegExp(`"version":${version},`));
 
     const summary = await project.fix(UNTRACED, failureCase({}, { artifacts: { trace } }));
@@ -108,7 +93,7 @@ for (const [version, playwright] of Object.entries(RELEASES)) {
 
 test('a trace from the next Playwright is tried, with a warning', async (t) => {
   const { project } = await scene(t, TABS, TAB_STEPS);
-  const trace = await retouch(t, project, await recordTrace(project), (text) =>
+  const trace = retouch(project, await recordTrace(project), (text) =>
     text.replace(/"version":\d+/, '"version":99'),
   );
   const summary = await project.fix(
@@ -120,7 +105,7 @@ test('a trace from the next Playwright is tried, with a warning', async (t) => {
 
 test('a trace that is too old is named, and the DOM serves', async (t) => {
   const { project } = await scene(t, TABS, TAB_STEPS);
-  const trace = await retouch(t, project, await recordTrace(project), (text) =>
+  const trace = retouch(project, await recordTrace(project), (text) =>
     text.replace(/"version":\d+/, '"version":6'),
   );
   const site = await serveSite(t, { '/': PAY_PAGE });

@@ -2,6 +2,9 @@
 //!
 //! Start reading at `pipeline/mod.rs`. `docs/architecture.md` has the module map.
 
+// The future of a whole case nests deeper than the compiler follows by default.
+#![recursion_limit = "256"]
+
 mod agent;
 mod anthropic;
 mod baseline;

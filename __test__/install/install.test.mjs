@@ -44,5 +44,5 @@ test('the `npm pack` tarball installs with no scripts, and repairs a case', asyn
 });
 
 test('a git URL of the committed tree builds, installs and repairs a case', async (t) => {
-  await installAndRepair(t, `git+${pathToFileURL(root)}`);
+  await installAndRepair(t, `git+${pathToFileURL(root)}`, '--allow-git=root');
 });

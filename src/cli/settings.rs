@@ -14,7 +14,6 @@ use crate::{
     types::{VerbosityLevel, drop_nulls},
 };
 
-
 pub struct CliOverrides<'a> {
     pub common: &'a Common,
     pub apply: bool,

@@ -81,7 +81,7 @@ impl GitHub<'_> {
             lock(&self.cache.0).not_before = end_of_limit(&headers, is_limited);
             match status {
                 _ if is_limited => limits += 1,
-                200..300 => {
+                200..=299 => {
                     let has_next_page = headers
                         .get("link")
                         .and_then(|it| it.to_str().ok())

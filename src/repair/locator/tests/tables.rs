@@ -82,6 +82,7 @@ impl Breakage {
             root: &root,
             work_dir: "",
             script: SPEC,
+            loaded: &[],
             tracked: &tracked,
             changes: &changes,
             redactor: &Redactor::default(),
