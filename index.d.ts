@@ -23,7 +23,11 @@ export type AiConfig = {
   apiKey: string;
   /** Default: `ANTHROPIC_BASE_URL`. */
   baseUrl?: string;
+  /** More headers for each request, over those of `ANTHROPIC_CUSTOM_HEADERS`. */
+  headers?: Record<string, string>;
+  /** An id, or `sonnet`, `opus`, `haiku` or `fable`. Default: `ANTHROPIC_MODEL`, else `sonnet`. */
   model?: string;
+  /** One model, or several with commas between them. */
   fallbackModel?: string;
   maxTokens?: number;
   maxThinkingTokens?: number;
