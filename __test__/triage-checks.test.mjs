@@ -65,7 +65,7 @@ test('a changed snapshot says what differs and how to accept it, and a stale loc
   const { site, project } = await suiteScene(t, page('<button>Get started</button>'), tests, {
     config,
   });
-  assert.equal((await project.playwright(['--update-snapshots=missing'])).code, 1);
+  assert.equal((await project.playwright(['--update-snapshots=missing'])).code, 0);
   const more = {
     unstored: "await expect(page).toHaveScreenshot('new.png');",
     stale: `await expect(page.locator('#priceList')).toMatchAriaSnapshot('- heading "Prices"');`,

@@ -21,7 +21,7 @@ if (flag !== '--prepare' || !isOwnInstall) build(flag !== undefined);
 
 /** @param {boolean} release */
 function build(release) {
-  // Cargo skips link-time optimization for a library that it also builds as an rlib.
+  // Only the benchmarks need the rlib.
   const args = release ? ['rustc', '--release', '--lib', '--crate-type=cdylib'] : ['build'];
   const cargo = spawnSync(
     'cargo',

@@ -80,7 +80,7 @@ function preparationFor(target, message) {
     return () => takeLastObservations(target._parent);
   }
   // A message about an earlier call, such as the end of a wait, only keeps its place in line.
-  if (method.startsWith('__')) return async () => {};
+  if (method.startsWith('__') || params?.info?.waitId) return async () => {};
   return metadata?.internal ? undefined : () => beforeCall(target, message);
 }
 

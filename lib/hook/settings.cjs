@@ -2,6 +2,8 @@
 // enforce. `test.use({ trace })` beats `--trace`, and `preserveOutput` would delete the trace.
 'use strict';
 
+const path = require('node:path');
+
 /**
  * @param {any} test the `TestInfo` of a test that is about to start
  * @param {string} mode
@@ -26,7 +28,20 @@ function withTraceEnforced(globals) {
     if (test) enforceTrace(test, mode);
     globals.setCurrentTestInfo(test);
   };
-  return { __esModule: true, ...globals, setCurrentTestInfo };
+  return { __esModule: true, ...globals, setCurrentTestInfo, ...withSourceMaps(globals) };
+}
+
+/**
+ * A worker keeps no source map of a file that it is the first to load, such as a step definition,
+ * so the trace would have the wrong lines. That is because workers share one cache. This gives the
+ * worker a cache of its own, and has it write there while a test runs.
+ * @param {any} globals
+ */
+function withSourceMaps(globals) {
+  if (!process.send) return {};
+  const folder = String(process.env.FIXWRIGHT_RUN_DIR);
+  process.env.PWTEST_CACHE_DIR = path.join(folder, `compiled-${process.pid}`);
+  return { isWorkerProcess: () => globals.isWorkerProcess() && !globals.currentTestInfo() };
 }
 
 module.exports = { withTraceEnforced };

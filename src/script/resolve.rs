@@ -38,8 +38,8 @@ pub struct Resolver<'a> {
 impl<'a> Resolver<'a> {
     /// `root` is canonical.
     pub fn new(root: &'a Path) -> Self {
-        let for_import = oxc_resolver::Resolver::new(options("import"));
-        let for_require = for_import.clone_with_options(options("require"));
+        let for_import = oxc_resolver::Resolver::new(options(root, "import"));
+        let for_require = for_import.clone_with_options(options(root, "require"));
         Self { root, for_import, for_require }
     }
 
@@ -129,7 +129,7 @@ impl<'a> Resolver<'a> {
     }
 }
 
-fn options(condition: &str) -> ResolveOptions {
+fn options(root: &Path, condition: &str) -> ResolveOptions {
     fn owned(texts: &[&str]) -> Vec<String> {
         texts.iter().map(|&it| it.to_owned()).collect()
     }
@@ -144,6 +144,8 @@ fn options(condition: &str) -> ResolveOptions {
             .collect(),
         builtin_modules: true,
         node_path: false,
+        yarn_pnp: root.join(".pnp.cjs").is_file(),
+        cwd: Some(root.to_owned()),
         ..ResolveOptions::default()
     }
 }

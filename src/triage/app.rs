@@ -153,12 +153,17 @@ fn is_partial(records: &[Element]) -> bool {
     offsets.len() > 1 || records.iter().any(|it| it.lineage().any(has_more))
 }
 
-/// Returns what differs, from the comparison that Playwright prints for objects, lists and trees.
+/// Returns what differs, from the comparison that Playwright prints for objects, lists, trees and
+/// stored texts.
 pub fn changed_lines(error: &str) -> Option<String> {
-    let heading = regex!(r"(?m)^\s*- Expected.*\n\s*\+ Received.*\n").find(error)?;
-    let lines = || error[heading.end()..].lines().take_while(|it| !it.starts_with("Call log:"));
-    let [expected, received] = ["- ", "+ "].map(|mark| {
-        let marked = lines().filter_map(|it| it.strip_prefix(mark)).map(str::trim);
+    let heading = regex!(r"(?m)^ *- Expected.*\n *\+ Received.*\n|^(?<indent> *)@@ -\d.*\n");
+    let heading = heading.captures(error)?;
+    let indent = heading.name("indent").map_or("", |it| it.as_str());
+    let lines = error[heading.get_match().end()..].lines();
+    let lines = lines.take_while(|it| !it.starts_with("Call log:"));
+    let [expected, received] = ['-', '+'].map(|mark| {
+        let marked = lines.clone().filter_map(|it| it.strip_prefix(indent)?.strip_prefix(mark));
+        let marked = marked.map(str::trim);
         let text = head(marked.collect::<Vec<_>>().join(" ").trim_end_matches(','), 200);
         if text.is_empty() { "nothing more".to_owned() } else { text }
     });

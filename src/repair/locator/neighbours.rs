@@ -3,7 +3,7 @@
 use super::problem::Problem;
 use crate::{
     matcher::{Kind, Purpose, words},
-    page::{Element, Locator},
+    page::{Element, Locator, Step},
     script::{is_locator_method, link_steps},
 };
 
@@ -16,6 +16,8 @@ struct Use<'a> {
     path: &'a str,
     line: usize,
     method: &'a str,
+    /// Whether it is written in a test other than the one that failed.
+    is_in_other_test: bool,
 }
 
 pub struct Neighbours<'a> {
@@ -62,7 +64,9 @@ impl<'a> Neighbours<'a> {
 
     /// An element that the test reaches by another locator stood beside the lost one all along. A
     /// locator with only a role or a tag does not count, since it may be meant for below a row.
-    pub fn is_used_elsewhere(&self, element: Element) -> bool {
+    /// When the element's own identifier `is_respelled` from the lost one, other tests do not count
+    /// either: they have been brought up to date first.
+    pub fn is_used_elsewhere(&self, element: Element, is_respelled: bool) -> bool {
         let is_specific = |it: &&Use| {
             let printed = it.locator.to_string();
             crate::text::regex!(r"[#\[]|\('[^']*\.\w|name:|getBy(Test|Label|Text|Place)")
@@ -70,7 +74,7 @@ impl<'a> Neighbours<'a> {
         };
         self.uses
             .iter()
-            .filter(is_specific)
+            .filter(|it| is_specific(it) && !(is_respelled && it.is_in_other_test))
             .any(|it| self.page.find_one(&it.locator) == Some(element))
     }
 
@@ -152,15 +156,38 @@ impl<'a> Neighbours<'a> {
 }
 
 fn uses_in<'a>(problem: &Problem<'a>) -> Vec<Use<'a>> {
-    let mut uses = Vec::new();
-    for script in &problem.request.sources.scripts {
+    let (mut uses, sources) = (Vec::new(), problem.request.sources);
+    for script in &sources.scripts {
+        let frames = problem.request.evidence.failure.stack.iter();
+        let failed_at: Vec<_> = frames
+            .filter(|it| sources.by_frame(&it.file).is_some_and(|it| it.path == script.path))
+            .filter_map(|it| script.offset_of(it.line, it.column))
+            .collect();
+        let declarations =
+            script.calls.iter().map(|it| it.last()).filter(|it| it.title().is_some());
+        let other_tests: Vec<_> = declarations
+            .filter(|test| !failed_at.iter().any(|it| test.span.contains(it)))
+            .collect();
         for call in &script.calls {
             let last = call.last();
             let ends_with_action = !is_locator_method(&last.method) && call.0.len() > 1;
             let links = &call.0[..call.0.len() - usize::from(ends_with_action)];
             if let Some(steps) = links.iter().map(link_steps).collect::<Option<Vec<_>>>() {
-                let (locator, line) = (Locator(steps.concat()), script.line_of(last.span.start));
-                uses.push(Use { locator, path: &script.path, line, method: &last.method });
+                let mut locator = Locator(steps.concat());
+                // The source does not say which attribute `getByTestId` reads.
+                for step in &mut locator.0 {
+                    if let Step::TestId { attribute, .. } = step {
+                        *attribute = problem.test_id().to_owned();
+                    }
+                }
+                let start = last.span.start;
+                uses.push(Use {
+                    locator,
+                    path: &script.path,
+                    line: script.line_of(start),
+                    method: &last.method,
+                    is_in_other_test: other_tests.iter().any(|it| it.span.contains(&start)),
+                });
             }
         }
     }

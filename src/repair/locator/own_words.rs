@@ -33,7 +33,7 @@ pub fn select<'a>(problem: &Problem<'a>) -> Selection<'a> {
         let relevance =
             Relevance::new(&problem.request.evidence.failure, problem.request.step_name);
         let mut nearest = relevance.nearest(problem.page, MAX_SUGGESTIONS);
-        nearest.retain(|&it| !neighbours.is_used_elsewhere(it));
+        nearest.retain(|&it| !neighbours.is_used_elsewhere(it, false));
         nearest
     };
     if let [only] = named[..] {
@@ -99,11 +99,12 @@ fn reason_for_review(
         return None;
     }
     let by_name = steps::words_of(&problem.locator.0[problem.last_search()]).is_some();
-    if neighbours.is_used_elsewhere(element) {
-        Some("the test reaches it by another locator too")
+    let is_respelled = respelled(problem).contains(&element);
+    if neighbours.is_used_elsewhere(element, is_respelled) {
+        Some("the test's code reaches it by another locator too")
     } else if neighbours.is_away_from_form(element) {
         Some("it is outside the form that the test is filling in")
-    } else if !by_name && is_peripheral(element) && !respelled(problem).contains(&element) {
+    } else if !by_name && is_peripheral(element) && !is_respelled {
         Some("only its name fits, and a header, footer or menu has many such names")
     } else if has_longer_identifier(problem, element) {
         Some("its id or class says more than the locator does, so it may serve another purpose")
