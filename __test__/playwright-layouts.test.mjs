@@ -101,7 +101,7 @@ for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
 }
 
 test('a globalSetup that fails with no browser is named with its line', async (t) => {
-  const files = { 'seed.ts': "export default () => {\n  throw new Error('No database');\n};" };
+  const files = { 'seed.ts': "export default () => {\n  const db = { connect() { throw new Error('No database'); } };\n  db.connect();\n};" };
   const config = "globalSetup: './seed.ts',";
   const { project } = await suiteScene(t, SHOP, undefined, { config, files });
   const { code, stderr } = await project.cli(['fix']);
@@ -160,7 +160,7 @@ test('a title that changes with each run keeps its baseline and its write gate',
   const { site, project } = await changingTitles(t, { '/': OLD_SHOP, '/other': OLD_SHOP });
   assert.equal((await project.cli(['record'])).code, 0);
   site.pages['/'] = SHOP.replace('/api/pay', '/api/refund');
-  const refused = await project.fixAll();
+  const refused = await project.fixAll(['-g', 'for A']);
   kit.assertVerdict(refused.summaries[0], 'no_safe_fix', /refund/);
   assert.equal(site.visits['/api/refund'], undefined);
 

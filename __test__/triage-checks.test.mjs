@@ -24,7 +24,7 @@ const API_TESTS = [
     /expected "total": 42, received "total": 41/,
   ],
   [
-    "const it = await request.get('/me');\nexpect(it.status()).toBe(401);\nexpect((await it.json()).error).toBe('unknown');",
+    "const it = await request.get('/me');\nexpect(it.status()).toBe(UNAUTHORIZED);\nexpect((await it.json()).error).toBe('unknown');",
     'app_defect',
     /wrong value: expected "unknown", received "expired"/,
   ],
@@ -38,6 +38,7 @@ for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
     });
     const source = [
       "import { test, expect } from '@playwright/test';",
+      'const UNAUTHORIZED = 401;',
       "test.afterEach(async ({ request }) => {\nawait request.get('/me');\n});",
       ...API_TESTS.map(
         ([steps], index) => `test('${index}', async ({ request }) => {\n${steps}\n});`,
@@ -96,10 +97,11 @@ test('a record outside the window of a virtual list is not missing data', async 
       `<div role="row" style="${style(number)}"><span role="cell">Grower ${number}</span> <button id="open-${number}">Open</button></div>`;
     return `<div role="table" ${attributes}>${[1, 2, 3].map(row).join('')}</div>`;
   };
+  const placed = (number) => `position: absolute; transform: translateY(${number * 40}px)`;
   const pages = {
     '/counted': list('aria-rowcount="200"', () => ''),
-    '/placed': list('', (it) => `position: absolute; transform: translateY(${it * 40}px)`),
-    '/whole': list('aria-rowcount="3"', () => ''),
+    '/placed': list('style="height: 8000px"', placed),
+    '/whole': list('aria-rowcount="3" style="height: 160px"', placed),
   };
   const steps = (to) => `await page.goto('${to}');
     await page.getByRole('row', { name: 'Rhubarb Society' }).getByRole('button').click();`;

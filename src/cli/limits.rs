@@ -1,7 +1,7 @@
 //! What a Playwright project has that Fixwright does not support, or supports only with a setting.
 //! `doctor` names each in advance, with the way round.
 
-use std::{collections::BTreeSet, path::Path};
+use std::{cell::RefCell, collections::BTreeSet, path::Path};
 
 use crate::{
     config::Config,
@@ -9,7 +9,7 @@ use crate::{
     files,
     git::Repository,
     runner::playwright::{Project, Report},
-    script::Sources,
+    script::{Script, Sources},
     workspace::lack_of_packages,
 };
 
@@ -56,14 +56,12 @@ pub async fn of_project(
 ) -> Result<Vec<Limit>> {
     let root = &repository.root;
     let mut limits = Vec::from_iter(of_version(&report.settings.version));
-    let packages = lack_of_packages(&root.join(&project.cwd), &config.workspace);
+    let packages = lack_of_packages(repository, &project.cwd, &config.workspace).await?;
     limits.extend(packages.map(|text| Limit { is_fatal: true, text: text.to_owned() }));
 
     let specs = report.tests.iter().filter_map(|it| files::relative_to(root, Path::new(&it.file)));
     let specs: BTreeSet<_> = specs.collect();
-    let problems: BTreeSet<_> =
-        specs.iter().flat_map(|it| Sources::load(root, it).problems).collect();
-    limits.extend(problems.into_iter().next().map(|problem| {
+    limits.extend(first_unread_file(root, &specs).map(|problem| {
         note(format!("{problem} A locator in a file that is not read cannot be repaired."))
     }));
 
@@ -77,6 +75,16 @@ pub async fn of_project(
         ))
     }));
     Ok(limits)
+}
+
+/// Specs share most of their imports, so each file is read for the first that imports it.
+fn first_unread_file(root: &Path, specs: &BTreeSet<String>) -> Option<String> {
+    let seen = RefCell::new(BTreeSet::new());
+    let read = |path: &str| match seen.borrow_mut().insert(path.to_owned()) {
+        true => Script::load(root, path),
+        false => Ok(Script::default()),
+    };
+    specs.iter().find_map(|it| Sources::load_with(root, it, read).problems.into_iter().next())
 }
 
 fn note(text: String) -> Limit {

@@ -210,19 +210,24 @@ impl Trace {
     /// else `index`.
     fn cause_of(&self, index: usize) -> usize {
         let wait = &self.calls[index];
+        if is_action(&wait.method) || wait.received().is_some() {
+            return index;
+        }
         let end = |call: &Call| call.end.unwrap_or(f64::INFINITY);
         let is_trigger = |call: &Call| {
+            let leads_up_to_it = wait.selector.is_none() && call.start >= wait.start;
             call.selector.is_some()
-                && (is_action(&call.method) || wait.selector.is_none())
+                && (is_action(&call.method) || leads_up_to_it)
                 && !call.succeeded()
-                && call.test == wait.test
                 && call.start <= end(wait)
                 && wait.start <= end(call)
         };
-        if is_action(&wait.method) {
-            return index;
-        }
-        self.calls.iter().rposition(is_trigger).unwrap_or(index)
+        // The test has gone on without a call that was pending before its last action.
+        let own = self.calls.iter().enumerate().rev().filter(|(_, it)| it.test == wait.test);
+        let mut latest = own.take_while(|(_, it)| {
+            !(is_action(&it.method) && it.succeeded() && it.start <= end(wait))
+        });
+        latest.find(|(_, it)| is_trigger(it)).map_or(index, |(trigger, _)| trigger)
     }
 
     /// The call that raised a test's `error`, or with no error the one that was cut off. An
@@ -274,5 +279,33 @@ impl Trace {
             it.time <= until && (page.is_none() || it.page.is_none() || it.page.as_ref() == page)
         });
         relevant.cloned().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each call is its method, its selector and whether it succeeded. The others never ended.
+    fn cause(calls: &[(&str, &str, bool)], blamed: usize) -> usize {
+        let call = |(start, &(method, selector, succeeded)): (usize, &(&str, &str, bool))| Call {
+            method: method.to_owned(),
+            selector: Some(selector.to_owned()).filter(|it| !it.is_empty()),
+            start: start as f64,
+            end: succeeded.then_some(start as f64),
+            ..Call::default()
+        };
+        Trace { calls: calls.iter().enumerate().map(call).collect(), ..Trace::default() }
+            .cause_of(blamed)
+    }
+
+    #[test]
+    fn only_a_call_that_holds_the_test_up_is_blamed_for_a_wait() {
+        let (wait, stuck) = (("__waitInfo__", "", false), ("click", "#pay", false));
+        assert_eq!(cause(&[wait, stuck], 0), 1);
+        assert_eq!(cause(&[stuck, wait], 1), 0);
+        assert_eq!(cause(&[wait, ("fill", "#name", true), ("expect", "#pay", false)], 0), 2);
+        assert_eq!(cause(&[stuck, wait, ("click", "#next", true)], 1), 1);
+        assert_eq!(cause(&[("waitForSelector", "#lost-the-race", false), wait], 1), 1);
     }
 }

@@ -38,11 +38,12 @@ pub fn unreadable(path: &str, why: &str) -> Violation {
     Violation { rule: Rule::Unreadable, path: path.to_owned(), line: None, what }
 }
 
-/// Loads the script, the changed source files, and all that they import. An import that is neither
+/// Loads the script, what it loads, the changed source files, and all that they import. An import that is neither
 /// changed nor readable is left out, and so counts as a package.
 pub fn load(edit: &Edit, side: Side) -> Result<Files, Violation> {
     let changed = || edit.changes.iter().map(|it| it.path.clone());
     let mut waiting: Vec<_> = changed().filter(|it| is_source(edit, it)).collect();
+    waiting.extend(edit.loaded.iter().cloned());
     waiting.push(edit.script.to_owned());
     let (mut files, mut seen) = (Files::new(), HashSet::new());
     let resolver = Resolver::new(edit.root);

@@ -10,6 +10,7 @@ use crate::{
     details::RunRecord,
     error::{Code, Error, Result},
     files,
+    process::End,
     repair::RunShortage,
     runner::{
         Invocation, Outcome,
@@ -74,10 +75,9 @@ pub async fn check(
             own.clone().filter(|_| nearest.config == nearest_to_own.config).unwrap_or(nearest);
         suites.entry(project.config.clone()).or_insert((project, Vec::new())).1.push(spec);
     }
-    // Nothing tells which tests use code that is loaded at run time, so any of them may.
-    let imported = Sources::load(&root, &validator.script);
-    if let Some(project) = own.filter(|_| !validator.loaded.is_empty())
-        && changes.iter().any(|it| !imported.has(&it.path))
+    // Where imports do not tell which tests use the changed code, any of them may.
+    if let Some(project) = own.filter(|_| validator.loads_code_at_run_time())
+        && changes.iter().any(|it| it.path != validator.script)
     {
         suites.insert(project.config.clone(), (project, Vec::new()));
     }
@@ -97,7 +97,7 @@ pub async fn check(
 }
 
 /// The files that nothing imports and that import a changed one, at any remove.
-fn users_of(
+pub fn users_of(
     root: &Path,
     tracked: &[String],
     mut reached: Vec<String>,
@@ -253,7 +253,17 @@ async fn run_tests(
     let run = validator.runner.run_selection(project, selection, false, &folder).await?;
     files::remove(&folder)?;
     validator.workspace.reset_to(changes).await?;
-    let tests = run.report.unwrap_or_default().tests;
+    if run.finished.end == End::TimedOut {
+        let message = "The other tests that use the changed code did not finish in time. Raise \
+                       `validation.timeout`.";
+        return Err(Error::new(Code::Command, message));
+    }
+    let mut tests = run.report.unwrap_or_default().tests;
+    let root = &validator.workspace.root;
+    // A very long selection is run by its files. A set-up test that fails still counts.
+    let has_held_up =
+        tests.iter().any(|it| selection.has(it, root) && it.status() == Status::NotRun);
+    tests.retain(|it| has_held_up || selection.has(it, root));
     let failed = tests.iter().filter(|it| it.status() == Status::Failed).count();
     if failed == 0 && tests.iter().all(|it| it.status() == Status::NotRun) {
         let why = crate::runner::playwright::gist(&run.finished.text());

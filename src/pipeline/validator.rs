@@ -3,13 +3,13 @@
 //! Every run really clicks, so each is counted against the case's budget before it starts.
 
 use std::{
-    collections::HashSet,
+    collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 
-use super::{LoopContext, case::CaseLog, ledger::Ledger};
+use super::{LoopContext, case::CaseLog, ledger::Ledger, related_tests::users_of};
 use crate::{
     agent::{Agent, Place},
     change::Change,
@@ -47,7 +47,7 @@ pub struct Validator<'a> {
     /// Relative to the repository's root, as is `work_dir`.
     pub script: String,
     work_dir: String,
-    /// The committed files that a failure has come through, and that the script does not import.
+    /// The committed files that a failing run has come through, and that the script does not import.
     pub loaded: Vec<String>,
     pub log: &'a mut CaseLog,
 
@@ -85,8 +85,10 @@ impl<'a> Validator<'a> {
             );
             return Err(Error::new(Code::Repository, message));
         }
-        let home = workspace.repository.root.join(files::folder_of(&script));
-        if let Some(problem) = lack_of_packages(&home, &config.workspace) {
+        let folder = files::folder_of(&script);
+        if let Some(problem) =
+            lack_of_packages(&workspace.repository, folder, &config.workspace).await?
+        {
             return Err(Error::new(Code::InvalidConfig, problem));
         }
         let mut runner = Runner::new(
@@ -199,11 +201,17 @@ impl<'a> Validator<'a> {
         move || Sources::load_all(&root, &script, &loaded)
     }
 
+    /// Whether imports do not show all the code that the test runs, or all the tests that run it.
+    pub fn loads_code_at_run_time(&self) -> bool {
+        !self.loaded.is_empty() || self.workspace.tracked.binary_search(&self.script).is_err()
+    }
+
     fn note_loaded_files(&mut self, failure: &Evidence) {
         let (workspace, sources) = (self.workspace, self.sources());
         let known = self.loaded.len();
-        for frame in &failure.failure.stack {
-            let path = files::relative_to(&workspace.root, Path::new(&frame.file));
+        let frames = failure.earlier_calls().flat_map(|it| &it.stack).chain(&failure.failure.stack);
+        for file in frames.map(|it| &it.file).collect::<BTreeSet<_>>() {
+            let path = files::relative_to(&workspace.root, Path::new(file));
             let is_new = |it: &String| !sources.has(it) && !self.loaded.contains(it);
             let path = path.filter(|it| is_new(it) && workspace.tracked.binary_search(it).is_ok());
             self.loaded.extend(path);
@@ -254,8 +262,14 @@ impl<'a> Validator<'a> {
         let (context, changes) = (self.context.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
-        let loaded = self.loaded.clone();
+        let (mut loaded, loads_code) = (self.loaded.clone(), self.loads_code_at_run_time());
         let mut ruling = blocking(move || {
+            // A later step may use the changed code too, from a file that no run has shown yet.
+            if loads_code {
+                let changed: Vec<_> = changes.iter().map(|it| it.path.clone()).collect();
+                let users = users_of(&root, &tracked, changed.clone(), &script);
+                loaded.extend(users.into_iter().filter(|it| !changed.contains(it)));
+            }
             let config = context.config();
             let edit = guard::Edit {
                 root: &root,

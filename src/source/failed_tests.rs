@@ -17,8 +17,8 @@ use crate::{
     evidence::{Evidence, read_test_traces},
     files,
     redact::{self, Redactor},
-    runner::playwright::{Report, Status, Test, failed_global_scripts},
-    script::{Script, Sources},
+    runner::playwright::{Report, Status, Test, drives_browser, failed_global_scripts},
+    script::Sources,
     text::{count, head, readable_id},
     types::{FailureCaseStatus, Timestamp},
     workspace::StateDir,
@@ -52,9 +52,8 @@ impl Checkout<'_> {
     /// Returns a case for each `globalSetup` or `globalTeardown` that drives a browser.
     pub fn cases_of_global_scripts(&self, report: &Report) -> Vec<Value> {
         let paths = report.settings.global_scripts.iter().filter_map(|file| self.find(file));
-        let launches =
-            |path: &String| Sources::load(self.root, path).scripts.iter().any(Script::launches);
-        paths.filter(launches).map(|path| self.case_of_global_script(&path, "", report)).collect()
+        let paths = paths.filter(|path| drives_browser(self.root, path));
+        paths.map(|path| self.case_of_global_script(&path, "", report)).collect()
     }
 
     fn case_of_global_script(&self, path: &str, error: &str, report: &Report) -> Value {

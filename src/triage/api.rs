@@ -4,6 +4,7 @@ use super::{Scene, Sign};
 use crate::{
     evidence::{Call, Frame, Request},
     script::{Script, Span},
+    text::regex,
 };
 
 pub fn server_error(scene: &Scene) -> Option<Sign> {
@@ -15,24 +16,31 @@ pub fn refused(scene: &Scene) -> Option<Sign> {
     Some(Sign { evidence: request.describe(""), cause: format!("refused with {}", request.status) })
 }
 
-/// Returns the request that was the test's last step before it failed, unless the test's code
-/// names that status. A test of an error's body expects the error.
+/// Returns the request that was the test's last step before it failed, unless the test names
+/// that status or has got past a look at it. A test of an error's body expects the error.
 fn unexpected_answer<'a>(scene: &Scene<'a>) -> Option<&'a Request> {
     let evidence = scene.evidence;
     if evidence.failure.locator.is_some() {
         return None;
     }
     let (script, span) = failed_code(scene)?;
-    let is_inside = |frame: &Frame| {
-        scene.sources.by_frame(&frame.file).is_some_and(|it| it.path == script.path)
-            && script.offset_of(frame.line, frame.column).is_some_and(|it| span.contains(&it))
+    let offset_of = |frame: &Frame| {
+        scene.sources.by_frame(&frame.file).filter(|it| it.path == script.path)?;
+        script.offset_of(frame.line, frame.column).filter(|it| span.contains(it))
     };
+    let place_of = |stack: &[Frame]| stack.iter().rev().find_map(offset_of);
     let is_step = |call: &&Call| call.method == "fetch" || call.is_on_a_page();
     let mut steps = evidence.trace.as_ref()?.calls.iter().filter(is_step);
-    let last =
-        steps.rfind(|it| it.stack.iter().any(is_inside)).filter(|it| it.method == "fetch")?;
+    let last = steps.rfind(|it| place_of(&it.stack).is_some()).filter(|it| it.method == "fetch")?;
     let is_meanwhile = |time: f64| time >= last.start && last.end.is_none_or(|end| time <= end);
     let (_, request) = scene.requests().rfind(|(time, it)| it.is_own && is_meanwhile(*time))?;
+    let failed_statement = script.statement_at(place_of(&evidence.failure.stack)?)?;
+    let since_request = script.text.get(place_of(&last.stack)?..failed_statement.start);
+    if since_request
+        .is_some_and(|it| regex!(r"(?m)expect\(.*\.(status|ok)\(\)|toBeOK").is_match(it))
+    {
+        return None;
+    }
     let status = request.status.to_string();
     let mut numbers = script.text[span].split(|it: char| !it.is_ascii_digit());
     numbers.all(|it| it != status).then_some(request)

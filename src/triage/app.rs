@@ -1,7 +1,5 @@
 //! Signs that the app is at fault, and the script is right to fail.
 
-use std::collections::HashSet;
-
 use super::{Scene, Sign};
 use crate::{
     evidence::{HappeningKind, Purpose, Request, Symptom},
@@ -134,7 +132,7 @@ pub fn lost_record(scene: &Scene) -> Option<LostRecord> {
 }
 
 /// A list tells assistive technology how many records it has in all. One that does not can be told
-/// by its layout: a script places each record that it draws at its own offset.
+/// by its layout.
 fn is_partial(records: &[Element]) -> bool {
     let exceeds = |element: Element, attribute: &str, drawn: usize| {
         let all = element.attribute(attribute).and_then(|it| it.trim().parse::<i64>().ok());
@@ -145,12 +143,25 @@ fn is_partial(records: &[Element]) -> bool {
         exceeds(element, "aria-setsize", records.len())
             || (element.has("aria-rowcount") && exceeds(element, "aria-rowcount", rows()))
     };
-    let offset = regex!(r"(?:^|[;\s])(top:\s*[\d.]+px|transform:\s*translate[^;]+)");
-    let offsets: HashSet<_> = (records.iter())
-        .filter_map(|it| it.lineage().find_map(|it| offset.find(it.attribute("style")?)))
-        .map(|it| it.as_str())
-        .collect();
-    offsets.len() > 1 || records.iter().any(|it| it.lineage().any(has_more))
+    has_room_for_more(records) || records.iter().any(|it| it.lineage().any(has_more))
+}
+
+/// Whether the records stand at their own offsets, in a container that is more than twice as tall
+/// as they need.
+fn has_room_for_more(records: &[Element]) -> bool {
+    let pixels = |record: &Element, property: &regex::Regex| {
+        let styles = record.lineage().filter_map(|it| it.attribute("style"));
+        styles.filter_map(|it| property.captures(it)?[1].parse::<f64>().ok()).collect::<Vec<_>>()
+    };
+    let offset = regex!(r"(?:(?:^|[;\s])top:|translateY\(|translate(?:3d)?\([^,)]*,)\s*([\d.]+)px");
+    let height = regex!(r"(?:^|[;\s])height:\s*([\d.]+)px");
+    let mut offsets: Vec<_> =
+        records.iter().filter_map(|it| pixels(it, offset).first().copied()).collect();
+    offsets.sort_by(f64::total_cmp);
+    offsets.dedup();
+    let [first, second, .., last] = offsets[..] else { return false };
+    let needed = last - first + (second - first);
+    pixels(&records[0], height).iter().any(|&height| height > 2.0 * needed)
 }
 
 /// Returns what differs, from the comparison that Playwright prints for objects, lists, trees and

@@ -267,13 +267,21 @@ fn installs_packages(settings: &config::Workspace) -> bool {
     settings.setup.as_ref().is_some_and(|it| installs.is_match(it))
 }
 
-/// Says why a workspace would have no packages, if it would not. `folder` is in the user's checkout.
-pub fn lack_of_packages(folder: &Path, settings: &config::Workspace) -> Option<&'static str> {
-    let is_plug_and_play = folder.ancestors().any(|it| it.join(".pnp.cjs").is_file());
-    (is_plug_and_play && settings.setup.is_none()).then_some(
+/// Says why a workspace would have no packages in `folder`, which is relative to the root, if it
+/// would not. A Plug'n'Play map that is committed comes with its packages.
+pub async fn lack_of_packages(
+    home: &Repository,
+    folder: &str,
+    settings: &config::Workspace,
+) -> Result<Option<&'static str>> {
+    let mut maps = files::upward(folder).filter_map(|it| files::join_inside(it, ".pnp.cjs"));
+    let map = maps.find(|it| home.root.join(it).is_file());
+    let Some(map) = map.filter(|_| settings.setup.is_none()) else { return Ok(None) };
+    let committed = home.git.list(&["--literal-pathspecs", "ls-files", "-z", "--", &map]).await?;
+    Ok(committed.is_empty().then_some(
         "Yarn Plug'n'Play ties the packages to this folder, and a repair is made in another. Set \
          `workspace.setup` to 'yarn install --immutable', which installs them there from Yarn's cache.",
-    )
+    ))
 }
 
 /// Ignored ones too, and a wholly untracked folder as one entry.

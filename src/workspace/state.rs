@@ -77,7 +77,7 @@ impl StateDir {
 
     /// The patch of the edit that is suggested for a case.
     pub fn suggestion_file(&self, case_id: &str) -> PathBuf {
-        self.0.join("suggestions").join(format!("{}.patch", case_id.replace('/', "-")))
+        self.0.join("suggestions").join(format!("{}.patch", case_id.replace('/', "~")))
     }
 
     pub fn fix_file(&self, cause: &str) -> PathBuf {

@@ -45,6 +45,7 @@ pub fn before_and_after(edit: &Edit) -> Result<[Program; 2], Violation> {
     let mut sides = files.each_ref().map(|files| Evaluator::new(files, edit));
     for side in &mut sides {
         side.module(edit.script);
+        edit.loaded.iter().for_each(|path| drop(side.module(path)));
         side.program.steps = mem::take(&mut side.steps);
     }
     for path in edit.changes.iter().map(|it| &it.path) {

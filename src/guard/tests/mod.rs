@@ -100,10 +100,12 @@ fn judge_project<T: AsRef<[u8]>>(
         changes.extend((before != after).then(|| Change { path: path.to_string(), before, after }));
     }
     let tracked: Vec<_> = before.iter().map(|it| it.0.to_owned()).collect();
+    // As in playwright-bdd, these are loaded at run time.
+    let loaded: Vec<_> = tracked.iter().filter(|it| it.starts_with("steps/")).cloned().collect();
     let (root, tracked, changes, redactor) = (&root, &tracked, &changes, &Redactor::default());
     super::judge(
         settings,
-        &Edit { root, work_dir: "", script, loaded: &[], tracked, changes, redactor },
+        &Edit { root, work_dir: "", script, loaded: &loaded, tracked, changes, redactor },
     )
 }
 

@@ -138,3 +138,26 @@ fn code_that_multiplies_without_end_is_refused() {
     let ruling = crate::threads::with_stack(64 << 20, judge).unwrap();
     assert_eq!(ruling.violations[0].rule, Rule::Unreadable);
 }
+
+#[test]
+fn the_steps_that_a_framework_loads_are_judged_with_the_test() {
+    let steps = "import { createBdd } from 'playwright-bdd';
+        import { PAY, TOTAL } from '../tests/data';
+        const { When } = createBdd();
+        When('I pay', async ({ page }) => {
+          await page.locator(PAY).click();
+          await expect(page.locator('#total')).toHaveText(TOTAL);
+        });";
+    let project = |data: &str| {
+        [("tests/a.spec.js", "import './data';"), ("steps/pay.ts", steps), ("tests/data.ts", data)]
+            .map(|(path, text)| (path, text.to_owned()))
+    };
+    let data = "export const PAY = '#pay-btn'; export const TOTAL = '42';";
+    let is_permitted = |old, new| {
+        let ruling =
+            judge_files(&project(data), &project(&data.replace(old, new)), "tests/a.spec.js");
+        ruling.violations.is_empty()
+    };
+    assert!(is_permitted("#pay-btn", "#pay-button"));
+    assert!(!is_permitted("42", "41"));
+}

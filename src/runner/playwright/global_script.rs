@@ -11,7 +11,7 @@ use crate::{
     files,
     runner::{self, Run, Runner},
     script::{Script, Sources},
-    text::strip_ansi,
+    text::{regex, strip_ansi},
     threads::blocking,
     types::FailureCaseTest,
 };
@@ -28,21 +28,17 @@ pub fn failed_global_scripts(
 ) -> Vec<(String, String)> {
     let failed = report.settings.global_scripts.iter().filter_map(|file| {
         let path = find(file)?;
-        let sources = Sources::load(root, &path);
-        let is_in = |error: &&String| {
-            let error = error.replace('\\', "/");
-            sources.scripts.iter().any(|it| error.contains(&format!("/{}:", it.path)))
-        };
-        // A helper may be shared, so the file itself decides where the stack has it.
-        let error = (report.errors.iter().find(|it| it.contains(file)))
-            .or_else(|| report.errors.iter().find(|it| is_in(it) && !names_any(it, report)))?;
-        sources.scripts.iter().any(Script::launches).then(|| (path, strip_ansi(error)))
+        let error = report.errors.iter().find(|it| it.contains(&format!("{file}:")))?;
+        drives_browser(root, &path).then(|| (path, strip_ansi(error)))
     });
     failed.collect()
 }
 
-fn names_any(error: &str, report: &Report) -> bool {
-    report.settings.global_scripts.iter().any(|file| error.contains(file))
+/// Many a global script only connects to a database.
+pub fn drives_browser(root: &Path, path: &str) -> bool {
+    let names_browser = regex!(r"\b(chromium|firefox|webkit)\b");
+    let scripts = Sources::load(root, path).scripts;
+    scripts.iter().any(|it| it.launches() && names_browser.is_match(&it.text))
 }
 
 impl Runner {

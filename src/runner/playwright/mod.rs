@@ -18,7 +18,7 @@ use std::{
 };
 
 pub use blob::is_blob;
-pub use global_script::failed_global_scripts;
+pub use global_script::{drives_browser, failed_global_scripts};
 pub use project::{Installed, Project, config_in, is_test_file};
 pub use report::{Report, Status, Test};
 pub use selection::{Selection, TestId, exactly};

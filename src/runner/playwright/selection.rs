@@ -8,6 +8,8 @@ use std::path::Path;
 use super::Test;
 use crate::{files, playwright::title, text::regex};
 
+/// Windows allows 32,767 characters in a whole command line.
+const LONGEST_PATTERN: usize = 16_000;
 const SEPARATOR: &str = r"[\\/]";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -90,6 +92,7 @@ impl Selection {
         }
     }
 
+    /// With too many tests to name, the other tests of their files are run too.
     pub fn arguments(&self, root: &Path) -> Vec<String> {
         let ids = match self {
             Self::Files(files) => return files.iter().map(|it| exactly(&root.join(it))).collect(),
@@ -102,7 +105,8 @@ impl Selection {
         arguments.sort_by(|a, b| b.cmp(a));
         arguments.dedup();
         let patterns: Vec<_> = ids.iter().map(TestId::pattern).collect();
-        arguments.push(format!("--grep=/{}/", patterns.join("|")));
+        let grep = format!("--grep=/{}/", patterns.join("|"));
+        arguments.extend((grep.len() <= LONGEST_PATTERN).then_some(grep));
         arguments
     }
 }
@@ -143,6 +147,19 @@ mod tests {
         assert!(fits(r"C:\work\my (shop)\", true, seen));
         assert!(!fits(r"C:\work\my (shop)\e2e/car", true, seen));
         assert!(!fits(r"C:\work\my (shop)\e2e/cart/pay.spec.t", false, seen));
+    }
+
+    #[test]
+    fn thousands_of_tests_fit_on_a_command_line() {
+        let id = |number: usize| TestId {
+            file: "e2e/a.spec.ts".into(),
+            title_path: vec![format!("scenario {number}")],
+            project: None,
+            tags: None,
+        };
+        let count =
+            |tests| Selection::Tests((0..tests).map(id).collect()).arguments(Path::new("/r")).len();
+        assert_eq!([count(3), count(3000)], [2, 1]);
     }
 
     #[test]

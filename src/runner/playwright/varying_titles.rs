@@ -1,7 +1,7 @@
-//! Finds the tests whose titles change from run to run, by having Playwright load them once more.
+//! Finds the tests whose titles change from run to run, by having Playwright load them again.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, HashSet},
     path::Path,
 };
 
@@ -34,8 +34,27 @@ impl Runner {
         if computed.is_empty() {
             return Ok(Vec::new());
         }
-        let again = self.load_tests(project, &Vec::from_iter(computed), folder).await?;
-        Ok(mask_by(tests, &again, &self.root))
+        let files = Vec::from_iter(computed);
+        let mut listed = self.load_tests(project, &files, folder).await?;
+        let name = |it: &Test| (it.file.clone(), it.project.clone(), it.title_path.clone());
+        let names: HashSet<_> = listed.iter().map(name).collect();
+        let in_files = Selection::Files(files.clone());
+        let has_changed =
+            |it: &&mut Test| in_files.has(it, &self.root) && !names.contains(&name(it));
+        let changed: Vec<_> = tests.iter_mut().filter(has_changed).collect();
+        if changed.is_empty() {
+            return Ok(Vec::new());
+        }
+        // `tests` may be only some of a loop's tests, so two whole listings are compared.
+        let again = self.load_tests(project, &files, folder).await?;
+        let unmasked = mask_by(&mut listed, &again, &self.root);
+        for test in changed {
+            let Some(id) = TestId::of(test, &self.root) else { continue };
+            if let Some(masked) = listed.iter().find(|it| id.is_listed_as(it, &self.root)) {
+                test.title_path = masked.title_path.clone();
+            }
+        }
+        Ok(unmasked)
     }
 }
 
