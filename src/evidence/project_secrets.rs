@@ -11,7 +11,7 @@ use ignore::{DirEntry, WalkBuilder};
 use crate::{
     files,
     redact::{self, Redactor},
-    script::Sources,
+    script::{Sources, read_source},
     text::regex,
 };
 
@@ -31,12 +31,20 @@ pub fn learn_project_secrets(root: &Path, redactor: &Redactor) {
         } else if name.ends_with(".json") && redact::is_saved_login(&path) {
             let login = files::read_json(&path, LARGEST_SAVED_LOGIN).unwrap_or_default();
             redactor.learn_tokens(redact::in_json(&login));
-        } else if regex!(r"^playwright.*\.config\.(.*\.)?[cm]?[jt]s$").is_match(&name)
+        } else if regex!(r"(?i)(^playwright|config).*\.[cm]?[jt]s$").is_match(&name)
             && let Some(config) = files::relative_to(&root, &path)
+            && is_playwright_config(&root, &config)
         {
             redactor.learn_configured(Sources::load(&root, &config).secrets());
         }
     }
+}
+
+/// A config may have any name. One with another name than the usual is parsed only if its text fits.
+fn is_playwright_config(root: &Path, path: &str) -> bool {
+    let fits = regex!("@playwright/|testDir|httpCredentials|extraHTTPHeaders|clientCertificates");
+    regex!(r"(^|/)playwright[^/]*\.config\.[^/]*$").is_match(path)
+        || read_source(root, path).is_ok_and(|text| fits.is_match(&text))
 }
 
 /// Includes the files that git ignores, since those are the ones that hold secrets.
@@ -110,6 +118,16 @@ mod tests {
             ("e2e/.auth/user.json", login),
             ("e2e/playwright.config.ts", config),
             ("e2e/use.ts", "export const use = { httpCredentials: { password: 'imported-5' } };"),
+            (
+                "e2e.config.ts",
+                "export default { use: { httpCredentials: { password: 'sesame' } } };",
+            ),
+            (
+                "ci.config.js",
+                "import { creds } from './creds'; export default { use: { httpCredentials: creds } };",
+            ),
+            ("creds.js", "export const creds = { username: 'ci', password: 'swordfish' };"),
+            ("i18n.config.ts", "export default { password: 'Kennwort-6' };"),
             ("apps/api/.env.example", "API_TOKEN=sample-2"),
             ("node_modules/package/.env", "API_TOKEN=foreign-3"),
         ] {
@@ -117,10 +135,19 @@ mod tests {
         }
         let redactor = Redactor::default();
         learn_project_secrets(root.path(), &redactor);
-        for secret in ["upper-1", "deeper-2", "ignored-3", "saved-4", "imported-5", "letmein"] {
+        for secret in [
+            "upper-1",
+            "deeper-2",
+            "ignored-3",
+            "saved-4",
+            "imported-5",
+            "letmein",
+            "sesame",
+            "swordfish",
+        ] {
             assert!(redactor.text(secret).starts_with("[redacted-"), "{secret}");
         }
-        let others = "plain-1 sample-2 foreign-3";
+        let others = "plain-1 sample-2 foreign-3 Kennwort-6";
         assert_eq!(redactor.text(others), others);
     }
 }

@@ -2,6 +2,10 @@
 
 use std::{ops::Range, path::Path};
 
+use super::{
+    names::{ends_in_secret, is_secret_name, is_session_cookie, is_setting_name},
+    values::{is_plain_place, looks_random},
+};
 use crate::{
     files::{self, TextFile},
     text::regex,
@@ -55,31 +59,11 @@ pub fn in_text(text: &str) -> Vec<String> {
     decoded.collect::<Vec<_>>().into_iter().chain(found).collect()
 }
 
-pub(super) fn snake_case(name: &str) -> String {
-    regex!("([a-z])([A-Z])").replace_all(name, "${1}_$2").to_lowercase().replace('-', "_")
-}
-
-/// For a variable, a header or a property.
-pub fn is_secret_name(name: &str) -> bool {
-    let name = snake_case(name);
-    let says_secret = regex!(
-        r"(^|_)(\w*(token|secret|password|passwd|(api|private|access)_?key)s?|(\w*\d\w?)?pass|passphrase|passcode|pw|credentials?|auth|authorization|cookie|jwt|otp|totp|pin|dsn|session_?id)\d*(_|$)|_(key|pwd|session|sk)\d*$"
-    );
-    let describes_one = regex!(
-        r"_(file|path|dir|url|uri|host|sock|name|user|username|email|type|mode|method|ttl|timeout|enabled|field|input|label|selector|button|error|message|public_key)$|^(xdg|dbus|desktop|gdm|npm_package)_"
-    );
-    let is_one_anyway =
-        regex!(r"webhook(_ur[li])?$|^(password|secret|token)_(\w+_)?user$").is_match(&name);
-    is_one_anyway || (says_secret.is_match(&name) && !describes_one.is_match(&name))
-}
-
 /// A short or wordy value, such as a theme or a language, identifies nobody.
 pub fn is_secret_cookie(name: &str, value: &str) -> bool {
-    let is_for_session =
-        regex!("(?i)sess|sid|token|auth|jwt|csrf|xsrf|login|remember").is_match(name);
     let is_plain = regex!(r"^(true|false|null|undefined|deleted)$").is_match(value);
     !is_plain
-        && if is_for_session {
+        && if is_session_cookie(name) {
             value.len() >= 4
         } else {
             value.len() >= 8 && !super::forms::is_word(value)
@@ -92,10 +76,19 @@ pub(super) fn in_variable(name: &str, value: &str) -> Vec<String> {
         regex!(r"(?i)^(true|false|yes|no|none|null|\d{1,3}|(/[\w.-]+){2,})$").is_match(value);
     let shortest = if name.to_lowercase().contains("pass") { 4 } else { 6 };
     let mut found = in_text(value);
-    found.extend(
-        (is_secret_name(name) && value.len() >= shortest && !is_plain).then(|| value.to_owned()),
-    );
+    if is_secret_name(name) && value.len() >= shortest && !is_plain && !is_setting(name, value) {
+        found.push(value.to_owned());
+    }
     found
+}
+
+/// A name such as `PASSWORD_RESET_ROUTE` has a secret's word in it, and yet holds a setting.
+fn is_setting(name: &str, value: &str) -> bool {
+    // Whoever knows the address of a webhook can use it.
+    if ends_in_secret(name) || name.to_lowercase().contains("webhook") {
+        return false;
+    }
+    is_plain_place(value) || (is_setting_name(name) && !looks_random(value))
 }
 
 pub(super) fn in_env_file(path: &Path) -> Vec<String> {

@@ -7,10 +7,12 @@
 
 mod finding;
 mod forms;
+mod names;
 mod options;
 mod stored;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use std::{
     collections::{BTreeMap, HashMap, VecDeque},
@@ -20,11 +22,13 @@ use std::{
 };
 
 use aho_corasick::{AhoCorasick, MatchKind};
-pub use finding::{in_text, is_secret_cookie, is_secret_name};
+pub use finding::{in_text, is_secret_cookie};
+pub use names::{ends_in_secret, is_secret_header, is_secret_name};
 pub use options::{in_header, in_options};
 use regex::Regex;
 use serde_json::Value;
 pub use stored::{in_entry, in_json, is_saved_login};
+pub use values::{is_plain_place, looks_random};
 
 use crate::{text::regex, threads::lock};
 

@@ -3,7 +3,7 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde_json::Value;
 
-use super::{in_text, is_secret_cookie, is_secret_name};
+use super::{in_text, is_secret_cookie, is_secret_header};
 
 const SHORTEST_IN_HEADER: usize = 6;
 
@@ -32,8 +32,7 @@ pub fn in_header(name: &str, value: &str) -> Vec<String> {
         let pairs = value.split(';').filter_map(|it| it.trim().split_once('='));
         return pairs.filter(|it| is_secret_cookie(it.0, it.1)).map(|it| it.1.to_owned()).collect();
     }
-    // A header that ends in "bypass" lets tests through the protection of a preview deployment.
-    if !is_secret_name(name) && !name.to_lowercase().ends_with("-bypass") {
+    if !is_secret_header(name) {
         return Vec::new();
     }
     let credential = value.rsplit(' ').next().map(str::to_owned);

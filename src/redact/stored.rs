@@ -8,19 +8,13 @@ use std::{fs::File, io::Read, path::Path};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::finding::snake_case;
+use super::{
+    names::{Hint, hint_of},
+    values::{is_joined_words, is_plain_place, looks_random},
+};
 use crate::text::regex;
 
 const MAX_NESTING: usize = 32;
-
-/// What a name says about its value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Hint {
-    Token,
-    /// A name such as `auth` or `session` may just as well hold a state or a user's name.
-    SignIn,
-    Nothing,
-}
 
 /// Returns the tokens in one entry of storage or one cookie. The value may hold JSON.
 pub fn in_entry(name: &str, value: &str) -> Vec<String> {
@@ -51,7 +45,7 @@ fn collect(value: &Value, hint: Hint, depth: usize, found: &mut Vec<String>) {
         return;
     }
     // What lies inside a token's entry may also be its owner or its scope.
-    let inherited = if hint == Hint::Nothing { Hint::Nothing } else { Hint::SignIn };
+    let inherited = if hint == Hint::Token { Hint::SignIn } else { hint };
     match value {
         Value::Array(items) => {
             items.iter().for_each(|it| collect(it, inherited, depth + 1, found));
@@ -64,7 +58,8 @@ fn collect(value: &Value, hint: Hint, depth: usize, found: &mut Vec<String>) {
                     _ => hint_of(key),
                 };
                 let is_wrapper =
-                    matches!(key.as_str(), "value" | "data" | "key" | "access" | "refresh");
+                    matches!(key.as_str(), "value" | "data" | "key" | "access" | "refresh")
+                        || (key == "id" && hint == Hint::Session);
                 let hint = if own == Hint::Nothing && is_wrapper { inherited } else { own };
                 collect(field, hint, depth + 1, found);
             }
@@ -86,35 +81,21 @@ fn json_in(text: &str) -> Option<Value> {
     if text.starts_with(['{', '[', '"']) { serde_json::from_str(text).ok() } else { None }
 }
 
-fn hint_of(name: &str) -> Hint {
-    let name = snake_case(name).replace(|it: char| !it.is_ascii_alphanumeric(), "_");
-    let says_token = regex!(
-        r"(token|secret|passw(or)?d|passphrase|jwt|bearer|authorization|(api|access|private|session|auth)_?key)s?[0-9]*(_|$)"
-    );
-    let describes_one =
-        regex!(r"_(id|type|name|user|username|email|owner|scope|label|ur[il]|address|version)$");
-    let says_sign_in =
-        regex!(r"(^|_)(auth|credentials?|session|sid|csrf|xsrf|remember_me)$|sess(ion)?_?id$");
-    if says_token.is_match(&name) && !describes_one.is_match(&name) {
-        Hint::Token
-    } else if says_sign_in.is_match(&name) {
-        Hint::SignIn
-    } else {
-        Hint::Nothing
-    }
-}
-
-/// A label, a state, a time, an address or an email address is no token, whatever it is called.
+/// A label, a state, a time, a path, an address or an email address is no token, whatever it is called.
 fn is_token(value: &str, hint: Hint) -> bool {
-    let is_mixed = value.contains(|it: char| it.is_ascii_digit())
-        && value.contains(|it: char| it.is_ascii_alphabetic());
+    let has_letter = value.contains(|it: char| it.is_ascii_alphabetic());
+    let is_mixed = has_letter && value.contains(|it: char| it.is_ascii_digit());
+    let is_random = || has_letter && looks_random(value);
     let is_hard_to_guess = match hint {
         Hint::Token => value.len() >= if is_mixed { 6 } else { 16 },
-        Hint::SignIn => is_mixed && value.len() >= 12,
+        Hint::SignIn | Hint::Session => value.len() >= 12 && (is_mixed || is_random()),
+        Hint::Related => value.len() >= 12 && is_random(),
         Hint::Nothing => false,
     };
     let is_other = regex!(r"^([0-9]{4}-[0-9]{2}-[0-9]{2}|https?://|[^@]+@[^@]+\.[a-z]{2,}$)");
-    is_hard_to_guess && value.bytes().all(|it| it.is_ascii_graphic()) && !is_other.is_match(value)
+    is_hard_to_guess
+        && value.bytes().all(|it| it.is_ascii_graphic())
+        && !(is_other.is_match(value) || is_plain_place(value) || is_joined_words(value))
 }
 
 #[cfg(test)]
@@ -135,11 +116,19 @@ mod tests {
             ("apiKey", json!(TOKEN).to_string()),
             ("connect.sid", TOKEN.to_owned()),
             ("PHPSESSID", TOKEN.to_owned()),
+            ("authState", TOKEN.to_owned()),
+            ("user_auth_data", TOKEN.to_owned()),
+            ("token:ada", TOKEN.to_owned()),
+            ("secretKey", TOKEN.to_owned()),
+            ("session", json!({ "id": TOKEN, "user": user }).to_string()),
             ("auth", json!({ "user": user, "access": TOKEN }).to_string()),
             ("persist:root", json!({ "account": nested }).to_string()),
             ("account", format!("%7B%22token%22%3A%22{TOKEN}%22%7D")),
         ] {
             assert_eq!(in_entry(name, &value), [TOKEN], "{name}");
+        }
+        for token in ["abcdefabcdefABCDEFghijkl", "/9f8e7d6c5b4a3f2e", "9f8e7d6c-5b4a-3f2e"] {
+            assert_eq!(in_entry("auth", token), [token]);
         }
     }
 
@@ -157,6 +146,14 @@ mod tests {
             ("token_expires_at", "1800000000000"),
             ("token_type", "oauth2"),
             ("token", "undefined"),
+            ("forgotPasswordLink", "/forgot-password"),
+            ("resetPasswordPath", "/account/reset-password"),
+            ("tokenSymbol", "1INCH-USD"),
+            ("routes", r#"{"resetPassword":"/account/reset-password"}"#),
+            ("labels", r#"{"password":"login.passwordLabel","token":"1INCH-USD"}"#),
+            ("authState", "PendingEmailVerification"),
+            ("auth", r#"{"id":"507f1f77bcf86cd7"}"#),
+            ("auth_user_id", "507f1f77bcf86cd7"),
             ("i18n", r#"{"password":"パスワードを入力","forgotPassword":"Forgot it? Call 0800"}"#),
         ] {
             assert!(in_entry(name, value).is_empty(), "{name}");

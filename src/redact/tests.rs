@@ -157,3 +157,28 @@ fn the_cookies_of_many_runs_do_not_crowd_out_a_configured_secret() {
     redactor.learn((0..MAX_LEARNED / 2).map(|run| format!("{run:04}-cookie-{run:04}")));
     assert_eq!(unnumbered(&redactor, "hunter2! 0000-cookie-0000"), "■ 0000-cookie-0000");
 }
+
+#[test]
+fn a_variable_that_says_where_to_sign_in_is_no_secret() {
+    for (name, value) in [
+        ("NEXT_PUBLIC_AUTH_REDIRECT", "/dashboard"),
+        ("PASSWORD_RESET_ROUTE", "/reset-password"),
+        ("AUTH_COOKIE_DOMAIN", "localhost"),
+        ("AUTH_COOKIE_DOMAIN", ".shop.example"),
+        ("AUTH_AFTER_LOGOUT", "/goodbye"),
+        ("AUTH_SERVER", "http://localhost:3000"),
+        ("AUTH_PROVIDER", "google"),
+    ] {
+        assert!(finding::in_variable(name, value).is_empty(), "{name}");
+    }
+    for (name, value) in [
+        ("DB_PASSWORD", "/letmein"),
+        ("PASSWORD_ADMIN", "letmein"),
+        ("AUTH_HEADER", "9f8e7d6c5b4a3f2e"),
+        ("AUTH_HEADER", "Basic YWRhOnB3"),
+        ("STRIPE_KEY", "/9f8e7d6c5b4a3f2e"),
+        ("CHAT_WEBHOOK_URL", "https://chat.example/hooks/builds"),
+    ] {
+        assert_eq!(finding::in_variable(name, value), [value], "{name}");
+    }
+}

@@ -1,15 +1,15 @@
 //! The passwords and keys that are written out in the source, even where no run has got to them.
 
-use super::{Call, Definition, Link, Literal, Script, Sources, Value};
+use super::{Call, Definition, Link, Literal, Name, Script, Sources, Value};
 use crate::{
-    redact::{in_header, is_secret_name},
+    redact::{ends_in_secret, in_header},
     text::regex,
 };
 
-fn names_secret(name: &str) -> bool {
-    regex!(r"(?i)(pass(wo?r?d|phrase)?|pwd|secret|token|api_?key)\d*$").is_match(name)
-        && (is_secret_name(name) || name == "pwd")
-}
+/// How many definitions are read for one option, which bounds the search in a large project.
+const MAX_FOLLOWED: usize = 20;
+
+type Defined<'a> = (&'a Script, &'a Definition);
 
 /// What is called `password` may also be that field's selector, test id or label.
 fn could_be_secret(literal: &&Literal) -> bool {
@@ -31,37 +31,6 @@ impl Script {
                 if let Some(Value::Text(value)) = value { value.span.start } else { link.span.end };
             regex!("(?i)passw|pwd").is_match(&self.text[start..end])
         })
-    }
-
-    /// The properties that are written inside a variable or a property with one of `names`.
-    fn properties_inside(&self, names: &[&str]) -> Vec<&Definition> {
-        let holders: Vec<_> =
-            self.definitions.iter().filter(|it| names.contains(&it.name.as_str())).collect();
-        let is_inside = |it: &Definition| {
-            holders
-                .iter()
-                .any(|holder| holder.span.start < it.span.start && it.span.end <= holder.span.end)
-        };
-        self.definitions.iter().filter(|it| it.is_property && is_inside(it)).collect()
-    }
-
-    /// The credentials in Playwright's options. A password there is one however it looks.
-    fn credentials_in_options(&self) -> Vec<String> {
-        fn values(definition: &Definition) -> impl Iterator<Item = &String> {
-            let literals = definition.literal.iter().chain(&definition.fallback);
-            literals.filter(|it| it.holes.is_empty()).map(|it| &it.value)
-        }
-        let mut found = Vec::new();
-        for property in self.properties_inside(&["httpCredentials", "proxy", "clientCertificates"])
-        {
-            if matches!(property.name.as_str(), "password" | "passphrase") {
-                found.extend(values(property).cloned());
-            }
-        }
-        for header in self.properties_inside(&["extraHTTPHeaders"]) {
-            found.extend(values(header).flat_map(|it| in_header(&header.name, it)));
-        }
-        found
     }
 
     pub fn secrets(self) -> Vec<String> {
@@ -89,10 +58,10 @@ impl Sources {
 
         let definitions = || self.scripts.iter().flat_map(|it| &it.definitions);
         let named = definitions()
-            .filter(|it| names_secret(&it.name))
+            .filter(|it| ends_in_secret(&it.name))
             .flat_map(|it| it.literal.iter().chain(&it.fallback));
         let parameters = definitions().filter_map(|it| {
-            Some((&it.name, it.parameters.iter().position(|it| names_secret(it))?))
+            Some((&it.name, it.parameters.iter().position(|it| ends_in_secret(it))?))
         });
         let passed = parameters.flat_map(|(function, position)| {
             let calls = self.scripts.iter().flat_map(|it| &it.calls).map(Call::last);
@@ -103,8 +72,82 @@ impl Sources {
         typed
             .chain(named.chain(passed).filter(could_be_secret))
             .map(|it| it.value.clone())
-            .chain(self.scripts.iter().flat_map(Script::credentials_in_options))
+            .chain(self.credentials_in_options())
             .collect()
+    }
+
+    /// The credentials in Playwright's options. A password there is one however it looks.
+    fn credentials_in_options(&self) -> Vec<String> {
+        let mut found = Vec::new();
+        for property in self.properties_of(&["httpCredentials", "proxy", "clientCertificates"]) {
+            if matches!(property.1.name.as_str(), "password" | "passphrase") {
+                found.extend(self.strings_of(property));
+            }
+        }
+        for header in self.properties_of(&["extraHTTPHeaders"]) {
+            found.extend(
+                self.strings_of(header).iter().flat_map(|it| in_header(&header.1.name, it)),
+            );
+        }
+        found
+    }
+
+    /// The properties of the options with one of `names`, written there or in what they refer to.
+    fn properties_of(&self, names: &[&str]) -> Vec<Defined<'_>> {
+        let mut found: Vec<Defined<'_>> = Vec::new();
+        for script in &self.scripts {
+            for option in script.definitions.iter().filter(|it| names.contains(&it.name.as_str())) {
+                // A variable called `proxy` may be anything, so only a property is followed. Of
+                // `accounts.ci`, only `ci` is meant.
+                let holders = self.follow((script, option), |(user, _), name| {
+                    let after = &user.text[name.span.end..];
+                    option.is_property && !after.starts_with('.') && !after.starts_with("?.")
+                });
+                for (owner, holder) in holders {
+                    let inside = owner.definitions.iter().filter(|it| {
+                        it.is_property
+                            && holder.span.start < it.span.start
+                            && it.span.end <= holder.span.end
+                    });
+                    found.extend(inside.map(|it| (owner, it)));
+                }
+            }
+        }
+        found
+    }
+
+    /// The strings that a property is set to, directly or through a variable.
+    fn strings_of<'a>(&'a self, property: Defined<'a>) -> Vec<String> {
+        let reached = self.follow(property, |(_, definition), name| {
+            !name.is_property && name.span.end == definition.span.end
+        });
+        // Another file's property of the same name may be the field's label.
+        let variables = reached.into_iter().filter(|it| !it.1.is_property);
+        let definitions = std::iter::once(property).chain(variables).map(|it| it.1);
+        let literals = definitions.flat_map(|it| it.literal.iter().chain(&it.fallback));
+        literals.filter(|it| it.holes.is_empty()).map(|it| it.value.clone()).collect()
+    }
+
+    /// Returns `start`, and the definitions that it leads to through the names which `is_meant`.
+    fn follow<'a>(
+        &'a self,
+        start: Defined<'a>,
+        is_meant: impl Fn(Defined<'a>, &Name) -> bool,
+    ) -> Vec<Defined<'a>> {
+        let mut reached = vec![start];
+        for index in 0..MAX_FOLLOWED {
+            let Some(&(script, definition)) = reached.get(index) else { break };
+            let names = script.mentions.iter().filter(|it| {
+                definition.span.contains(&it.offset) && is_meant((script, definition), it)
+            });
+            for next in names.take(MAX_FOLLOWED).flat_map(|it| self.definitions_of(script, it)) {
+                let is_new = !reached.iter().any(|it| std::ptr::eq(it.1, next.1));
+                if is_new && reached.len() < MAX_FOLLOWED {
+                    reached.push(next);
+                }
+            }
+        }
+        reached
     }
 }
 
@@ -139,5 +182,23 @@ mod tests {
             const labels = { password: 'kennwort' };";
         let secrets = Script::parse("a.js", text.into()).unwrap().secrets();
         assert_eq!(secrets, ["letmein", "proxy-password", "sesame", "abcdefgh"]);
+    }
+
+    #[test]
+    fn follows_an_option_to_the_variable_that_holds_it() {
+        let labels = "const labels = { user: 'Name', password: 'kennwort' };";
+        for text in [
+            "const creds = { username: 'ci', password: 'letmein' };
+             export default { use: { httpCredentials: creds } };",
+            "const a = { password: 'letmein' }, b = a; use({ httpCredentials: { ...b } });",
+            "const all = { ci: { password: 'letmein' }, de: { password: 'kennwort' } };
+             use({ httpCredentials: all.ci });",
+            "const password = 'letmein'; use({ proxy: { username: labels.user, password } });",
+            "const headers = { 'X-Api-Key': 'letmein' }; use({ extraHTTPHeaders: headers });",
+            "const a = b, b = { ...a, password: 'letmein' }; use({ httpCredentials: a });",
+        ] {
+            let secrets = Script::parse("a.js", format!("{labels} {text}")).unwrap().secrets();
+            assert_eq!(secrets, ["letmein"], "{text}");
+        }
     }
 }
