@@ -9,7 +9,7 @@ use super::{Host, given, raw::AiConfig, variable, web_address};
 use crate::{
     error::{Error, Result},
     process::Env,
-    redact::{SHORTEST_CREDENTIAL, is_secret_name},
+    redact::{SHORTEST_CREDENTIAL, is_plain_place, is_secret_header, looks_random},
     text::regex,
 };
 
@@ -43,7 +43,7 @@ pub struct SignIn {
     sources: Vec<&'static str>,
     /// While there is one, nothing is sent.
     pub obstacle: Option<Obstacle>,
-    /// The values of the user's own headers, sent or not. They are masked in every output.
+    /// The secrets in the user's own headers, sent or not. They are masked in every output.
     pub header_values: Vec<String>,
     /// The key, and those header values that no variable of a child may hold.
     pub(super) credentials: Vec<String>,
@@ -55,6 +55,8 @@ pub enum Obstacle {
     NoKey,
     /// There is only the token of a Claude subscription.
     OnlySubscription,
+    /// There is only the process's token, which belongs to another address.
+    TokenForOtherAddress,
     /// This variable says that the user's code is meant to go somewhere else.
     OtherService(&'static str),
     BadToken,
@@ -71,6 +73,11 @@ impl Obstacle {
                 "There is no API key, and CLAUDE_CODE_OAUTH_TOKEN is only for Claude Code"
                     .to_owned()
             }
+            Self::TokenForOtherAddress => {
+                format!(
+                    "There is no API key, and {AUTH_TOKEN} is only for the address in {BASE_URL}"
+                )
+            }
             Self::OtherService(name) => {
                 format!("{name} chooses another service than Anthropic's own API")
             }
@@ -86,12 +93,39 @@ impl Obstacle {
             Self::NoKey | Self::OnlySubscription => {
                 "Set `apiKey` or ANTHROPIC_API_KEY, or ANTHROPIC_AUTH_TOKEN for a gateway."
             }
+            Self::TokenForOtherAddress => {
+                "Set `apiKey`, or an `Authorization` header in `headers`, for the config's address."
+            }
             Self::OtherService(_) => {
                 "The agent speaks only the Messages API. Set `baseUrl` or ANTHROPIC_BASE_URL to a \
                  gateway that serves it, or to https://api.anthropic.com if your code may go there."
             }
             Self::BadToken => "Set it to the token alone, without `Bearer`.",
             Self::BadHeader(_) => "Write each header as `Name: value`, on a line of its own.",
+        }
+    }
+}
+
+/// What is taken of the process's sign-in, which may be for another service than the config's.
+#[derive(Clone, Copy)]
+enum FromProcess {
+    Everything,
+    /// Programs rely on ANTHROPIC_API_KEY going to the config's address.
+    OnlyKey,
+    Nothing,
+}
+
+impl FromProcess {
+    fn choose(host: &Host, base_url: &Url, has_own_credential: bool) -> Self {
+        let named = variable(host, BASE_URL);
+        let address = Url::parse(named.as_deref().unwrap_or(OWN_API));
+        if address.is_ok_and(|it| it.origin() == base_url.origin()) {
+            return Self::Everything;
+        }
+        match (named.is_some(), has_own_credential) {
+            (false, false) => Self::Everything,
+            (false, true) | (true, false) => Self::OnlyKey,
+            (true, true) => Self::Nothing,
         }
     }
 }
@@ -103,18 +137,27 @@ impl SignIn {
         // Programs for the Agent SDK often pass these through `env`.
         let own = |name: &str| env.get(name).cloned().and_then(given);
         let own_key = given(raw.api_key.clone()).or_else(|| own("ANTHROPIC_API_KEY"));
-        let key = own_key.clone().or_else(|| variable(host, "ANTHROPIC_API_KEY"));
         let address = raw.base_url.clone().and_then(given).or_else(|| own(BASE_URL));
         let address = address.or_else(|| variable(host, BASE_URL));
         let base_url =
             web_address(&format!("{prefix}baseUrl"), address.as_deref().unwrap_or(OWN_API))?;
 
-        // The process may hold the sign-in of one gateway while the config has that of another.
-        let process_address = variable(host, BASE_URL).and_then(|it| Url::parse(&it).ok());
-        let is_apart =
-            own_key.is_some() && process_address.is_some_and(|it| it.origin() != base_url.origin());
-        let setting =
-            |name: &str| if is_apart { own(name) } else { own(name).or(variable(host, name)) };
+        let own_lines = own(CUSTOM_HEADERS).unwrap_or_default();
+        let own_headers = raw.headers.iter().flatten().map(|it| (it.0.as_str(), it.1.as_str()));
+        let mut own_headers =
+            own_headers.chain(own_lines.lines().filter_map(|it| it.split_once(':')));
+        let has_own_credential = own_key.is_some()
+            || own(AUTH_TOKEN).is_some()
+            || own_headers.any(|(name, value)| is_credential(name, value));
+        let taken = FromProcess::choose(host, &base_url, has_own_credential);
+        let key = match taken {
+            FromProcess::Nothing => own_key,
+            _ => own_key.or_else(|| variable(host, "ANTHROPIC_API_KEY")),
+        };
+        let setting = |name: &str| match taken {
+            FromProcess::Everything => own(name).or_else(|| variable(host, name)),
+            _ => own(name),
+        };
 
         let mut sign_in = Self {
             base_url,
@@ -147,14 +190,14 @@ impl SignIn {
                                { 'anthropic-workspace-id': 'wrkspc_01' }.";
                 return Err(Error::config(&format!("{prefix}headers"), problem));
             }
-            sign_in.note_secret(name, value, host);
+            sign_in.note_secret(name, value);
         }
         if raw.headers.as_ref().is_some_and(|it| !it.is_empty()) {
             sign_in.sources.push("`headers`");
         }
         for lines in [own(CUSTOM_HEADERS), variable(host, CUSTOM_HEADERS)].iter().flatten() {
             for (name, value) in lines.lines().filter_map(|it| it.split_once(':')) {
-                sign_in.note_secret(name, value, host);
+                sign_in.note_secret(name, value);
             }
         }
 
@@ -162,9 +205,14 @@ impl SignIn {
         all.extend(env.clone());
         sign_in.obstacle = sign_in.other_service(&all).or(sign_in.obstacle);
         if sign_in.obstacle.is_none() && !sign_in.has_credential() {
-            let has_subscription = setting("CLAUDE_CODE_OAUTH_TOKEN").is_some();
-            sign_in.obstacle =
-                Some(if has_subscription { Obstacle::OnlySubscription } else { Obstacle::NoKey });
+            let is_set = |name: &str| own(name).or_else(|| variable(host, name)).is_some();
+            sign_in.obstacle = Some(if is_set(AUTH_TOKEN) {
+                Obstacle::TokenForOtherAddress
+            } else if is_set("CLAUDE_CODE_OAUTH_TOKEN") {
+                Obstacle::OnlySubscription
+            } else {
+                Obstacle::NoKey
+            });
         }
         Ok(sign_in)
     }
@@ -235,25 +283,34 @@ impl SignIn {
         true
     }
 
-    fn note_secret(&mut self, name: &str, value: &str, host: &Host) {
+    /// A label or an address is no secret, and must not cost a run APP_ENV or BASE_URL.
+    fn note_secret(&mut self, name: &str, value: &str) {
         let (name, value) = (name.trim().to_lowercase(), value.trim());
-        if value.is_empty() || PUBLIC_HEADERS.contains(&name.as_str()) {
+        if value.is_empty() || PUBLIC_HEADERS.contains(&name.as_str()) || is_plain_place(value) {
             return;
         }
         // The token of `Bearer token` may turn up without its scheme.
-        let scheme = regex!(r"(?i)^(bearer|basic|token) +");
-        let secret = scheme.replace(value, "").into_owned();
-        // A label such as "production" or the project's name must not cost a run NODE_ENV or PATH.
-        let is_label = regex!("^[A-Za-z][a-z]{0,15}$").is_match(value)
-            || host.cwd.to_string_lossy().contains(value)
-            || host.env.get("PATH").is_some_and(|it| it.contains(value));
-        if is_secret_name(&name) || !is_label {
-            self.credentials.push(secret.clone());
-        }
+        let token = regex!(r"(?i)^(?:bearer|basic|token) +(\S+)$").captures(value);
+        let secret = match token {
+            Some(token) if is_secret_header(&name) || !is_label(&token[1]) => token[1].to_owned(),
+            None if is_secret_header(&name) || looks_random(value) => value.to_owned(),
+            _ => return,
+        };
+        self.credentials.push(secret.clone());
         if secret.len() >= SHORTEST_CREDENTIAL {
             self.header_values.push(secret);
         }
     }
+}
+
+/// Tells the title "Token Dashboard" from a scheme with its token.
+fn is_label(text: &str) -> bool {
+    regex!("^[A-Za-z][a-z]{0,15}$").is_match(text)
+}
+
+fn is_credential(header: &str, value: &str) -> bool {
+    let header = header.trim().to_lowercase();
+    !value.trim().is_empty() && (header == API_KEY || header == AUTHORIZATION.as_str())
 }
 
 fn one_word(text: &str) -> Option<&str> {
@@ -355,16 +412,62 @@ mod tests {
 
     #[test]
     fn a_child_loses_what_holds_a_secret_header_and_keeps_what_holds_a_label() {
-        let headers =
-            json!({ "x-gate": "Bearer g4te-0001", "x-env": "production", "x-app": "acme-shop" });
-        let kept = json!({ "NODE_ENV": "production", "PWD": "/src/acme-shop" });
+        let headers = json!({
+            "x-gate": "Bearer g4te-0001",
+            "x-gate-key": "open-sesame",
+            "x-env": "production",
+            "HTTP-Referer": "http://localhost:3000",
+            "x-auth-origin": "https://shop.example/app",
+            "X-Title": "acme-shop",
+            "x-tag": "e2e-tests",
+            "x-release": "storefront2026-20260115",
+        });
+        let kept = json!({
+            "NODE_ENV": "production",
+            "PWD": "/src/acme-shop",
+            "BASE_URL": "http://localhost:3000",
+            "APP_ENV": "e2e-tests",
+        });
         let mut env = kept.clone();
-        env[CUSTOM_HEADERS] = json!("x-route: r0ute-0002");
+        env[CUSTOM_HEADERS] = json!("x-route: 9f8e7d6c5b4a");
         env["CLAUDE_CODE_OAUTH_TOKEN"] = json!("t");
         env["GATE"] = json!("g4te-0001");
-        env["ROUTE"] = json!("via r0ute-0002");
-        let sign_in = resolve(json!({ "headers": headers }), env.clone()).unwrap();
+        env["ROUTE"] = json!("via 9f8e7d6c5b4a");
+        let mut sign_in = resolve(json!({ "headers": headers }), env.clone()).unwrap();
         assert_eq!(json!(without_credentials(host(env).env, &sign_in.credentials)), kept);
-        assert_eq!(sign_in.header_values.len(), 4);
+        sign_in.header_values.sort();
+        assert_eq!(sign_in.header_values, ["9f8e7d6c5b4a", "g4te-0001", "open-sesame"]);
+    }
+
+    #[test]
+    fn the_sign_in_of_the_process_does_not_reach_another_host() {
+        const OTHER: &str = "https://b.example";
+        let unnamed = json!({ AUTH_TOKEN: "t", CUSTOM_HEADERS: "x-team: a" });
+        let mut named = unnamed.clone();
+        named[BASE_URL] = json!(GATEWAY);
+        let mut with_key = named.clone();
+        with_key["ANTHROPIC_API_KEY"] = json!("p");
+
+        let bare = json!({ "baseUrl": OTHER });
+        let keyed = json!({ "baseUrl": OTHER, "apiKey": "k" });
+        let by_header = json!({ "baseUrl": OTHER, "headers": { "Authorization": "Bearer b" } });
+        let by_token = json!({ "env": { BASE_URL: OTHER, AUTH_TOKEN: "b" } });
+        let unset_header = json!({ "baseUrl": OTHER, "headers": { "Authorization": "" } });
+        for (config, env, expected) in [
+            (&keyed, &unnamed, json!({ "x-api-key": "k" })),
+            (&by_header, &unnamed, json!({ "authorization": "Bearer b" })),
+            (&by_header, &with_key, json!({ "authorization": "Bearer b" })),
+            (&by_token, &with_key, json!({ "authorization": "Bearer b" })),
+            (&bare, &named, json!({})),
+            (&bare, &with_key, json!({ "x-api-key": "p" })),
+            (&unset_header, &with_key, json!({ "x-api-key": "p" })),
+            (&bare, &unnamed, json!({ "authorization": "Bearer t", "x-team": "a" })),
+        ] {
+            assert_eq!(sent(config.clone(), env.clone()), expected, "{config} {env}");
+        }
+        assert_eq!(obstacle(bare.clone(), named), Some(Obstacle::TokenForOtherAddress));
+        assert_eq!(sent(bare, json!({ "ANTHROPIC_API_KEY": "p" })), json!({ "x-api-key": "p" }));
+        let to_anthropic = sent(json!({ "apiKey": "k" }), unnamed);
+        assert_eq!(to_anthropic, json!({ "x-api-key": "k", "x-team": "a" }));
     }
 }
