@@ -334,6 +334,16 @@ describe('a Redis that is silent', { skip, concurrency: true, timeout: 300000 },
       assert.equal((await source.next())?.id, 'fc-2');
     });
 
+    test(`a worker's silent second connection is given up, with BullMQ ${version}`, async (t) => {
+      const { redis, open } = await queueScene(t, { peers, printed });
+      const relay = await startRelay(t, redis);
+      const source = open(LONG, { connection: relay.url });
+      await source.enqueue(failureCase());
+      relay.ignoreNextConnection();
+      await assert.rejects(source.next(), silent);
+      assert.equal((await source.next())?.id, 'fc-1');
+    });
+
     test(`a worker keeps its case when all locks ran out, with BullMQ ${version}`, async (t) => {
       const { redis, queue, open } = await queueScene(t, { peers, printed });
       const lockDuration = 6000;

@@ -6,6 +6,7 @@ const { randomUUID } = require('node:crypto');
 const { fromNativeError } = require('./convert.js');
 const { print } = require('./emitter.js');
 const native = require('./native.js');
+const { awaitConnection } = require('./queue-link.js');
 
 /** @import { Job, Worker } from 'bullmq' */
 /** @import { FailureCase } from '../index.d.ts' */
@@ -89,6 +90,14 @@ class Jobs {
     });
     // Whatever is wrong with Redis also fails a call, which reports it.
     this.#worker = worker.on('error', ignore);
+    try {
+      // A worker opens a second connection, without which BullMQ 5 takes no job.
+      await awaitConnection(worker.waitUntilReady());
+    } catch (thrown) {
+      this.#worker = undefined;
+      closeWorker(worker).catch(ignore);
+      throw thrown;
+    }
     afterEachStalledCheck(worker, () => this.#store.expireStalledMarks());
     await worker.startStalledCheckTimer();
     return worker;
@@ -226,8 +235,19 @@ class Jobs {
   }
 
   async close() {
-    await this.#worker?.close(true);
+    if (this.#worker) await closeWorker(this.#worker);
   }
+}
+
+/**
+ * When BullMQ 5 closes a connection that is still opening, it drops its listeners and then emits an
+ * error on it, which would end the process. So its private connections get a listener again.
+ * @param {any} worker
+ */
+async function closeWorker(worker) {
+  await worker.close(true);
+  worker.blockingConnection?.on('error', ignore);
+  worker.connection?.on('error', ignore);
 }
 
 /**

@@ -11,6 +11,9 @@ const { Stopwatch, Watchdog } = require('./queue-watchdog.js');
 const PATIENCE = 10000;
 const POLL = 50;
 
+/** Says that a connection other than the link's own stayed silent. */
+class NoAnswer extends Error {}
+
 /** @param {string} message */
 const sourceError = (message) => toError({ code: 'FIXWRIGHT_SOURCE', message });
 
@@ -125,7 +128,10 @@ class Link {
         } else if (outage.lap() >= patience) reject(this.#unreachable());
       };
       /** @param {unknown} thrown */
-      const fail = (thrown) => reject(this.#state === 'closed' ? closed() : this.#refused(thrown));
+      const fail = (thrown) => {
+        if (this.#state === 'closed') reject(closed());
+        else reject(thrown instanceof NoAnswer ? this.#unreachable(thrown) : this.#refused(thrown));
+      };
       timer = setInterval(check, POLL);
       check();
     }).finally(() => {
@@ -139,8 +145,8 @@ class Link {
     if (this.client.status !== 'end') this.client.disconnect();
   }
 
-  #unreachable() {
-    const problem = this.#describe(this.#problem ?? 'no answer');
+  #unreachable(cause = this.#problem) {
+    const problem = this.#describe(cause ?? 'no answer');
     const remedy = /WRONGPASS|NOAUTH|invalid password/.test(problem)
       ? 'Check the user name and the password.'
       : 'Check the address, and that Redis is running.';
@@ -187,4 +193,13 @@ function within(limit, promise) {
   });
 }
 
-module.exports = { Link, loadPeers, within };
+/**
+ * Waits for a connection that has no watchdog, for as long as a call waits for Redis.
+ * @param {Promise<unknown>} connecting
+ */
+async function awaitConnection(connecting) {
+  if (!(await within(PATIENCE, Promise.allSettled([connecting])))) throw new NoAnswer('no answer');
+  await connecting;
+}
+
+module.exports = { Link, awaitConnection, loadPeers, within };

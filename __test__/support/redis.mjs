@@ -78,14 +78,17 @@ export async function startRedis(t, { password = '' } = {}) {
 /**
  * A way to `redis` that can lose an answer. After `loseAnswerTo(text)`, the next request that holds
  * the text still arrives, but its connection brings nothing back from then on. With `hangUp` that
- * connection is closed when the answer comes, and otherwise it stays open.
+ * connection is closed when the answer comes, and otherwise it stays open. After
+ * `ignoreNextConnection()`, one new connection is accepted and never answered.
  */
 export async function startRelay(t, redis) {
   const sockets = new Set();
   let trap;
+  let ignoresNext = false;
   const server = net.createServer((client) => {
     const upstream = net.connect(redis.port, '127.0.0.1');
-    let sprung;
+    let sprung = ignoresNext ? { hangUp: false } : undefined;
+    ignoresNext = false;
     client.on('data', (data) => {
       if (trap && data.includes(trap.text)) [sprung, trap] = [trap, undefined];
       upstream.write(data);
@@ -108,6 +111,7 @@ export async function startRelay(t, redis) {
   return {
     url: `redis://127.0.0.1:${server.address().port}`,
     loseAnswerTo: (text, { hangUp = false } = {}) => (trap = { text, hangUp }),
+    ignoreNextConnection: () => (ignoresNext = true),
   };
 }
 
