@@ -13,7 +13,7 @@ use crate::{
 
 /// The pauses before each further try, after a server's error.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(2)];
-/// How many commits a fix's branch is taken to be ahead of a shallow clone, at most.
+/// How many commits a branch is first taken to be ahead of a shallow clone.
 const MOST_COMMITS_AHEAD: usize = 20;
 
 impl Repository {
@@ -40,9 +40,34 @@ impl Repository {
         Ok(git)
     }
 
-    /// The head of a branch on `origin`. The user's remote-tracking refs stay as they are.
+    /// The head of a branch on `origin`, of which a shallow clone gets only the last commits. The
+    /// user's remote-tracking refs stay as they are.
     pub async fn fetch(&self, branch: &str, github: Option<&GitHub>) -> Result<String> {
-        self.fetch_named(&format!("refs/heads/{branch}"), None, github).await
+        let name = format!("refs/heads/{branch}");
+        if !self.is_shallow().await? {
+            return self.fetch_named(&name, None, github).await;
+        }
+        match self.listed_head(branch, github).await? {
+            Some(head) if self.has_commit(&head).await? => Ok(head),
+            _ => self.fetch_last_commits(&name, github).await,
+        }
+    }
+
+    /// A depth also cuts off history that is here, so it has to reach beyond that.
+    async fn fetch_last_commits(&self, name: &str, github: Option<&GitHub>) -> Result<String> {
+        let here = self.count_commits().await?;
+        let depth = format!("--depth={}", here + MOST_COMMITS_AHEAD);
+        let head = self.fetch_named(name, Some(depth.as_str()), github).await?;
+        if self.count_commits().await? >= here {
+            return Ok(head);
+        }
+        // The branch is further ahead, and the cut fell among the commits that were here.
+        let depth = format!("--depth={}", 2 * here + MOST_COMMITS_AHEAD);
+        self.fetch_named(name, Some(depth.as_str()), github).await
+    }
+
+    async fn count_commits(&self) -> Result<usize> {
+        self.git.run(&["rev-list", "--count", "--all"]).await?.parse().map_err(Error::internal)
     }
 
     /// Makes sure that a commit is here. A CI checkout may have only the merge commit above it.
@@ -84,7 +109,8 @@ impl Repository {
         commit?.ok_or_else(|| Error::internal("a fetched ref is gone"))
     }
 
-    /// The head of a branch on `origin`, fetched, or `None` when it has no such branch.
+    /// The head of a branch on `origin`, or `None` when it has no such branch. It is fetched with no
+    /// depth, so that it shows whether a commit is part of it.
     pub async fn remote_branch(
         &self,
         branch: &str,
@@ -93,7 +119,7 @@ impl Repository {
         if self.listed_head(branch, github).await?.is_none() {
             return Ok(None);
         }
-        self.fetch(branch, github).await.map(Some)
+        self.fetch_named(&format!("refs/heads/{branch}"), None, github).await.map(Some)
     }
 
     /// The same for the branch of a fix, of which a shallow clone gets only the last commits.
@@ -109,12 +135,7 @@ impl Repository {
         if self.has_commit(&head).await? {
             return Ok(Some(head));
         }
-        // A depth also cuts off history that is here, so it has to reach beyond that.
-        let here = self.git.run(&["rev-list", "--count", "--all"]).await?;
-        let here: usize = here.parse().map_err(Error::internal)?;
-        let depth = format!("--depth={}", here + MOST_COMMITS_AHEAD);
-        let name = format!("refs/heads/{branch}");
-        self.fetch_named(&name, Some(depth.as_str()), github).await.map(Some)
+        self.fetch_last_commits(&format!("refs/heads/{branch}"), github).await.map(Some)
     }
 
     async fn listed_head(&self, branch: &str, github: Option<&GitHub>) -> Result<Option<String>> {

@@ -80,3 +80,30 @@ async fn a_shallow_clone_is_deepened_for_a_remote_that_is_behind() {
     clone.push(&clone.git, &fix, "fix", None).await.unwrap();
     assert_eq!(origin.run(&["--git-dir=../stale.git", "rev-parse", "fix"]).await.unwrap(), fix);
 }
+
+#[tokio::test]
+async fn fetching_the_base_branch_does_not_fill_a_clone_of_another_branch() {
+    let folder = tempfile::tempdir().unwrap();
+    let (origin, clone) = origin_and_clone(folder.path()).await;
+    origin.run(&["switch", "--create", "release", "main~5"]).await.unwrap();
+    let head = commit(&origin, "release").await;
+
+    assert_eq!(clone.fetch("release", None).await.unwrap(), head);
+    assert!(commits_from(&clone.git, &head).await < HISTORY / 2);
+    assert_eq!(commits_from(&clone.git, "main").await, 3);
+    assert!(clone.fetch("missing", None).await.is_err());
+}
+
+#[tokio::test]
+async fn a_base_branch_that_is_far_ahead_does_not_shorten_the_clone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (origin, clone) = origin_and_clone(folder.path()).await;
+    // So many that the first depth ends at the clone's own head.
+    let mut head = String::new();
+    for number in 0..22 {
+        head = commit(&origin, &format!("Later {number}")).await;
+    }
+
+    assert_eq!(clone.fetch("main", None).await.unwrap(), head);
+    assert_eq!(commits_from(&clone.git, "main").await, 4);
+}
