@@ -7,8 +7,9 @@ use crate::{error::Result, files, process::Env, workspace::StateDir};
 /// In `workDir`. A CI job can upload it before its disk is thrown away.
 pub const FOLDER: &str = "fixwright-patches";
 
+/// No id has a `~`, so no two ids share a file.
 pub fn file_in(folder: &Path, case_id: &str) -> PathBuf {
-    folder.join(format!("{}.patch", case_id.replace('/', "-")))
+    folder.join(format!("{}.patch", case_id.replace('/', "~")))
 }
 
 /// Where a case's patch is kept.
@@ -27,4 +28,16 @@ pub fn write(file: &Path, patch: &str) -> Result<()> {
         files::create_ignored_folder(folder)?;
     }
     files::write_atomically(file, patch.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_id_has_a_file_of_its_own() {
+        let folder = Path::new(FOLDER);
+        assert_eq!(file_in(folder, "a-b"), folder.join("a-b.patch"));
+        assert_eq!(file_in(folder, "a/b"), folder.join("a~b.patch"));
+    }
 }
