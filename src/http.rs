@@ -7,6 +7,7 @@ use std::{
 };
 
 use reqwest::{Certificate, Client, ClientBuilder, NoProxy, Proxy, redirect::Policy};
+use url::Url;
 
 use crate::process::Env;
 
@@ -63,22 +64,44 @@ pub fn client(
     })
 }
 
-/// Follows a redirect with one of `statuses`, but never to another origin, since the headers may
-/// hold a token. The error for any other redirect reads as a clause.
+/// Follows a redirect with one of `statuses`, if `check_redirect` allows it.
 pub fn within_origin(statuses: &'static [u16]) -> Policy {
     Policy::custom(move |attempt| {
-        let (status, origin) = (attempt.status().as_u16(), attempt.url().origin());
-        let is_same_origin = attempt.previous().first().is_some_and(|it| it.origin() == origin);
-        if attempt.previous().len() > MAX_REDIRECTS {
-            attempt.error("it redirects too often")
-        } else if is_same_origin && statuses.contains(&status) {
-            attempt.follow()
-        } else {
-            // The query is left out, since it may hold a token too.
-            let target = format!("{}{}", origin.ascii_serialization(), attempt.url().path());
-            attempt.error(format!("its redirect ({status}) to {target} is not followed"))
+        let (status, target) = (attempt.status().as_u16(), attempt.url());
+        let checked = match attempt.previous() {
+            [start, followed @ ..] if statuses.contains(&status) => {
+                check_redirect(status, start, target, followed.len())
+            }
+            _ => Err(not_followed(status, target)),
+        };
+        match checked {
+            Ok(()) => attempt.follow(),
+            Err(cause) => attempt.error(cause),
         }
     })
+}
+
+/// A request never goes on to another origin, since its headers may hold a token. `followed` counts
+/// the redirects before this one. The error reads as a clause.
+pub fn check_redirect(
+    status: u16,
+    start: &Url,
+    target: &Url,
+    followed: usize,
+) -> Result<(), String> {
+    if followed >= MAX_REDIRECTS {
+        Err("it redirects too often".to_owned())
+    } else if target.origin() == start.origin() {
+        Ok(())
+    } else {
+        Err(not_followed(status, target))
+    }
+}
+
+/// The query is left out, since it may hold a token too.
+fn not_followed(status: u16, target: &Url) -> String {
+    let origin = target.origin().ascii_serialization();
+    format!("its redirect ({status}) to {origin}{} is not followed", target.path())
 }
 
 /// The innermost error, which for a network failure is the only one that says what happened.

@@ -26,7 +26,6 @@ const MAX_WAITS: usize = 3;
 /// The pauses before each further try, after a server's error.
 const PAUSES: [Duration; 3] =
     [Duration::from_millis(500), Duration::from_secs(1), Duration::from_secs(2)];
-const MAX_REDIRECTS: usize = 3;
 
 pub struct Answer<T> {
     pub value: T,
@@ -92,9 +91,8 @@ impl GitHub<'_> {
                     return Ok(Answer { value, has_next_page });
                 }
                 // A repository that has moved answers for its former name in this way.
-                301 | 302 | 307 | 308 if redirects < MAX_REDIRECTS => {
-                    route = redirected(base_url, &headers)
-                        .ok_or_else(|| unusable("it redirects to another server".to_owned()))?;
+                301 | 302 | 307 | 308 => {
+                    route = redirected(status, base_url, &headers, redirects).map_err(unusable)?;
                     redirects += 1;
                 }
                 500.. if failures < PAUSES.len() => {
@@ -141,11 +139,18 @@ fn wait_until(end_of_limit: Option<SystemTime>) -> Option<Duration> {
     Some(wait.unwrap_or_default()).filter(|it| *it <= LONGEST_WAIT)
 }
 
-/// The route that a redirect names. The token goes to no other server.
-fn redirected(base_url: &Url, headers: &HeaderMap) -> Option<String> {
-    let target = base_url.join(headers.get("location")?.to_str().ok()?).ok()?;
-    (target.origin() == base_url.origin())
-        .then(|| target[Position::BeforePath..Position::AfterQuery].to_owned())
+/// The route that a redirect names, or else why it is not followed.
+fn redirected(
+    status: u16,
+    base_url: &Url,
+    headers: &HeaderMap,
+    followed: usize,
+) -> std::result::Result<String, String> {
+    let location = headers.get("location").and_then(|it| it.to_str().ok());
+    let target = location.and_then(|it| base_url.join(it).ok());
+    let target = target.ok_or("its redirect names no address")?;
+    http::check_redirect(status, base_url, &target, followed)?;
+    Ok(target[Position::BeforePath..Position::AfterQuery].to_owned())
 }
 
 /// An answer that uses up the last request says so too.
@@ -222,13 +227,16 @@ mod tests {
     #[test]
     fn a_redirect_is_followed_only_on_the_same_server() {
         let api = Url::parse("https://git.example/api/v3").unwrap();
-        let route = |location: &str| redirected(&api, &header("location", location));
+        let route = |location: &str| redirected(301, &api, &header("location", location), 0).ok();
         assert_eq!(
             route("https://git.example/api/v3/repositories/7/pulls?page=2").as_deref(),
             Some("/api/v3/repositories/7/pulls?page=2")
         );
         assert_eq!(route("https://other.example/api/v3/repositories/7"), None);
         assert_eq!(route("http://git.example/api/v3/repositories/7"), None);
+        let after = |followed| redirected(301, &api, &header("location", "/again"), followed);
+        assert_eq!(after(4).unwrap(), "/again");
+        assert_eq!(after(5).unwrap_err(), "it redirects too often");
     }
 
     #[test]
