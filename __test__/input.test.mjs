@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { FixingLoop } from '@autowright/fixwright';
+import { cliProject } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
 
 const { assertVerdict, failureCase } = kit;
@@ -85,7 +86,7 @@ test("a config's extension may be in capitals", async (t) => {
     'config.MJS': `export default ${wrong};`,
     'config.CJS': `module.exports = ${wrong};`,
   };
-  const project = kit.makeProject(t, configs);
+  const project = cliProject(t, configs);
   for (const name of Object.keys(configs)) {
     const { stderr } = await project.cli(['fix', '-c', name]);
     assert.match(stderr, /Did you mean `validation.timeout`/, name);

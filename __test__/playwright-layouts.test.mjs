@@ -101,7 +101,10 @@ for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
 }
 
 test('a globalSetup that fails with no browser is named with its line', async (t) => {
-  const files = { 'seed.ts': "export default () => {\n  const db = { connect() { throw new Error('No database'); } };\n  db.connect();\n};" };
+  const files = {
+    'seed.ts':
+      "export default () => {\n  const db = { connect() { throw new Error('No database'); } };\n  db.connect();\n};",
+  };
   const config = "globalSetup: './seed.ts',";
   const { project } = await suiteScene(t, SHOP, undefined, { config, files });
   const { code, stderr } = await project.cli(['fix']);

@@ -63,6 +63,8 @@ test('a run gets neither the key nor the token, and nothing that leaves shows th
   };
   for (const [name, output] of Object.entries(outputs)) {
     assert.doesNotMatch(JSON.stringify(output), /sk-ant-\w|ghp_\w|tenant-7|4111/, name);
-    assert.match(JSON.stringify(output), /(\[redacted-\d+\] ?){4}/, name);
+    // A commit's subject has room for three of the four.
+    const masks = name === 'commit' ? /(\[redacted-\d+\] ?){3}…/ : /(\[redacted-\d+\] ?){4}/;
+    assert.match(JSON.stringify(output), masks, name);
   }
 });

@@ -47,7 +47,9 @@ const berry = (linker) => ({
   command: 'yarn',
   program: '@yarnpkg/cli-dist/bin/yarn.js',
   ownVersion: 'workspace:*',
-  files: { '.yarnrc.yml': `nodeLinker: ${linker}\npnpEnableEsmLoader: true\nunsafeHttpWhitelist: [127.0.0.1]\n` },
+  files: {
+    '.yarnrc.yml': `nodeLinker: ${linker}\npnpEnableEsmLoader: true\nunsafeHttpWhitelist: [127.0.0.1]\n`,
+  },
 });
 
 export const MANAGERS = {

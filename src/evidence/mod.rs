@@ -68,6 +68,8 @@ pub struct Evidence {
     pub troubles: Vec<String>,
     /// Sentences on evidence that could not be used.
     pub gaps: Vec<String>,
+    /// A sentence, when the page comes from a trace of a version that has not been tested.
+    pub warning: Option<String>,
 }
 
 impl Evidence {
@@ -127,7 +129,6 @@ impl Evidence {
             gaps.push(format!("The trace of the run was not read: {problem}."));
             None
         });
-        gaps.extend(trace.as_ref().and_then(|it| it.warning.clone()));
         let failing_call = trace.as_ref().and_then(find);
         let failure = match (&trace, failing_call) {
             (Some(trace), Some(index)) => Failure::of_call_and(&trace.calls[index], &printed),
@@ -149,6 +150,7 @@ impl Evidence {
             happenings: vec![],
             troubles: vec![],
             gaps,
+            warning: None,
         };
         if let Some(trace) = &trace {
             evidence.take_page(trace, failing_call, "the trace of the failing run");
@@ -180,6 +182,7 @@ impl Evidence {
     /// When no call failed, the page is the one that the last call saw.
     fn take_page(&mut self, trace: &Trace, failing_call: Option<usize>, origin: &'static str) {
         self.happenings = trace.happenings_around(failing_call);
+        self.warning = trace.warning.clone();
         self.troubles.clear();
         for trouble in self.happenings.iter().rev().filter_map(|it| it.kind.as_trouble()) {
             if self.troubles.len() < MAX_TROUBLES && !self.troubles.contains(&trouble) {

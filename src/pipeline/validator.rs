@@ -404,10 +404,13 @@ impl<'a> Validator<'a> {
         self.note_loaded_files(&evidence);
         let is_untouched = changes.is_empty();
         let (case, work_dir) = (self.case.clone(), self.context.config().work_dir.clone());
-        blocking(move || {
+        let complete = move || {
             evidence.complete_from(&case, &work_dir, is_untouched);
             evidence
-        })
-        .await
+        };
+        let evidence = blocking(complete).await?;
+        let warning = evidence.warning.clone().filter(|it| !self.log.notes.contains(it));
+        self.log.notes.extend(warning);
+        Ok(evidence)
     }
 }
