@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { FixingLoop } from '@autowright/fixwright';
+import { cliProject } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
 
 const { assertVerdict, failureCase } = kit;
@@ -75,6 +76,21 @@ test("the original's config is accepted, and a setting that is not ours only war
   assert.equal(loop.getVerbosity(), 'normal');
   assert.equal(printed.mock.callCount(), 1);
   assert.match(printed.mock.calls[0].arguments[1], /`maxAttempts`.*ignored.*`fixing.maxAttempts`/);
+});
+
+test("a config's extension may be in capitals", async (t) => {
+  const wrong = '{ "validation": { "timout": 5 } }';
+  const configs = {
+    'config.JSON': wrong,
+    'config.TS': `export default ${wrong} as object;`,
+    'config.MJS': `export default ${wrong};`,
+    'config.CJS': `module.exports = ${wrong};`,
+  };
+  const project = cliProject(t, configs);
+  for (const name of Object.keys(configs)) {
+    const { stderr } = await project.cli(['fix', '-c', name]);
+    assert.match(stderr, /Did you mean `validation.timeout`/, name);
+  }
 });
 
 test('an invalid case rejects, and nothing is run', async (t) => {

@@ -3,12 +3,16 @@
 
 const { messageOf, toError } = require('./convert.js');
 const { print } = require('./emitter.js');
+const { Stopwatch, Watchdog } = require('./queue-watchdog.js');
 
 /** @import { Redis } from 'ioredis' */
 
 /** How long a call waits for Redis, unless it says otherwise. */
 const PATIENCE = 10000;
 const POLL = 50;
+
+/** Says that a connection other than the link's own stayed silent. */
+class NoAnswer extends Error {}
 
 /** @param {string} message */
 const sourceError = (message) => toError({ code: 'FIXWRIGHT_SOURCE', message });
@@ -33,6 +37,7 @@ class Link {
   #problem;
   /** @type {'new' | 'up' | 'lost' | 'closed'} */
   #state = 'new';
+  #watchdog;
 
   /**
    * @param {typeof Redis} Client
@@ -47,12 +52,14 @@ class Link {
       enableOfflineQueue: true,
       autoResendUnfulfilledCommands: true,
       commandTimeout: undefined,
+      socketTimeout: undefined,
       disconnectTimeout: 200,
     };
     if (typeof connection === 'string') this.client = new Client(connection, own);
     else if (typeof connection.duplicate === 'function') this.client = connection.duplicate(own);
     else this.client = new Client({ ...connection, ...own });
 
+    this.#watchdog = new Watchdog(this.client, PATIENCE);
     this.client.on('error', (error) => (this.#problem = error));
     this.client.on('reconnecting', () => {
       if (this.#state !== 'up') return;
@@ -98,30 +105,39 @@ class Link {
   }
 
   /**
-   * Starts `work` once Redis is up. Rejects when it has been down for `patience`, and on `close()`.
+   * Starts `work` once Redis is up. Rejects when it has been down or silent for `patience`, and on
+   * `close()`. Work that has started goes on even then, and its signal says that nobody waits for it.
    * @template T
-   * @param {() => Promise<T>} work
+   * @param {(signal: AbortSignal) => Promise<T>} work
    * @returns {Promise<T>}
    */
   async run(work, patience = PATIENCE) {
     await this.open();
     /** @type {NodeJS.Timeout | undefined} */
     let timer;
+    const call = new AbortController();
+    const outage = new Stopwatch();
     return new Promise((resolve, reject) => {
-      let [lastUp, hasStarted] = [performance.now(), false];
+      let hasStarted = false;
       const check = () => {
         if (this.#state === 'closed') return reject(closed());
-        if (this.client.status === 'ready') {
-          lastUp = performance.now();
-          if (!hasStarted) Promise.resolve().then(work).then(resolve, fail);
+        if (this.client.status === 'ready' && !this.#watchdog.isSilent) {
+          outage.reset();
+          if (!hasStarted) Promise.resolve(call.signal).then(work).then(resolve, fail);
           hasStarted = true;
-        } else if (performance.now() - lastUp >= patience) reject(this.#unreachable());
+        } else if (outage.lap() >= patience) reject(this.#unreachable());
       };
       /** @param {unknown} thrown */
-      const fail = (thrown) => reject(this.#state === 'closed' ? closed() : this.#refused(thrown));
+      const fail = (thrown) => {
+        if (this.#state === 'closed') reject(closed());
+        else reject(thrown instanceof NoAnswer ? this.#unreachable(thrown) : this.#refused(thrown));
+      };
       timer = setInterval(check, POLL);
       check();
-    }).finally(() => clearInterval(timer));
+    }).finally(() => {
+      clearInterval(timer);
+      call.abort();
+    });
   }
 
   close() {
@@ -129,8 +145,8 @@ class Link {
     if (this.client.status !== 'end') this.client.disconnect();
   }
 
-  #unreachable() {
-    const problem = this.#describe(this.#problem ?? 'no answer');
+  #unreachable(cause = this.#problem) {
+    const problem = this.#describe(cause ?? 'no answer');
     const remedy = /WRONGPASS|NOAUTH|invalid password/.test(problem)
       ? 'Check the user name and the password.'
       : 'Check the address, and that Redis is running.';
@@ -177,4 +193,13 @@ function within(limit, promise) {
   });
 }
 
-module.exports = { Link, loadPeers, within };
+/**
+ * Waits for a connection that has no watchdog, for as long as a call waits for Redis.
+ * @param {Promise<unknown>} connecting
+ */
+async function awaitConnection(connecting) {
+  if (!(await within(PATIENCE, Promise.allSettled([connecting])))) throw new NoAnswer('no answer');
+  await connecting;
+}
+
+module.exports = { Link, awaitConnection, loadPeers, within };

@@ -8,12 +8,14 @@ use serde::Deserialize;
 use super::{
     Context, Exit,
     actions::Actions,
+    limits,
     settings::{self, Written},
     targets::{self, NOT_INSTALLED},
 };
 use crate::{
+    agent::{Place, check_settings},
     anthropic::Client,
-    config::{Config, RunnerChoice},
+    config::{Config, Obstacle, RunnerChoice, file},
     error::{Code, Error, Result},
     git::Repository,
     github::GitHub,
@@ -22,7 +24,7 @@ use crate::{
     report::terminal::Stream,
     runner::{
         Runner,
-        playwright::{Project, gist, installed_at},
+        playwright::{Installed, Project, gist},
     },
     text::{count, printable, strip_ansi},
     workspace::{Scratch, StateDir},
@@ -86,6 +88,7 @@ impl Doctor<'_> {
             return Ok(());
         };
         self.redactor = config.redactor.clone();
+        crate::evidence::learn_project_secrets(&config.work_dir, &self.redactor);
         let file = written.file.as_ref().map(|it| it.display().to_string());
         self.say(
             Level::Ok,
@@ -171,44 +174,51 @@ impl Doctor<'_> {
         };
 
         let project = Project::of(root, work_dir, &near, None, choice.playwright_command())?;
-        let package = installed_at(&root.join(&project.cwd));
-        if package.is_none() && project.command.is_none() {
+        if Installed::at(&root.join(&project.cwd)).is_none() && project.command.is_none() {
             return Err(Error::new(Code::Command, NOT_INSTALLED));
         }
         let state = StateDir::open(root)?;
         let scratch = Scratch::new(&state, &self.context.launcher)?;
         runner.extra_reporter = Some(check);
-        let run = runner.run_suite(&project, vec!["--list".to_owned()], &scratch.path).await;
+        let run = async {
+            let mut run =
+                runner.run_suite(&project, vec!["--list".to_owned()], &scratch.path).await?;
+            runner.extra_reporter = None;
+            let tests = run.report.as_mut().map_or(&mut [][..], |it| &mut it.tests);
+            let again = scratch.path.join("again");
+            let changing = runner.mask_titles(&project, tests, |_| true, &again).await?;
+            Ok::<_, Error>((run, changing))
+        };
+        let run = run.await;
         scratch.remove().await?;
         drop(scratch);
         state.remove_if_empty();
-        let run = run?;
+        let (run, changing_titles) = run?;
         let output = run.finished.text();
         let report = run.report.ok_or_else(|| {
             Error::new(Code::Command, format!("Playwright did not start: {}.", gist(&output)))
         })?;
-        let manifest = package
-            .and_then(|it| crate::files::read_json(&it.join("package.json"), 1 << 20).ok())
-            .unwrap_or_default();
-        let version = manifest["version"].as_str().unwrap_or("");
-        let minor =
-            version.strip_prefix("1.").and_then(|it| it.split('.').next()?.parse::<u32>().ok());
+        let version = &report.settings.version;
         match report.errors.first() {
             Some(error) => self.say(
                 Level::Fail,
                 "runner",
                 &format!("Playwright cannot load the tests: {}.", gist(&strip_ansi(error))),
             ),
-            None if minor.is_some_and(|it| it < 52) => self.say(
-                Level::Fail,
-                "runner",
-                &format!("Playwright Test {version} is too old. Update it to 1.52 or later."),
-            ),
             None => self.say(
                 Level::Ok,
                 "runner",
                 &format!("Playwright Test {version}, with {}", count(report.tests.len(), "test")),
             ),
+        }
+        let mut limits = limits::of_project(&report, &project, repository, config).await?;
+        limits.extend(changing_titles.first().map(|it| limits::of_changing_title(it)));
+        for limit in limits {
+            self.say(
+                if limit.is_fatal { Level::Fail } else { Level::Note },
+                "project",
+                &limit.text,
+            );
         }
         self.browsers(&output, Level::Fail);
         Ok(())
@@ -240,44 +250,52 @@ impl Doctor<'_> {
     }
 
     async fn key(&mut self, config: &Config) {
-        let ai = &config.ai;
-        if ai.api_key.is_none() {
-            return self.say(
-                Level::Note,
-                "key",
-                "None, so the healer works alone. For the agent, set ANTHROPIC_API_KEY.",
-            );
+        let (context, ai) = (self.context, &config.ai);
+        if let Some(obstacle) = ai.sign_in.obstacle {
+            let level = match obstacle {
+                Obstacle::NoKey | Obstacle::OnlySubscription => Level::Note,
+                // Claude Code's own set-up is no fault for someone who only wants the healer.
+                Obstacle::OtherService(_) if !ai.sign_in.has_credential() => Level::Note,
+                _ => Level::Fail,
+            };
+            let text =
+                format!("{}, so the healer works alone. {}", obstacle.cause(), obstacle.remedy());
+            return self.say(level, "key", &text);
         }
-        self.context.terminal.begin("asking the Anthropic API");
-        let asked = async { Client::new(ai)?.status_of_model(ai).await };
-        let Some(status) = self.context.launcher.cancel.run_until_cancelled(asked).await else {
+        let cwd = config.work_dir.clone();
+        let root = file::nearby(&cwd).pop().unwrap_or(&cwd).to_path_buf();
+        let place = Place { home: root.clone(), root, cwd, env: context.host.env.clone() };
+        if let Err(error) = check_settings(ai, &place) {
+            return self.say(Level::Fail, "key", &error.message);
+        }
+        let client = match Client::new(ai) {
+            Ok(client) => client,
+            Err(why) => {
+                let text = format!("No client for the Anthropic API: {why}.");
+                return self.say(Level::Fail, "key", &text);
+            }
+        };
+        context.terminal.begin("asking the Anthropic API");
+        let Some(checked) = context.launcher.cancel.run_until_cancelled(client.check(ai)).await
+        else {
             return;
         };
-        match status {
-            Ok(200) => {
-                self.say(Level::Ok, "key", &format!("Accepted, and {} is available", ai.model))
+        let model = &ai.models.first;
+        let (level, text) = match checked {
+            Ok(()) => (Level::Ok, format!("Accepted, and {model} is available")),
+            Err(failure) if failure.is_missing_model(model) => {
+                let source = ai.models.source;
+                let text = format!(
+                    "Not checked: the API does not list the model {model}. Check {source} and `baseUrl`."
+                );
+                (Level::Note, text)
             }
-            Ok(401 | 403) => self.say(
-                Level::Fail,
-                "key",
-                "The API refuses it. Correct ANTHROPIC_API_KEY or `ai.apiKey`.",
-            ),
-            Ok(404) => self.say(
-                Level::Note,
-                "key",
-                &format!("The API does not list the model {}. Check `ai.model`.", ai.model),
-            ),
-            Ok(status) => {
-                self.say(Level::Note, "key", &format!("Not checked: the API answered {status}."))
+            Err(failure) if matches!(failure.status, 405 | 408 | 429 | 500..) => {
+                (Level::Note, format!("Not checked: the API answered {}.", failure.status))
             }
-            Err(why) => self.say(
-                Level::Fail,
-                "key",
-                &format!(
-                    "The API could not be reached ({why}). Check the network and `ai.baseUrl`."
-                ),
-            ),
-        }
+            Err(failure) => (Level::Fail, failure.explain(ai, model)),
+        };
+        self.say(level, "key", &text);
     }
 
     async fn token(&mut self, written: &Written, repository: &Repository) -> Result<()> {
@@ -310,7 +328,7 @@ impl Doctor<'_> {
             }
         }
         if may_be_workflows {
-            self.say(Level::Note, "token", "In GitHub Actions, a pull request that is opened with the workflow's own GITHUB_TOKEN starts no checks. Use a GitHub App's token or a personal access token.");
+            self.say(Level::Note, "token", "In GitHub Actions, the checks of a pull request that the workflow's own GITHUB_TOKEN opens wait for a person's approval. To have them start by themselves, use a personal access token, or make an App's token in the job.");
         }
         Ok(())
     }

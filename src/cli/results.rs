@@ -51,6 +51,7 @@ pub struct Results {
     redactor: Redactor,
     handover: Handover,
     has_agent: bool,
+    agent_needs: &'static str,
     is_quiet: bool,
     is_json: bool,
     html_file: Option<PathBuf>,
@@ -74,7 +75,11 @@ impl Results {
             shell: context.shell.clone(),
             redactor: config.redactor.clone(),
             handover: config.handover.clone(),
-            has_agent: config.ai.api_key.is_some() && !config.no_agent,
+            has_agent: config.ai.sign_in.obstacle.is_none() && !config.no_agent,
+            agent_needs: match config.ai.sign_in.obstacle {
+                None | Some(crate::config::Obstacle::NoKey) => "ANTHROPIC_API_KEY",
+                Some(_) => "see fixwright doctor",
+            },
             is_quiet: config.verbosity == VerbosityLevel::Quiet,
             is_json: common.json,
             html_file,
@@ -158,7 +163,7 @@ impl Results {
         self.terminal.write(self.stream(), &closing.join("\n"));
         if self.is_json && !gathered.is_watching {
             let summaries: Vec<_> = gathered.entries.iter().map(|it| &it.summary).collect();
-            self.terminal.out(&format!("{:#}", json!(summaries)));
+            self.terminal.json(&format!("{:#}", json!(summaries)));
         }
         if let Some(path) = &self.summary_file {
             let text = job_summary::markdown(
@@ -204,6 +209,12 @@ impl Results {
             }
             (Verdict::Repaired, ..) => "Review with git diff, and commit".into(),
             (Verdict::Duplicate, ..) => "Nothing: another fix covers it".into(),
+            (_, _, _, Some(file)) if !details.diff.is_empty() => {
+                format!(
+                    "Remove the cause above and run again, or: git apply {}",
+                    shell_words::quote(file)
+                )
+            }
             _ if details.has_uncommitted_changes && verdict != Verdict::AppDefect => {
                 "Commit it, or run again with --apply".into()
             }
@@ -211,6 +222,9 @@ impl Results {
                 "It passes now. If it fails again, look for a flake".into()
             }
             (Verdict::AppDefect, ..) => "Fix the app. The test is left as it is".into(),
+            (Verdict::NoSafeFix, ..) if text("diagnosis") == Some("snapshot") => {
+                "Review the change. If it is right: npx playwright test --update-snapshots".into()
+            }
             (Verdict::NoSafeFix, _, _, Some(file)) => {
                 format!(
                     "Read the suggestion. If it is right: git apply {}",
@@ -227,7 +241,7 @@ impl Results {
             }
             (Verdict::NoSafeFix, ..) if self.has_agent => "Repair it by hand".into(),
             (Verdict::NoSafeFix, ..) => {
-                "Repair it by hand, or let the agent try (ANTHROPIC_API_KEY)".into()
+                format!("Repair it by hand, or let the agent try ({})", self.agent_needs)
             }
             (Verdict::Environment, ..) => "Remove the cause above, and run again".into(),
         }
@@ -312,7 +326,7 @@ impl Listener for Results {
             &table::outcome(&self.terminal, self.stream(), &entry, names_case),
         );
         if gathered.is_watching && self.is_json {
-            self.terminal.out(&entry.summary.to_string());
+            self.terminal.json(&entry.summary.to_string());
         }
         gathered.entries.push(entry);
         if gathered.is_watching {

@@ -14,8 +14,6 @@ use crate::{
     types::{VerbosityLevel, drop_nulls},
 };
 
-const PATCH_FOLDER: &str = "fixwright-patches";
-
 pub struct CliOverrides<'a> {
     pub common: &'a Common,
     pub apply: bool,
@@ -58,7 +56,7 @@ pub async fn read(context: &Context) -> Result<Written> {
 }
 
 async fn load(context: &Context, file: &Path) -> std::result::Result<Value, String> {
-    let value = match file.extension().is_some_and(|it| it == "json") {
+    let value = match file.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
         true => files::read_json(file, file::LARGEST)?,
         false
             if files::read_bounded(file, file::LARGEST)
@@ -188,10 +186,10 @@ pub async fn resolve(
     config.handover = match () {
         () if overrides.dry_run => Handover::Nothing,
         () if overrides.apply => Handover::WorkingFiles,
-        () if is_from_fork => Handover::Patch(config.work_dir.join(PATCH_FOLDER)),
+        () if is_from_fork => Handover::Patch(config.work_dir.join(crate::delivery::patch::FOLDER)),
         () => Handover::Branch,
     };
-    config.redactor.learn_env_files(&config.work_dir, &repository.root);
+    crate::evidence::learn_project_secrets(&repository.root, &config.redactor);
     config.only_records = overrides.records;
     config.no_agent = overrides.common.no_agent;
     config.wants_pictures = overrides.common.html.is_some();

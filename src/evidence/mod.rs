@@ -7,6 +7,7 @@ mod happening;
 mod message;
 mod observations;
 mod progress;
+mod project_secrets;
 mod snapshot;
 mod trace;
 mod trace_files;
@@ -20,12 +21,14 @@ pub use failure::{Failure, Frame, Symptom};
 pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
 pub use observations::{BrowserEvent, BrowserEventKind, Hole, RawWrite};
 pub use progress::Progress;
+pub use project_secrets::learn_project_secrets;
 pub use snapshot::{PASSWORD_VALUE, TARGET, VALUE, digest_of_value};
 pub use trace::{Call, Trace, is_action, is_navigation};
 pub use trace_files::{read_run_trace, read_test_traces};
 
 use crate::{
     page::{Locator, Node},
+    redact::Redactor,
     text::{first_line, head, regex},
     types::FailureCase,
 };
@@ -51,6 +54,8 @@ pub struct Evidence {
     pub console_log: Option<String>,
     /// Whether this is the failure that the case reports, so that its step and artifacts apply.
     pub is_reported: bool,
+    /// It is false when the runner failed, and no step of the test.
+    pub has_run: bool,
     /// How many steps Stepwright reported as passed.
     pub steps_passed: Option<usize>,
     /// Under Playwright Test, which test of its serial group failed, from 1. A set-up test is 0.
@@ -63,6 +68,8 @@ pub struct Evidence {
     pub troubles: Vec<String>,
     /// Sentences on evidence that could not be used.
     pub gaps: Vec<String>,
+    /// A sentence, when the page comes from a trace of a version that has not been tested.
+    pub warning: Option<String>,
 }
 
 impl Evidence {
@@ -78,20 +85,33 @@ impl Evidence {
         Self { steps_passed, ..Self::new(message::read(output, summary), trace, find) }
     }
 
+    /// For a test that Playwright did not get to run. `problem` says why, and `errors` are its own.
+    pub fn of_test_that_did_not_run(problem: &str, errors: &str) -> Self {
+        let mut evidence = Self::of_run(errors, problem, Ok(None), None);
+        evidence.failure.headline = problem.to_owned();
+        Self { place: Some(0), has_run: false, ..evidence }
+    }
+
     /// For a test that failed with `errors`. A soft assertion or a timeout gives several.
     pub fn of_test(errors: &[String], trace: Result<Option<Trace>, String>) -> Self {
-        let is_timeout = |error: &&String| regex!(r"^(Test|.* hook) timeout of").is_match(error);
+        let is_timeout = |error: &&String| {
+            regex!(r#"^(Test|.* hook|Fixture ".*"|Worker teardown) timeout of|^Tearing down ""#)
+                .is_match(error)
+        };
         let timeout = errors.iter().find(is_timeout).map(|it| first_line(it));
         let telling = errors.iter().find(|it| !is_timeout(it)).map_or("", String::as_str);
         let summary = timeout.or(Some(first_line(telling)).filter(|it| !it.is_empty()));
         let printed = message::read(telling, summary.unwrap_or("The test failed with no error"));
-        let mut evidence = Self::new(printed, trace, |trace| trace.call_that_raised(telling));
+        let mut evidence = Self::new(printed.clone(), trace, |it| it.call_that_raised(telling));
+        let is_told = printed.locator.is_some() && printed.action == evidence.failure.action
+            || evidence.failure.has_locator_of(&printed);
         if let Some(call) = evidence.failed_call() {
             let was_cut_off = call.error.as_ref().is_none_or(|it| it.contains("has been closed"));
             if let Some(timeout) = timeout.filter(|_| was_cut_off) {
                 evidence.failure.headline = format!("{}: {timeout}", call.describe());
             }
-            if !telling.is_empty() {
+            // The error may be that of a wait beside the call.
+            if !telling.is_empty() && (is_told || evidence.failure.locator.is_none()) {
                 evidence.failure.detail = head(telling, 4000);
             }
         }
@@ -123,12 +143,14 @@ impl Evidence {
             screenshot: None,
             console_log: None,
             is_reported: false,
+            has_run: true,
             steps_passed: None,
             place: None,
             step: None,
             happenings: vec![],
             troubles: vec![],
             gaps,
+            warning: None,
         };
         if let Some(trace) = &trace {
             evidence.take_page(trace, failing_call, "the trace of the failing run");
@@ -160,6 +182,7 @@ impl Evidence {
     /// When no call failed, the page is the one that the last call saw.
     fn take_page(&mut self, trace: &Trace, failing_call: Option<usize>, origin: &'static str) {
         self.happenings = trace.happenings_around(failing_call);
+        self.warning = trace.warning.clone();
         self.troubles.clear();
         for trouble in self.happenings.iter().rev().filter_map(|it| it.kind.as_trouble()) {
             if self.troubles.len() < MAX_TROUBLES && !self.troubles.contains(&trouble) {
@@ -258,12 +281,14 @@ impl Evidence {
     }
 }
 
-/// The passwords, cookies and tokens that a case brings along.
-pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
+/// Has `redactor` learn the secrets that a case brings along, and those in the files of `work_dir`.
+pub fn learn_case_secrets(case: &FailureCase, work_dir: &Path, redactor: &Redactor) {
+    learn_project_secrets(work_dir, redactor);
     let mut secrets = crate::redact::in_text(&crate::text::strip_ansi(&reported_failure(case).0));
     secrets.extend(case.failure.url.iter().flat_map(|it| crate::redact::in_text(it)));
-    secrets
-        .extend(artifacts::trace(case, work_dir).into_iter().flatten().flat_map(|it| it.secrets));
+    if let Ok(Some(trace)) = artifacts::trace(case, work_dir) {
+        trace.teach(redactor);
+    }
     let source = case
         .source_code
         .as_ref()
@@ -282,7 +307,7 @@ pub fn secrets_of(case: &FailureCase, work_dir: &Path) -> Vec<String> {
         let fields = page.elements().filter(|it| it.input_type() == "password");
         secrets.extend(fields.filter_map(|it| it.attribute("value").map(str::to_owned)));
     }
-    secrets
+    redactor.learn(secrets);
 }
 
 /// The case's error as text, and what it says.

@@ -1,7 +1,7 @@
 //! The other tests and scripts that use the code which a repair has changed. One that passed before
 //! and fails now is a regression.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{cell::LazyCell, collections::BTreeMap, path::Path};
 
 use super::validator::Validator;
 use crate::{
@@ -10,13 +10,14 @@ use crate::{
     details::RunRecord,
     error::{Code, Error, Result},
     files,
+    process::End,
     repair::RunShortage,
     runner::{
         Invocation, Outcome,
         playwright::{Project, Selection, Status, Test, TestId, with_groups},
         takes_as_test,
     },
-    script::{Script, Sources, importers_of},
+    script::{Importers, Script, Sources, is_json},
     text::{count, first_line},
     threads::blocking,
 };
@@ -74,6 +75,12 @@ pub async fn check(
             own.clone().filter(|_| nearest.config == nearest_to_own.config).unwrap_or(nearest);
         suites.entry(project.config.clone()).or_insert((project, Vec::new())).1.push(spec);
     }
+    // Where imports do not tell which tests use the changed code, any of them may.
+    if let Some(project) = own.filter(|_| validator.loads_code_at_run_time())
+        && changes.iter().any(|it| it.path != validator.script)
+    {
+        suites.insert(project.config.clone(), (project, Vec::new()));
+    }
     for (project, specs) in suites.into_values() {
         match check_tests(validator, &project, &specs, changes, notes).await? {
             RelatedTests::Unharmed => {}
@@ -90,19 +97,19 @@ pub async fn check(
 }
 
 /// The files that nothing imports and that import a changed one, at any remove.
-fn users_of(
+pub fn users_of(
     root: &Path,
     tracked: &[String],
     mut reached: Vec<String>,
     script: &str,
 ) -> Vec<String> {
     let read = |path: &str| files::read_bounded(&root.join(path), 4 << 20).unwrap_or_default();
+    let index = LazyCell::new(|| Importers::find(root, tracked, read));
     let (mut users, mut next) = (Vec::new(), 0);
     while let Some(path) = reached.get(next).cloned() {
         next += 1;
-        let exports =
-            path.ends_with(".json") || String::from_utf8_lossy(&read(&path)).contains("export");
-        let importers = if exports { importers_of(root, tracked, &path, read) } else { Vec::new() };
+        let exports = is_json(&path) || String::from_utf8_lossy(&read(&path)).contains("export");
+        let importers = if exports { index.of(&path) } else { Vec::new() };
         users.extend((importers.is_empty() && path != script).then_some(path));
         for importer in importers {
             if !reached.iter().any(|it| it == importer) {
@@ -122,17 +129,14 @@ fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
     let is_for_command = matches!(choice, RunnerChoice::Command(_)) && entry.declares_tests();
     let drives = entry.mentions_stepwright() || sources.scripts.iter().any(Script::launches);
     !is_library
-        && !path.contains(".config.")
+        && !path.to_lowercase().contains(".config.")
         && (is_for_command || (drives && !entry.declares_tests()))
 }
 
 /// Whether the edit is inside the failing test, and no other project or parameter runs that code.
 fn is_alone(validator: &Validator<'_>, project: &Project, changes: &[Change]) -> bool {
-    let root = &validator.workspace.root;
-    let config = project.config.as_ref().map(|it| Sources::load(root, it)).unwrap_or_default();
-    let has_projects =
-        project.command.is_some() || config.scripts.iter().any(|it| it.text.contains("projects"));
-    (!has_projects || validator.fails_in_every_project())
+    let has_one_project = validator.runner.settings_of(project).is_some_and(|it| it.projects == 1);
+    (has_one_project || validator.fails_in_every_project())
         && edited_test(validator, changes).is_some_and(|(_, is_plain)| is_plain)
 }
 
@@ -249,7 +253,17 @@ async fn run_tests(
     let run = validator.runner.run_selection(project, selection, false, &folder).await?;
     files::remove(&folder)?;
     validator.workspace.reset_to(changes).await?;
-    let tests = run.report.unwrap_or_default().tests;
+    if run.finished.end == End::TimedOut {
+        let message = "The other tests that use the changed code did not finish in time. Raise \
+                       `validation.timeout`.";
+        return Err(Error::new(Code::Command, message));
+    }
+    let mut tests = run.report.unwrap_or_default().tests;
+    let root = &validator.workspace.root;
+    // A very long selection is run by its files. A set-up test that fails still counts.
+    let has_held_up =
+        tests.iter().any(|it| selection.has(it, root) && it.status() == Status::NotRun);
+    tests.retain(|it| has_held_up || selection.has(it, root));
     let failed = tests.iter().filter(|it| it.status() == Status::Failed).count();
     if failed == 0 && tests.iter().all(|it| it.status() == Status::NotRun) {
         let why = crate::runner::playwright::gist(&run.finished.text());

@@ -2,9 +2,14 @@
 //!
 //! Every run really clicks, so each is counted against the case's budget before it starts.
 
-use std::{collections::HashSet, path::PathBuf, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeSet, HashSet},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
-use super::{LoopContext, case::CaseLog, ledger::Ledger};
+use super::{LoopContext, case::CaseLog, ledger::Ledger, related_tests::users_of};
 use crate::{
     agent::{Agent, Place},
     change::Change,
@@ -12,6 +17,7 @@ use crate::{
     details::RunRecord,
     error::{Code, Error, Result},
     evidence::Evidence,
+    files,
     guard::{self, Rule, Ruling, Violation},
     lock::Lock,
     playwright::live::SharedGate,
@@ -26,7 +32,7 @@ use crate::{
     text::tail,
     threads::blocking,
     types::{FailureCase, ValidationResult, VerbosityLevel},
-    workspace::Workspace,
+    workspace::{Workspace, lack_of_packages},
 };
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
@@ -41,6 +47,8 @@ pub struct Validator<'a> {
     /// Relative to the repository's root, as is `work_dir`.
     pub script: String,
     work_dir: String,
+    /// The committed files that a failing run has come through, and that the script does not import.
+    pub loaded: Vec<String>,
     pub log: &'a mut CaseLog,
 
     ledger: &'a mut Ledger,
@@ -69,12 +77,19 @@ impl<'a> Validator<'a> {
         let config = context.config();
         let work_dir = workspace.repository.work_dir.clone();
         let cwd = workspace.root.join(&work_dir);
-        if !cwd.is_dir() || !workspace.root.join(&script).is_file() {
+        let is_generated = workspace.tracked.binary_search(&script).is_err();
+        if !cwd.is_dir() || !(is_generated || workspace.root.join(&script).is_file()) {
             let message = format!(
                 "`workDir` or {script} is not in a checkout of '{}'. Commit it, or widen the sparse checkout.",
                 config.git.base_branch
             );
             return Err(Error::new(Code::Repository, message));
+        }
+        let folder = files::folder_of(&script);
+        if let Some(problem) =
+            lack_of_packages(&workspace.repository, folder, &config.workspace).await?
+        {
+            return Err(Error::new(Code::InvalidConfig, problem));
         }
         let mut runner = Runner::new(
             context.launcher.clone(),
@@ -92,15 +107,21 @@ impl<'a> Validator<'a> {
             let mut left = runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
             services = (!left.is_empty()).then_some((left, turn));
         }
+        if !workspace.root.join(&script).is_file() {
+            let message = format!(
+                "{script} is ignored by git, and is not in the workspace. If it is generated, put \
+                 the generator's command in `workspace.setup`, or its folder in `workspace.copy`."
+            );
+            return Err(Error::new(Code::Repository, message));
+        }
         workspace.settle().await?;
         let scratch = workspace.scratch.path.join("list");
         let invocation =
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
         let sources = Sources::load(&workspace.root, &script);
         config.redactor.learn(sources.secrets());
-        for folder in [cwd, workspace.root.join(crate::files::folder_of(&script))] {
-            config.redactor.learn_env_files(&folder, &workspace.root);
-        }
+        let (root, redactor) = (workspace.root.clone(), config.redactor.clone());
+        blocking(move || crate::evidence::learn_project_secrets(&root, &redactor)).await?;
         let is_test = matches!(invocation, Invocation::Tests(_));
         if config.start != Start::WorkingFiles
             && !is_checkout_the_base
@@ -121,6 +142,7 @@ impl<'a> Validator<'a> {
             workspace,
             script,
             work_dir,
+            loaded: Vec::new(),
             log,
             ledger,
             runner,
@@ -169,7 +191,34 @@ impl<'a> Validator<'a> {
 
     /// The script and what it imports, as they are in the workspace.
     pub fn sources(&self) -> Sources {
-        Sources::load(&self.workspace.root, &self.script)
+        self.source_loader()()
+    }
+
+    /// The same, for another thread to call.
+    pub fn source_loader(&self) -> impl FnOnce() -> Sources + Send + use<> {
+        let (root, script) = (self.workspace.root.clone(), self.script.clone());
+        let loaded = self.loaded.clone();
+        move || Sources::load_all(&root, &script, &loaded)
+    }
+
+    /// Whether imports do not show all the code that the test runs, or all the tests that run it.
+    pub fn loads_code_at_run_time(&self) -> bool {
+        !self.loaded.is_empty() || self.workspace.tracked.binary_search(&self.script).is_err()
+    }
+
+    fn note_loaded_files(&mut self, failure: &Evidence) {
+        let (workspace, sources) = (self.workspace, self.sources());
+        let known = self.loaded.len();
+        let frames = failure.earlier_calls().flat_map(|it| &it.stack).chain(&failure.failure.stack);
+        for file in frames.map(|it| &it.file).collect::<BTreeSet<_>>() {
+            let path = files::relative_to(&workspace.root, Path::new(file));
+            let is_new = |it: &String| !sources.has(it) && !self.loaded.contains(it);
+            let path = path.filter(|it| is_new(it) && workspace.tracked.binary_search(it).is_ok());
+            self.loaded.extend(path);
+        }
+        if self.loaded.len() > known {
+            self.context.config().redactor.learn(self.sources().secrets());
+        }
     }
 
     pub fn tests(&self) -> Option<&Tests> {
@@ -192,7 +241,7 @@ impl<'a> Validator<'a> {
         let failed = report
             .with_status(Status::Failed)
             .filter(|it| anywhere.is(it, &self.workspace.repository.root));
-        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.projects
+        failed.map(|it| &it.project).collect::<HashSet<_>>().len() == report.settings.projects
     }
 
     /// Whether `guard.allow` switches the rule off.
@@ -213,12 +262,20 @@ impl<'a> Validator<'a> {
         let (context, changes) = (self.context.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
+        let (mut loaded, loads_code) = (self.loaded.clone(), self.loads_code_at_run_time());
         let mut ruling = blocking(move || {
+            // A later step may use the changed code too, from a file that no run has shown yet.
+            if loads_code {
+                let changed: Vec<_> = changes.iter().map(|it| it.path.clone()).collect();
+                let users = users_of(&root, &tracked, changed.clone(), &script);
+                loaded.extend(users.into_iter().filter(|it| !changed.contains(it)));
+            }
             let config = context.config();
             let edit = guard::Edit {
                 root: &root,
                 work_dir: &work_dir,
                 script: &script,
+                loaded: &loaded,
                 tracked: &tracked,
                 changes: &changes,
                 redactor: &config.redactor,
@@ -322,7 +379,7 @@ impl<'a> Validator<'a> {
             }
             Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => (None, Some(why.clone())),
         };
-        redactor.learn(trace.iter().flat_map(|it| &it.secrets));
+        trace.iter().for_each(|it| it.teach(redactor));
         redactor.learn(crate::redact::in_text(&run.output));
         self.last_output = tail(&redactor.text(&run.output), OUTPUT_KEPT);
         self.log_run(RunRecord { code, problem, duration: run.duration }).await;
@@ -340,16 +397,20 @@ impl<'a> Validator<'a> {
 
     /// Adds what the case's own artifacts show. `changes` are those that the run had.
     pub async fn complete(
-        &self,
+        &mut self,
         mut evidence: Box<Evidence>,
         changes: &[Change],
     ) -> Result<Box<Evidence>> {
+        self.note_loaded_files(&evidence);
         let is_untouched = changes.is_empty();
         let (case, work_dir) = (self.case.clone(), self.context.config().work_dir.clone());
-        blocking(move || {
+        let complete = move || {
             evidence.complete_from(&case, &work_dir, is_untouched);
             evidence
-        })
-        .await
+        };
+        let evidence = blocking(complete).await?;
+        let warning = evidence.warning.clone().filter(|it| !self.log.notes.contains(it));
+        self.log.notes.extend(warning);
+        Ok(evidence)
     }
 }

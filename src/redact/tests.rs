@@ -138,3 +138,47 @@ fn finds_tokens_among_letters_that_are_not_ascii() {
         assert_eq!(unnumbered(&redactor, text), hidden);
     }
 }
+
+#[test]
+fn a_token_from_storage_is_hidden_but_keeps_its_digest_until_it_is_seen_as_a_credential() {
+    let redactor = Redactor::default();
+    redactor.learn_tokens(vec!["9f8e7d6c5b4a".into()]);
+    assert_eq!(unnumbered(&redactor, "Key: 9f8e7d6c5b4a"), "Key: ■");
+    assert!(!redactor.is_secret("9f8e7d6c5b4a"));
+    redactor.learn(["9f8e7d6c5b4a"]);
+    redactor.learn_tokens(vec!["9f8e7d6c5b4a".into()]);
+    assert!(redactor.is_secret("9f8e7d6c5b4a"));
+}
+
+#[test]
+fn the_cookies_of_many_runs_do_not_crowd_out_a_configured_secret() {
+    let redactor = Redactor::default();
+    redactor.learn_configured(vec!["hunter2!".into()]);
+    redactor.learn((0..MAX_LEARNED / 2).map(|run| format!("{run:04}-cookie-{run:04}")));
+    assert_eq!(unnumbered(&redactor, "hunter2! 0000-cookie-0000"), "■ 0000-cookie-0000");
+}
+
+#[test]
+fn a_variable_that_says_where_to_sign_in_is_no_secret() {
+    for (name, value) in [
+        ("NEXT_PUBLIC_AUTH_REDIRECT", "/dashboard"),
+        ("PASSWORD_RESET_ROUTE", "/reset-password"),
+        ("AUTH_COOKIE_DOMAIN", "localhost"),
+        ("AUTH_COOKIE_DOMAIN", ".shop.example"),
+        ("AUTH_AFTER_LOGOUT", "/goodbye"),
+        ("AUTH_SERVER", "http://localhost:3000"),
+        ("AUTH_PROVIDER", "google"),
+    ] {
+        assert!(finding::in_variable(name, value).is_empty(), "{name}");
+    }
+    for (name, value) in [
+        ("DB_PASSWORD", "/letmein"),
+        ("PASSWORD_ADMIN", "letmein"),
+        ("AUTH_HEADER", "9f8e7d6c5b4a3f2e"),
+        ("AUTH_HEADER", "Basic YWRhOnB3"),
+        ("STRIPE_KEY", "/9f8e7d6c5b4a3f2e"),
+        ("CHAT_WEBHOOK_URL", "https://chat.example/hooks/builds"),
+    ] {
+        assert_eq!(finding::in_variable(name, value), [value], "{name}");
+    }
+}

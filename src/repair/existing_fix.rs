@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     github::PullRequest,
     process::Launcher,
-    script::Sources,
+    script::{Sources, is_json},
     workspace::Workspace,
 };
 
@@ -48,7 +48,7 @@ pub async fn find_committed(
     let repository = &workspace.repository;
     if let Some(open) = history.open_for(cause, &config.git.base_branch)
         && let _turn = workspace.state.lock_git(launcher).await?
-        && let Some(tip) = repository.remote_branch(&open.head.name, config.github.as_ref()).await?
+        && let Some(tip) = repository.remote_fix(&open.head.name, config.github.as_ref()).await?
     {
         // A shallow checkout may lack the commit that the two have in common.
         let start = repository.git.ask(&["merge-base", &workspace.base, &tip]).await?;
@@ -73,11 +73,11 @@ pub async fn find_committed(
     Ok(Some((ExistingFix::Branch(Box::new(fix)), changes)))
 }
 
-/// Adds `theirs` to what the workspace holds, as far as `script` uses the changed files. Returns all
+/// Adds `theirs` to what the workspace holds, as far as the script uses the changed files. Returns all
 /// that then differs from the base, or `None` when the two clash.
 pub async fn apply(
     workspace: &Workspace,
-    script: &str,
+    load_sources: impl FnOnce() -> Sources,
     theirs: &[Change],
 ) -> Result<Option<Vec<Change>>> {
     for change in theirs {
@@ -86,10 +86,10 @@ pub async fn apply(
         };
         workspace.write(&change.path, merged.as_deref())?;
     }
-    let sources = Sources::load(&workspace.root, script);
+    let sources = load_sources();
     let is_used = |change: &Change| {
         let name = change.path.rsplit('/').next().unwrap_or("");
-        let is_data = |import: &String| name.ends_with(".json") && import.ends_with(name);
+        let is_data = |import: &String| is_json(name) && import.ends_with(name);
         sources.scripts.iter().any(|it| it.path == change.path || it.imports.iter().any(is_data))
     };
     let mut changes = workspace.changes().await?;

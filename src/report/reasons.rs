@@ -3,7 +3,7 @@
 use super::{comparison, fix::what_changed};
 use crate::{
     baseline::Unreadable,
-    config::Config,
+    config::{Config, Obstacle},
     delivery,
     evidence::{Evidence, Failure},
     guard::Violation,
@@ -26,6 +26,8 @@ pub enum HealerDecline {
     ActionWithoutEffect(String),
     /// The locator is in this file, which git does not track.
     NotCommitted(String),
+    /// A list draws only some of its records. It comes with a clause on what is sought.
+    OutOfView(String),
     NoFix(Option<Decline>),
 }
 
@@ -34,6 +36,7 @@ impl HealerDecline {
     pub fn diagnosis(&self) -> Option<&'static str> {
         match self {
             Self::ActionWithoutEffect(_) => Some("behaves_differently"),
+            Self::OutOfView(_) => Some("new_step"),
             Self::NoFix(Some(Decline::ElementGone { .. })) => Some("removed"),
             Self::NoFix(Some(Decline::Ambiguous { .. })) => Some("ambiguous"),
             Self::NoFix(Some(Decline::CameLate)) => Some("race"),
@@ -62,8 +65,15 @@ pub fn decline(
              that the locator is meant for. That may be a bug in the app, or a click that comes too early."
         ),
         HealerDecline::NotCommitted(path) => {
-            format!("The locator is in {path}, which is not committed. Commit it.")
+            format!(
+                "The locator is in {path}, which git ignores. If that file is generated, change the locator in \
+                 what it is made from. Otherwise, commit the file."
+            )
         }
+        HealerDecline::OutOfView(sought) => format!(
+            "The list draws only some of its records: {sought}. The record may well be further on, so add a \
+             step that scrolls or searches for it."
+        ),
         HealerDecline::NoFix(decline) => {
             locator_decline(decline.as_ref().unwrap_or(&Decline::NothingAlike))
         }
@@ -187,6 +197,9 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
         Rejection::EarlierStepFails(headline) => {
             format!("{subject}, and then an earlier step failed: {}", sentence(headline))
         }
+        Rejection::DidNotRun(why) => {
+            format!("{subject}, but that proved nothing. {}", sentence(why))
+        }
         Rejection::WrongResult(headline) => {
             format!("{subject}, and then a later step failed: {}", sentence(headline))
         }
@@ -271,6 +284,9 @@ pub fn unreadable_baseline(unreadable: &Unreadable) -> String {
 }
 
 pub fn healer_worked_alone(config: &Config) -> String {
-    let why = if config.no_agent { "`--no-agent` is set" } else { "There is no API key" };
-    format!("{why}, so the healer worked alone.")
+    match config.ai.sign_in.obstacle.filter(|_| !config.no_agent) {
+        None => "`--no-agent` is set, so the healer worked alone.".to_owned(),
+        Some(it @ Obstacle::NoKey) => format!("{}, so the healer worked alone.", it.cause()),
+        Some(it) => format!("{}, so the healer worked alone. {}", it.cause(), it.remedy()),
+    }
 }

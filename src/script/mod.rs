@@ -1,18 +1,24 @@
 //! What a script's source says, as plain data. This is the only module that uses oxc.
 
-mod aliases;
+mod flow;
+mod importers;
 mod imports;
+mod loaded;
 mod locator;
+mod origins;
 mod parse;
+mod resolve;
 mod secrets;
 mod tree;
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
-pub use imports::{Sources, decode, importers_of, read_source, resolve_import};
+pub use importers::Importers;
+pub use imports::{MAX_FILES, Sources, decode, read_source};
 pub use locator::{
     is_locator_method, link_steps, parse_printed_locator, starts_with_selector, takes_selector,
 };
+pub use resolve::{Resolver, is_json, is_script};
 pub use tree::{Kind, Tree};
 
 /// Stands in a string for what is put in at run time. It is a private-use character.
@@ -27,11 +33,14 @@ pub struct Script {
     pub text: String,
     /// As written: `./pages/login`, `playwright`.
     pub imports: Vec<String>,
+    /// For each import that means a file of the repository, its path. `Sources` fills this in.
+    imported_files: HashMap<String, String>,
     pub calls: Vec<Call>,
     pub definitions: Vec<Definition>,
     pub mentions: Vec<Name>,
     /// Statements, and the bodies of arrow functions.
     statements: Vec<Span>,
+    flow: OnceLock<flow::Flow>,
 }
 
 /// A call, with the locator-building calls that lead up to it. The call itself is the last link.
@@ -71,7 +80,7 @@ pub struct Literal {
     pub holes: Vec<String>,
 }
 
-/// A use of a variable, or of a property such as `this.submit`.
+/// A use of a variable, or of a property such as `this.submit` or `row[0]`.
 #[derive(Debug, Clone)]
 pub struct Name {
     pub text: String,

@@ -17,7 +17,7 @@ use crate::{
     evidence::{Evidence, read_test_traces},
     files,
     redact::{self, Redactor},
-    runner::playwright::{Report, Status, Test},
+    runner::playwright::{Report, Status, Test, drives_browser, failed_global_scripts},
     script::Sources,
     text::{count, head, readable_id},
     types::{FailureCaseStatus, Timestamp},
@@ -41,6 +41,37 @@ impl Checkout<'_> {
     /// The report may come from another machine.
     fn find(&self, path: &str) -> Option<String> {
         files::find_by_ending(self.root, self.work_dir, path)
+    }
+
+    /// Returns a case for each `globalSetup` or `globalTeardown` that failed in a browser.
+    pub fn cases_outside_tests(&self, report: &Report) -> Vec<Value> {
+        let failed = failed_global_scripts(report, self.root, |file| self.find(file));
+        failed.iter().map(|(path, error)| self.case_of_global_script(path, error, report)).collect()
+    }
+
+    /// Returns a case for each `globalSetup` or `globalTeardown` that drives a browser.
+    pub fn cases_of_global_scripts(&self, report: &Report) -> Vec<Value> {
+        let paths = report.settings.global_scripts.iter().filter_map(|file| self.find(file));
+        let paths = paths.filter(|path| drives_browser(self.root, path));
+        paths.map(|path| self.case_of_global_script(&path, "", report)).collect()
+    }
+
+    fn case_of_global_script(&self, path: &str, error: &str, report: &Report) -> Value {
+        json!({
+            "id": readable_id(path.rsplit('/').next().unwrap_or(""), path),
+            "status": FailureCaseStatus::Pending,
+            "timestamp": Timestamp::now(),
+            "script": {
+                "name": path,
+                "path": path,
+                "test": {
+                    "titlePath": [],
+                    "config": report.config_file.as_ref().and_then(|it| self.find(it)),
+                    "cwd": self.ran_there.then_some(self.work_dir),
+                },
+            },
+            "failure": { "error": { "message": head(error, 20_000) } },
+        })
     }
 
     pub fn case_of(&self, test: &Test, report: &Report) -> Result<Value> {
@@ -166,7 +197,7 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
         other => other?,
     };
     redactor.learn_environment(&host.env);
-    redactor.learn_env_files(config_folder, &root);
+    crate::evidence::learn_project_secrets(&root, &redactor);
     record_passed(report, &checkout, &redactor)?;
     if report.with_status(Status::Failed).next().is_none() {
         return Ok(Vec::new());
@@ -174,6 +205,9 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
     files::create_ignored_folder(&folder)?;
     let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
     for test in report.with_status(Status::Failed) {
+        if let Ok(Some(trace)) = read_test_traces(test.attachment("trace").map(|it| ("", it))) {
+            trace.teach(&redactor);
+        }
         match checkout.case_of(test, report).and_then(|case| save_case(case, &folder, &redactor)) {
             Ok(id) => drop(saved.insert(id)),
             Err(error) => lines.push(format!("No case was saved for {}. {error}", test.title())),

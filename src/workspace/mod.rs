@@ -99,10 +99,7 @@ impl Workspace {
         let (root, tracked, copy) =
             (self.root.clone(), self.tracked.clone(), settings.copy.clone());
         // An installer would write through the links, into the user's own packages.
-        let installs = regex!(
-            r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])"
-        );
-        let links = !settings.setup.as_ref().is_some_and(|it| installs.is_match(it));
+        let links = !installs_packages(settings);
         blocking(move || {
             if links {
                 dependencies::link(&home, &root, &tracked)?;
@@ -262,6 +259,29 @@ impl Workspace {
         }
         removed
     }
+}
+
+fn installs_packages(settings: &config::Workspace) -> bool {
+    let installs =
+        regex!(r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])");
+    settings.setup.as_ref().is_some_and(|it| installs.is_match(it))
+}
+
+/// Says why a workspace would have no packages in `folder`, which is relative to the root, if it
+/// would not. A Plug'n'Play map that is committed comes with its packages.
+pub async fn lack_of_packages(
+    home: &Repository,
+    folder: &str,
+    settings: &config::Workspace,
+) -> Result<Option<&'static str>> {
+    let mut maps = files::upward(folder).filter_map(|it| files::join_inside(it, ".pnp.cjs"));
+    let map = maps.find(|it| home.root.join(it).is_file());
+    let Some(map) = map.filter(|_| settings.setup.is_none()) else { return Ok(None) };
+    let committed = home.git.list(&["--literal-pathspecs", "ls-files", "-z", "--", &map]).await?;
+    Ok(committed.is_empty().then_some(
+        "Yarn Plug'n'Play ties the packages to this folder, and a repair is made in another. Set \
+         `workspace.setup` to 'yarn install --immutable', which installs them there from Yarn's cache.",
+    ))
 }
 
 /// Ignored ones too, and a wholly untracked folder as one entry.
