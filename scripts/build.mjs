@@ -21,7 +21,7 @@ if (flag !== '--prepare' || !isOwnInstall) build(flag !== undefined);
 
 /** @param {boolean} release */
 function build(release) {
-  // Only the benchmarks need the rlib.
+  // Cargo leaves out link-time optimization when it also builds the rlib, which the benchmarks use.
   const args = release ? ['rustc', '--release', '--lib', '--crate-type=cdylib'] : ['build'];
   const cargo = spawnSync(
     'cargo',
