@@ -7,6 +7,7 @@
 
 mod agent;
 mod anthropic;
+mod app_diff;
 mod baseline;
 mod binding;
 mod change;
@@ -26,7 +27,7 @@ mod fuzz;
 mod git;
 mod github;
 mod guard;
-
+mod history;
 mod http;
 #[cfg(test)]
 mod layers;

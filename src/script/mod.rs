@@ -9,6 +9,7 @@ mod origins;
 mod parse;
 mod resolve;
 mod secrets;
+mod strings;
 mod tree;
 
 use std::{collections::HashMap, ops::Range, sync::OnceLock};
@@ -19,6 +20,7 @@ pub use locator::{
     is_locator_method, link_steps, parse_printed_locator, starts_with_selector, takes_selector,
 };
 pub use resolve::{Resolver, is_json, is_script};
+pub use strings::Written;
 pub use tree::{Kind, Tree};
 
 /// Stands in a string for what is put in at run time. It is a private-use character.
