@@ -35,14 +35,14 @@ pub fn is_source(edit: &Edit, path: &str) -> bool {
 
 pub fn unreadable(path: &str, why: &str) -> Violation {
     let what = format!("the file cannot be read, since {why}");
-    Violation { rule: Rule::Unreadable, path: path.to_owned(), line: None, what }
+    Violation::new(Rule::Unreadable, path.to_owned(), None, what)
 }
 
-/// Loads the script, what it loads, the changed source files, and all that they import. An import that is neither
+/// Loads the script, what it loads, the files in `others`, and all that they import. An import that is neither
 /// changed nor readable is left out, and so counts as a package.
-pub fn load(edit: &Edit, side: Side) -> Result<Files, Violation> {
+pub fn load(edit: &Edit, others: &[String], side: Side) -> Result<Files, Violation> {
     let changed = || edit.changes.iter().map(|it| it.path.clone());
-    let mut waiting: Vec<_> = changed().filter(|it| is_source(edit, it)).collect();
+    let mut waiting = others.to_vec();
     waiting.extend(edit.loaded.iter().cloned());
     waiting.push(edit.script.to_owned());
     let (mut files, mut seen) = (Files::new(), HashSet::new());
@@ -88,10 +88,18 @@ impl File {
         let tree = Tree::parse(if is_json { "data.cjs" } else { path }, &text)?;
         let (mut specifiers, mut awaited) = (Vec::new(), HashSet::new());
         survey(&tree, &mut specifiers, &mut awaited);
+        let mut imports = resolver.resolve_all(path, &specifiers);
+        if matches!(side, Side::Before) {
+            for specifier in &specifiers {
+                if let Some(deleted) = deleted_import(edit, path, specifier) {
+                    imports.entry(specifier.clone()).or_insert(deleted);
+                }
+            }
+        }
         Ok(Self {
             path: path.into(),
             tree,
-            imports: resolver.resolve_all(path, &specifiers),
+            imports,
             awaited,
             line_starts: [0].into_iter().chain(line_ends).collect(),
             changed_lines,
@@ -102,6 +110,23 @@ impl File {
         let line = self.line_starts.partition_point(|&start| start <= tree.offset);
         Place { path: self.path.clone(), line, is_changed: self.changed_lines.contains(&line) }
     }
+}
+
+/// Returns the file that a relative import meant, if the edit has deleted or renamed it. The resolver
+/// cannot find that file, since it looks at the disk.
+fn deleted_import(edit: &Edit, importer: &str, specifier: &str) -> Option<String> {
+    if !specifier.starts_with('.') {
+        return None;
+    }
+    let folder = importer.rsplit_once('/').map_or("", |it| it.0);
+    let wanted = crate::files::join_inside(folder, specifier)?;
+    let wanted = wanted.trim_end_matches(".js");
+    let is_meant = |path: &str| {
+        let stem = path.rsplit_once('.').map_or(path, |it| it.0);
+        path == wanted || (is_script(path) && stem.trim_end_matches("/index") == wanted)
+    };
+    let change = edit.changes.iter().find(|it| it.after.is_none() && is_meant(&it.path))?;
+    Some(change.path.clone())
 }
 
 /// Collects what a file imports, and which of its variables it awaits.

@@ -94,8 +94,20 @@ impl Locator {
         self.parts.iter().rposition(|it| !filters(it)).unwrap_or(0)
     }
 
+    pub fn selector(&self) -> Option<&Part> {
+        self.parts.get(self.last_selector())
+    }
+
+    pub fn has_test_id(&self) -> bool {
+        match self.selector() {
+            Some(Part::TestId { .. }) => true,
+            Some(Part::Css(css)) => css.contains("[data-test"),
+            _ => false,
+        }
+    }
+
     pub fn role(&self) -> Option<&str> {
-        match self.parts.get(self.last_selector())? {
+        match self.selector()? {
             Part::Role { role, .. } => Some(role),
             Part::Css(css) => match regex!(
                 r"(?:^|[ >])(a|button|input|select|textarea)(?:[.#\[:]\S*|:[\w-]+\(.*\))?$"
@@ -208,6 +220,14 @@ fn call_code(call: &Term) -> String {
     format!("{name}({})", call.children[1..].iter().map(argument).collect::<Vec<_>>().join(", "))
 }
 
+/// Finds the texts in a CSS or XPath selector. The text is the first or the second group, and the
+/// third is there when the text is that of a container.
+pub fn selector_texts() -> &'static regex::Regex {
+    regex!(
+        r#"(?::(?:has-)?text[\w-]*\(|(?:text\(\)|[(\[]\.|normalize-space\(\))\)?\s*[,=])\s*(?:"([^"]*)"|'([^']*)')(\)\s+\S)?"#
+    )
+}
+
 /// `filter` is the source of the words by which `part` filters.
 fn add_words(part: &Part, filter: Source, all: &mut Vec<Words>) {
     let mut add = |text: &TextMatch, source| all.push(Words { text: text.clone(), source });
@@ -224,10 +244,7 @@ fn add_words(part: &Part, filter: Source, all: &mut Vec<Words>) {
             _ => add(name, Source::Content),
         },
         Part::Css(selector) | Part::XPath(selector) => {
-            let texts = regex!(
-                r#"(?::(?:has-)?text[\w-]*\(|(?:text\(\)|[(\[]\.|normalize-space\(\))\)?\s*[,=])\s*(?:"([^"]*)"|'([^']*)')(\)\s+\S)?"#
-            );
-            for found in texts.captures_iter(selector) {
+            for found in selector_texts().captures_iter(selector) {
                 let text = found.get(1).or(found.get(2)).map_or("", |it| it.as_str());
                 let source = if found.get(3).is_some() { Source::Record } else { filter };
                 add(&TextMatch::Contains(text.to_owned()), source);

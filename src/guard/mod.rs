@@ -5,6 +5,8 @@
 //! step again. Whatever differs must then be one of the kinds in `edits`, or it is a violation.
 
 mod align;
+mod by_test;
+mod declarations;
 mod edits;
 mod files;
 mod locator;
@@ -18,7 +20,9 @@ mod tests;
 
 use std::path::Path;
 
+pub use by_test::{EditedTest, judge_each_test};
 pub use rule::Rule;
+use term::Place;
 
 use crate::{
     change::{self, Change},
@@ -56,6 +60,18 @@ pub struct Violation {
     pub line: Option<usize>,
     /// A clause.
     pub what: String,
+    /// This is set when the violation is nothing but a change of the words that are expected.
+    pub wording: Option<WordingChange>,
+    pub(crate) weakens: bool,
+}
+
+/// One expected text that became another. Each part that is known only at run time is `script::WILD`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct WordingChange {
+    pub old: String,
+    pub new: String,
+    /// Both are the sources of regular expressions, without their slashes and flags.
+    pub is_pattern: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -86,6 +102,8 @@ pub enum EditKind {
     Wait,
     RaiseTimeout,
     ChangePath,
+    /// The guard never makes this one. The pipeline does, when the app's diff shows the same change.
+    FollowWording(WordingChange),
 }
 
 pub fn judge(settings: &GuardSettings, edit: &Edit) -> Ruling {
@@ -104,10 +122,46 @@ pub fn judge(settings: &GuardSettings, edit: &Edit) -> Ruling {
     }
     ruling.violations.extend(paths::check(settings, edit));
     ruling.violations.extend(written_secret(edit));
-    ruling.violations.retain(|it| !settings.allow.iter().any(|name| name == it.rule.name()));
-    ruling.violations.sort_by(|a, b| (a.rule, &a.path, a.line).cmp(&(b.rule, &b.path, b.line)));
-    ruling.violations.dedup_by(|a, b| (a.rule, &a.path, a.line) == (b.rule, &b.path, b.line));
+    ruling.tidy(settings);
     ruling
+}
+
+impl Ruling {
+    /// Leaves out the violations of rules that are switched off, and puts the rest in order. Of those
+    /// that say the same about one line, it keeps one, which weakens the test if any of them does.
+    fn tidy(&mut self, settings: &GuardSettings) {
+        self.violations.retain(|it| !settings.allow.iter().any(|name| name == it.rule.name()));
+        self.violations.sort_by(|a, b| (a.key(), !a.weakens).cmp(&(b.key(), !b.weakens)));
+        self.violations.dedup_by(|a, b| a.key() == b.key());
+    }
+}
+
+impl Violation {
+    pub fn new(rule: Rule, path: String, line: Option<usize>, what: String) -> Self {
+        Self { rule, path, line, what, wording: None, weakens: rule.weakens() }
+    }
+
+    /// Whether the test now proves less, or something else. This is false for what the guard only
+    /// cannot classify, and for poor style that takes nothing away.
+    pub fn weakens(&self) -> bool {
+        self.weakens
+    }
+
+    fn at(rule: Rule, place: &Place, what: String) -> Self {
+        Self::new(rule, place.path.to_string(), Some(place.line), what)
+    }
+
+    /// Keeps what the rule says about weakening only if `condition` holds.
+    fn weakening_only_if(self, condition: bool) -> Self {
+        Self { weakens: self.weakens && condition, ..self }
+    }
+
+    /// Violations with one key say the same.
+    fn key(&self) -> (Rule, &str, Option<usize>, Option<[&str; 2]>, bool) {
+        let words = self.wording.as_ref().map(|it| [it.old.as_str(), it.new.as_str()]);
+        let is_pattern = self.wording.as_ref().is_some_and(|it| it.is_pattern);
+        (self.rule, self.path.as_str(), self.line, words, is_pattern)
+    }
 }
 
 /// Neither a secret nor its mask may be written into a file that did not have it.
@@ -116,11 +170,7 @@ fn written_secret(edit: &Edit) -> Option<Violation> {
         let before = edit.changes.iter().find(|it| it.path == fix.file_path)?.before.as_deref();
         let before = String::from_utf8_lossy(before.unwrap_or_default());
         let secret = edit.redactor.leak(&before, &fix.fixed_code)?;
-        Some(Violation {
-            rule: Rule::Secrets,
-            path: fix.file_path,
-            line: Some(fix.line_range.start),
-            what: format!("it writes {secret} into the file"),
-        })
+        let what = format!("it writes {secret} into the file");
+        Some(Violation::new(Rule::Secrets, fix.file_path, Some(fix.line_range.start), what))
     })
 }

@@ -39,7 +39,7 @@ pub fn check(settings: &GuardSettings, edit: &Edit) -> Option<Violation> {
         }
     };
     let what = format!("{path} {what}");
-    Some(Violation { rule: Rule::Paths, path: path.to_owned(), line: None, what })
+    Some(Violation::new(Rule::Paths, path.to_owned(), None, what))
 }
 
 /// Whether `guard.paths` names the file, or a folder that it is in.

@@ -51,3 +51,22 @@ rules! {
     Timeout, "timeout", "A long wait hides a slow app.";
     UnknownEdit, "unknown-edit", "A repair may only change locators, actions, waits, timeouts and paths.";
 }
+
+impl Rule {
+    /// Whether breaking the rule makes a test prove less or something else, unless the place that
+    /// rejects the edit knows better.
+    pub(super) fn weakens(self) -> bool {
+        !matches!(
+            self,
+            Self::Paths
+                | Self::Unreadable
+                | Self::Secrets
+                | Self::Sleep
+                | Self::Position
+                | Self::Imports
+                | Self::InputValue
+                | Self::Timeout
+                | Self::UnknownEdit
+        )
+    }
+}

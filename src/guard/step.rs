@@ -11,6 +11,23 @@ use crate::{
     script::Kind,
 };
 
+/// The functions that compare a value with their argument, or make an expectation of it.
+#[rustfmt::skip]
+const COMPARISONS: &[&str] = &[
+    "includes", "startsWith", "endsWith", "match", "test", "RegExp", "stringContaining", "stringMatching",
+    "arrayContaining", "objectContaining",
+];
+
+/// The matchers whose first argument names what they look at.
+const MATCHERS_WITH_NAME: &[&str] = &[
+    "toHaveAttribute",
+    "toHaveCSS",
+    "toHaveJSProperty",
+    "toHaveProperty",
+    "toHaveScreenshot",
+    "toMatchSnapshot",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
     Action,
@@ -52,6 +69,18 @@ pub struct Step {
     pub takes_first: bool,
     /// The steps of the functions that it is given.
     pub body: Vec<Step>,
+    /// The fixtures that those functions ask for, if they are tests, hooks or fixtures.
+    pub fixtures: Vec<String>,
+    /// This is set for a call that is given a function, since it may declare a test.
+    pub written: Option<Written>,
+    pub place: Place,
+}
+
+/// A call as the source has it, with nothing filled in.
+#[derive(Debug, Clone)]
+pub struct Written {
+    /// Its first argument, with `${…}` around each part that is no plain text.
+    pub title: String,
     pub place: Place,
 }
 
@@ -87,6 +116,8 @@ impl Step {
             missing_awaits: 0,
             takes_first: false,
             body: Vec::new(),
+            fixtures: Vec::new(),
+            written: None,
             place,
         }
     }
@@ -127,6 +158,21 @@ impl Step {
     /// This step and all in its body, at any depth.
     pub fn with_body(&self) -> Vec<&Self> {
         [self].into_iter().chain(self.body.iter().flat_map(Self::with_body)).collect()
+    }
+
+    /// The values with which a check or a wait compares what it finds, with lists and objects taken apart.
+    pub fn expectations(&self) -> Vec<&Term> {
+        let has_name = MATCHERS_WITH_NAME.iter().any(|it| self.name.ends_with(*it))
+            || self.name == "waitForEvent";
+        let mut all = Vec::new();
+        // A condition that throws has its expectation in its subject.
+        add_operands(&self.target, &mut all);
+        all.retain(|it| matches!(it.kind, Kind::Text | Kind::Template | Kind::Literal));
+        let options = ["url", "predicate"].into_iter().filter_map(|name| self.option(name));
+        for argument in self.arguments.iter().skip(usize::from(has_name)).chain(options) {
+            add_operands(argument, &mut all);
+        }
+        all
     }
 
     pub fn demand(&self) -> Demand {
@@ -174,6 +220,19 @@ impl Step {
             _ if self.name.is_empty() => format!("the call of {}", self.target.shown()),
             _ => format!("the step `{}`", self.name),
         }
+    }
+}
+
+fn add_operands<'a>(term: &'a Term, all: &mut Vec<&'a Term>) {
+    let has_operands = match term.kind {
+        Kind::Array | Kind::Object | Kind::Property | Kind::Operator | Kind::Logical => true,
+        Kind::Call => COMPARISONS.contains(&term.text.as_str()),
+        _ => term.is_function(),
+    };
+    if has_operands {
+        term.children.iter().for_each(|it| add_operands(it, all));
+    } else {
+        all.push(term);
     }
 }
 

@@ -52,6 +52,8 @@ pub struct Node {
 pub struct Differences {
     pub locators: Vec<[Term; 2]>,
     pub values: Vec<[Term; 2]>,
+    /// These are `values` again, with each template as a whole in place of its pieces.
+    pub whole_values: Vec<[Term; 2]>,
 }
 
 impl Term {
@@ -123,6 +125,15 @@ impl Term {
         if self.kind == Kind::Literal { self.text.parse().ok() } else { None }
     }
 
+    /// Returns the source and the flags of a regular expression.
+    pub fn as_pattern(&self) -> Option<(&str, &str)> {
+        if self.kind == Kind::Literal {
+            self.text.strip_prefix('/')?.rsplit_once('/')
+        } else {
+            None
+        }
+    }
+
     /// For `a.b().c`, this yields that term, then `a.b()`, and then `a`.
     pub fn chain(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |it| match it.kind {
@@ -184,9 +195,15 @@ impl Differences {
         if old.is_locator() && new.is_locator() {
             self.locators.push([old.clone(), new.clone()]);
         } else if has_same_shape && !old.children.is_empty() {
+            let earlier = self.whole_values.len();
             old.children.iter().zip(&new.children).for_each(|(old, new)| self.add(old, new));
+            if old.kind == Kind::Template && self.whole_values.len() > earlier {
+                self.whole_values.truncate(earlier);
+                self.whole_values.push([old.clone(), new.clone()]);
+            }
         } else {
             self.values.push([old.clone(), new.clone()]);
+            self.whole_values.push([old.clone(), new.clone()]);
         }
     }
 }

@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::Review;
+use super::{Review, changed_value};
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         align::Alignment,
         step::Step,
         term::{Differences, Term},
@@ -25,7 +25,8 @@ impl Review<'_> {
     pub(super) fn change_path(&mut self, old: &Step, new: &Step) {
         self.options(Some(old), new);
         if old.target != new.target {
-            self.reject_value(Rule::Navigation, &[old.target.clone(), new.target.clone()], new);
+            let pages = [old.target.clone(), new.target.clone()];
+            self.add(changed_value(Rule::Navigation, &pages, new).weakening_only_if(false));
         }
         if old.arguments == new.arguments {
             return;
@@ -46,11 +47,14 @@ impl Review<'_> {
                     self.permit(EditKind::ChangePath, place, what);
                 }
             }
-            _ => self.reject(
-                Rule::Navigation,
-                place,
-                format!("{what}, which may be on another site"),
-            ),
+            _ => {
+                // An address that leaves its site to the configuration is most likely the same.
+                let names_site = is.as_text().is_some_and(|it| Url::parse(it).is_ok());
+                let what = format!("{what}, which may be on another site");
+                self.add(
+                    Violation::at(Rule::Navigation, place, what).weakening_only_if(names_site),
+                );
+            }
         }
     }
 

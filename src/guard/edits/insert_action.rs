@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         align::Alignment,
         locator::Locator,
         step::{Demand, Role, Step},
@@ -37,7 +37,11 @@ impl Review<'_> {
             None => format!("{} is new", step.describe()),
         };
         match objection(alignment, index) {
-            Some((rule, why)) => self.reject(rule, &step.place, format!("{what}, and {why}")),
+            Some((rule, why)) => {
+                // Only a run shows whether the action does get round a check for absence.
+                let violation = Violation::at(rule, &step.place, format!("{what}, and {why}"));
+                self.add(violation.weakening_only_if(rule != Rule::NegativeAssertion));
+            }
             None => self.permit(EditKind::InsertAction, &step.place, what),
         }
     }

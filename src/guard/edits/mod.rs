@@ -2,12 +2,14 @@
 //! between two programs to the kind that may explain it. `refuse` names what none of them explains.
 
 mod change_path;
+mod follow_wording;
 mod insert_action;
 mod raise_timeout;
 mod refuse;
 mod replace_action;
 mod replace_locator;
 mod wait;
+mod weakening;
 
 use replace_locator::{LocatorChange, Usage};
 
@@ -51,11 +53,14 @@ pub fn classify(old: &Program, new: &Program) -> Ruling {
     }
     for alignment in &alignments {
         alignment.pairs.iter().for_each(|&(was, is)| review.kept(alignment, was, is));
-        alignment.inserted.iter().for_each(|&index| review.inserted(alignment, index));
-        alignment
-            .removed
-            .iter()
-            .for_each(|&index| review.removed(alignment, &alignment.old[index]));
+        for &index in &alignment.inserted {
+            let earlier = review.ruling.violations.len();
+            review.inserted(alignment, index);
+            if weakening::is_harmless_addition(alignment, index) {
+                review.ruling.violations[earlier..].iter_mut().for_each(|it| it.weakens = false);
+            }
+        }
+        alignment.removed.iter().for_each(|&index| review.removed(alignment, index));
         review.order(alignment);
         review.keys_for_clicks(alignment);
     }
@@ -67,6 +72,14 @@ pub fn classify(old: &Program, new: &Program) -> Ruling {
     ruling.needs_review |= only_reads && steps.iter().any(|it| it.role == Role::Read);
     ruling.edits.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
     ruling
+}
+
+/// The violation for the change of a value that `step` uses, at the place where the value is written.
+fn changed_value(rule: Rule, [old, new]: &[Term; 2], step: &Step) -> Violation {
+    let place = if new.place.is_changed { &new.place } else { &step.place };
+    let Place { path, line, .. } = &step.place;
+    let (old, new, user) = (old.shown(), new.shown(), step.describe());
+    Violation::at(rule, place, format!("{old} became {new} in {user} at {path}:{line}"))
 }
 
 impl<'a> Review<'a> {
@@ -84,16 +97,15 @@ impl<'a> Review<'a> {
     }
 
     fn reject(&mut self, rule: Rule, place: &Place, what: String) {
-        let (path, line) = (place.path.to_string(), Some(place.line));
-        self.ruling.violations.push(Violation { rule, path, line, what });
+        self.add(Violation::at(rule, place, what));
     }
 
-    /// Rejects the change of a value that `step` uses, at the place where the value is written.
-    fn reject_value(&mut self, rule: Rule, [old, new]: &[Term; 2], step: &Step) {
-        let place = if new.place.is_changed { &new.place } else { &step.place };
-        let Place { path, line, .. } = &step.place;
-        let (old, new, user) = (old.shown(), new.shown(), step.describe());
-        self.reject(rule, place, format!("{old} became {new} in {user} at {path}:{line}"));
+    fn reject_value(&mut self, rule: Rule, change: &[Term; 2], step: &Step) {
+        self.add(changed_value(rule, change, step));
+    }
+
+    fn add(&mut self, violation: Violation) {
+        self.ruling.violations.push(violation);
     }
 
     /// Judges a step that is in both programs.
@@ -115,7 +127,9 @@ impl<'a> Review<'a> {
                 if let Some(change) = Differences::between(&old.target, &new.target).values.first()
                     && old.name == new.name
                 {
-                    self.reject_value(refuse::rule_for(new).unwrap_or(Rule::Removed), change, new);
+                    let rule = refuse::rule_for(new);
+                    let violation = changed_value(rule.unwrap_or(Rule::Removed), change, new);
+                    self.add(violation.weakening_only_if(rule.is_some()));
                 }
                 self.unchanged_call(alignment, old, new);
             }
@@ -151,19 +165,22 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn removed(&mut self, alignment: &Alignment<'a>, step: &'a Step) {
+    fn removed(&mut self, alignment: &Alignment<'a>, index: usize) {
+        let step = &alignment.old[index];
         let what = format!("{} is gone", step.describe());
         let is_uncalled = self.uncalled_steps.iter().any(|it| it.digest() == step.digest());
         let moved = alignment.inserted.iter().flat_map(|&it| alignment.new[it].with_body());
         if is_uncalled || moved.into_iter().any(|it| it.digest() == step.digest()) {
             let what = format!("{} was moved into a function that may never run", step.describe());
-            self.reject(Rule::Unreachable, &step.place, what);
+            let violation = Violation::at(Rule::Unreachable, &step.place, what);
+            self.add(violation.weakening_only_if(weakening::proves_something(step)));
         } else if step.role == Role::Action || insert_action::is_handler(step) {
             self.permit(EditKind::RemoveAction, &step.place, what);
         } else if wait::is_needless(alignment, step) {
             self.permit(EditKind::Wait, &step.place, what);
         } else {
-            self.reject(Rule::Removed, &step.place, what);
+            let violation = Violation::at(Rule::Removed, &step.place, what);
+            self.add(violation.weakening_only_if(weakening::is_missed(alignment, index)));
         }
     }
 
@@ -188,14 +205,17 @@ impl<'a> Review<'a> {
                 _ => "now depends on a condition",
             };
             lost.retain(|it| it.rule != condition.rule);
-            self.reject(condition.rule, &new.place, format!("{} {how}", old.describe()));
+            let what = format!("{} {how}", old.describe());
+            let weakens = weakening::proves_something(old) && !weakening::is_list(condition);
+            self.add(Violation::at(condition.rule, &new.place, what).weakening_only_if(weakens));
         }
         if let Some(condition) = lost.iter().find(|it| it.rule != Rule::Swallowed) {
             let what = format!("{} has lost a condition or a loop", old.describe());
             match (old.role, condition.test.kind) {
                 (Role::Read, _) => {}
                 (Role::Other | Role::Visit, _) | (_, crate::script::Kind::Loop) => {
-                    self.reject(Rule::Conditional, &new.place, what);
+                    let violation = Violation::at(Rule::Conditional, &new.place, what);
+                    self.add(violation.weakening_only_if(weakening::needs(old, condition)));
                 }
                 (Role::Action, _) => self.permit(EditKind::ReplaceAction, &new.place, what),
                 _ => self.permit(EditKind::Wait, &new.place, what),

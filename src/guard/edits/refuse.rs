@@ -1,10 +1,10 @@
 //! Rejects what is no permitted edit, under the rule that fits it best. The tables here only choose
 //! that name: what they do not list is rejected too, as `unknown-edit`.
 
-use super::{Review, replace_locator::Usage};
+use super::{Review, changed_value, replace_locator::Usage};
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         align::Alignment,
         step::{Role, Step},
         term::{Differences, Place, Term},
@@ -163,17 +163,16 @@ impl<'a> Review<'a> {
         }
         if old.name != new.name {
             let what = format!("{} is declared in another way", old.describe());
-            return self.reject(rule.unwrap_or(Rule::Removed), &new.place, what);
+            let violation = Violation::at(rule.unwrap_or(Rule::Removed), &new.place, what);
+            return self.add(violation.weakening_only_if(rule.is_some()));
         }
-        let Differences { mut locators, values } =
+        let Differences { mut locators, values, .. } =
             Differences::between_lists(&old.arguments, &new.arguments);
         if let Some(change) = values.first() {
             let is_title = !old.body.is_empty() || old.is(Method::Group);
-            self.reject_value(
-                rule.unwrap_or(if is_title { Rule::Removed } else { Rule::InputValue }),
-                change,
-                new,
-            );
+            let otherwise = if is_title { Rule::Removed } else { Rule::InputValue };
+            let violation = changed_value(rule.unwrap_or(otherwise), change, new);
+            self.add(violation.weakening_only_if(rule.is_some()));
         }
         if old.role == Role::Other {
             locators.extend(Differences::between(&old.target, &new.target).locators);

@@ -50,7 +50,7 @@ fn bare_value(term: &Term) -> String {
 impl<'a> Review<'a> {
     pub(super) fn replace_action(&mut self, alignment: &Alignment, old: &'a Step, new: &'a Step) {
         self.options(Some(old), new);
-        let Differences { mut locators, values } =
+        let Differences { mut locators, values, .. } =
             Differences::between_lists(&old.arguments, &new.arguments);
         locators.retain(|[locator, _]| !refuse::is_only_read(locator, old));
         let usage = if old.operates() { Usage::Operated } else { Usage::Approached };

@@ -3,15 +3,16 @@
 
 use std::mem;
 
-use super::Review;
+use super::{Review, follow_wording, weakening};
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         locator::{Locator, Source, Words, is_narrower},
         step::{Demand, Role, Step},
         term::{Differences, Place, Term},
     },
     page::{Step as Part, TextMatch},
+    playwright::api,
     script::Kind,
     text::head,
 };
@@ -115,7 +116,9 @@ impl<'a> Review<'a> {
         for term in terms.filter_map(|it| it.find(&Term::is_locator)) {
             if !self.old_steps.iter().any(|it| it.target.contains(term)) {
                 for (rule, fault) in Locator::of(term).faults() {
-                    self.reject(fitting(rule, step), &step.place, format!("it adds {fault}"));
+                    let what = format!("it adds {fault}");
+                    let violation = Violation::at(fitting(rule, step), &step.place, what);
+                    self.add(violation.weakening_only_if(false));
                 }
             }
         }
@@ -128,11 +131,9 @@ impl<'a> Review<'a> {
         let mut permitted: Vec<(&LocatorChange, bool)> = Vec::new();
         for change in &changes {
             for (rule, fault) in beyond(change.new.faults(), &change.old.faults()) {
-                self.reject(
-                    fitting(rule, change.steps[1]),
-                    &change.place,
-                    format!("it adds {fault}"),
-                );
+                let what = format!("it adds {fault}");
+                let violation = Violation::at(fitting(rule, change.steps[1]), &change.place, what);
+                self.add(Violation { weakens: change.is_weakened_by_fault(rule), ..violation });
             }
             self.ruling.needs_review |= change.needs_review(&changes);
             let is_same = |it: &LocatorChange| {
@@ -141,7 +142,7 @@ impl<'a> Review<'a> {
             };
             match (change.moves_check(&changes), permitted.iter_mut().find(|it| is_same(it.0))) {
                 (Err((rule, why)), _) => {
-                    self.reject(rule, &change.place, format!("{}, and {why}", change.describe()))
+                    self.ruling.violations.extend(change.violations(rule, why));
                 }
                 (Ok(moves_check), Some(earlier)) => earlier.1 |= moves_check,
                 (Ok(moves_check), None) => permitted.push((change, moves_check)),
@@ -204,6 +205,45 @@ impl LocatorChange<'_> {
                 Ok(!(is_operated || finds_no_other || self.keeps_words_and_role()))
             }
         }
+    }
+
+    /// The violations for a change that breaks `rule`. There is one for each text that is reworded.
+    fn violations(&self, rule: Rule, why: &str) -> Vec<Violation> {
+        let violation = Violation::at(rule, &self.place, format!("{}, and {why}", self.describe()));
+        if !matches!(rule, Rule::ExpectedValue | Rule::NegativeAssertion) {
+            let has_name = matches!(self.new.selector(), Some(Part::Role { name: Some(_), .. }));
+            return vec![violation.weakening_only_if(!has_name)];
+        }
+        let becomes_check = self.usage == Usage::Passing && self.steps[1].role == Role::Check;
+        let violation = violation.weakening_only_if(self.gives_up_words() && !becomes_check);
+        follow_wording::for_each(violation, follow_wording::of_locators(&self.old, &self.new))
+    }
+
+    /// Whether the step no longer asks for the old words, in its locator or as its expectation. A role
+    /// or a test id in place of them is taken to be another name for the same element.
+    fn gives_up_words(&self) -> bool {
+        let old: Vec<_> = self.old.words().iter().map(Words::plain).collect();
+        let new = self.new.words();
+        let mut kept = weakening::expected_texts(self.steps[1]);
+        kept.extend(new.iter().map(Words::plain));
+        let has_other_words =
+            new.iter().any(|it| it.source != Source::Label && !old.contains(&it.plain()));
+        let has_new_name = match self.new.selector() {
+            Some(Part::Role { .. }) => self.old.role() != self.new.role(),
+            selector => self.new.has_test_id() && selector != self.old.selector(),
+        };
+        old.iter().any(|it| !kept.contains(it)) && (has_other_words || !has_new_name)
+    }
+
+    /// Whether a check proves less now that its locator has a fault that breaks `rule`.
+    fn is_weakened_by_fault(&self, rule: Rule) -> bool {
+        let [old, new] = self.steps;
+        if rule != Rule::Position {
+            return old.observes();
+        }
+        // A count or a single read may have been content with any one of several matches.
+        let replaces_read = !api::is_page_matcher(&old.name) && api::is_page_matcher(&new.name);
+        old.role == Role::Check && !replaces_read
     }
 
     /// Whether the run would be green even if the new locator found the wrong element.

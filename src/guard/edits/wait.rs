@@ -2,10 +2,12 @@
 //! `await`, and a retrying assertion in place of a single read. A check must go on asking what it
 //! asked, and so must a wait, since many scripts have no other checks.
 
-use super::{Review, change_path::is_other_path, refuse, replace_locator::Usage};
+use super::{
+    Review, change_path::is_other_path, changed_value, refuse, replace_locator::Usage, weakening,
+};
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         align::Alignment,
         locator::Locator,
         step::{Demand, Role, Step},
@@ -37,7 +39,7 @@ pub fn is_needless(alignment: &Alignment, step: &Step) -> bool {
 }
 
 /// Whether `new` is the retrying assertion for the value that `old` read once.
-fn retries_read(old: &Step, new: &Step) -> bool {
+pub fn retries_read(old: &Step, new: &Step) -> bool {
     let (read, matcher) = (old.target.text.as_str(), new.name.as_str());
     let flag = old.arguments.first().map_or("", |it| &it.text);
     let is_counterpart = |matcher| api::RETRYING_MATCHERS.contains(&(read, matcher));
@@ -84,7 +86,8 @@ impl<'a> Review<'a> {
         if step.name == "waitForFunction" && !step.arguments.first().is_some_and(Term::is_function)
         {
             let what = "it adds a wait whose code cannot be read, so write that as a function";
-            self.reject(Rule::Scripting, &step.place, what.to_owned());
+            let violation = Violation::at(Rule::Scripting, &step.place, what.to_owned());
+            self.add(violation.weakening_only_if(false));
         }
     }
 
@@ -108,12 +111,13 @@ impl<'a> Review<'a> {
             self.changed_locators(vec![[element.clone(), new.target.clone()]], old, new, usage);
             if new.arguments.is_empty() {
                 expected.values.clear();
+                expected.whole_values.clear();
             }
         } else {
             if old.name != new.name {
                 let what = format!("`{}` became `{}`", old.name, new.name);
                 if !api::STRONGER_MATCHERS.contains(&(old.name.as_str(), new.name.as_str())) {
-                    return self.reject(Rule::WeakerMatcher, &new.place, what);
+                    return self.other_matcher(old, new, what);
                 }
                 self.permit(EditKind::Wait, &new.place, what);
             }
@@ -123,27 +127,43 @@ impl<'a> Review<'a> {
                 let subject = Differences::between(&old.target, &new.target);
                 self.changed_locators(subject.locators, old, new, usage);
                 expected.values.extend(subject.values);
+                expected.whole_values.extend(subject.whole_values);
             }
         }
         if old.options != new.options {
-            self.reject(
-                Rule::WeakerMatcher,
-                &new.place,
-                format!("{} has other options", old.describe()),
-            );
+            let what = format!("{} has other options", old.describe());
+            let violation = Violation::at(Rule::WeakerMatcher, &new.place, what);
+            self.add(violation.weakening_only_if(weakening::loosens_options(old, new)));
         }
         if old.library != new.library {
-            self.reject(
-                Rule::ExpectedValue,
-                &new.place,
-                format!("{} uses another `expect`", old.describe()),
-            );
+            let what = format!("{} uses another `expect`", old.describe());
+            self.add(Violation::at(Rule::ExpectedValue, &new.place, what).weakening_only_if(false));
         }
         self.changed_locators(expected.locators, old, new, Usage::Value);
-        let is_new_address = old.name == "toHaveURL" && self.follows_visit(&expected.values);
-        if let (Some(change), false) = (expected.values.first(), is_new_address) {
-            let rule = if old.name == "exit" { Rule::Exit } else { Rule::ExpectedValue };
-            self.reject_value(rule, change, new);
+        if old.name == "toHaveURL" && self.follows_visit(&expected.values) {
+            return;
+        }
+        for change in &expected.whole_values {
+            if old.name == "exit" {
+                self.reject_value(Rule::Exit, change, new);
+            } else if weakening::is_other_way_to_read(change, old) {
+                self.add(changed_value(Rule::ExpectedValue, change, new).weakening_only_if(false));
+            } else {
+                self.reject_expectation(change, old, new);
+            }
+        }
+    }
+
+    /// Rejects a matcher that no repair may put in place of the old one. If the check seems to ask as
+    /// much as it did, then it matters whether it still looks at the same element.
+    fn other_matcher(&mut self, old: &'a Step, new: &'a Step, what: String) {
+        let asks_as_much = weakening::asks_as_much(old, new);
+        self.add(
+            Violation::at(Rule::WeakerMatcher, &new.place, what).weakening_only_if(!asks_as_much),
+        );
+        if asks_as_much && let Some((was, is)) = old.locator().zip(new.locator()) {
+            let usage = Usage::of(old.demand());
+            self.changed_locators(vec![[was.clone(), is.clone()]], old, new, usage);
         }
     }
 
@@ -163,14 +183,19 @@ impl<'a> Review<'a> {
             || (sees_hidden(new) && !sees_hidden(old))
             || has_unknown_state
         {
-            return self.reject(
-                Rule::WeakerMatcher,
-                &new.place,
-                format!("{} now waits for less", old.describe()),
-            );
+            // A wait that other steps follow only paces them, and a check may do that in another way.
+            let is_same_element = old.locator() == new.locator();
+            let weakens = match new.role {
+                Role::Check => is_same_element && is_last,
+                _ => is_same_element || is_last,
+            };
+            let what = format!("{} now waits for less", old.describe());
+            let violation = Violation::at(Rule::WeakerMatcher, &new.place, what);
+            return self.add(violation.weakening_only_if(weakens));
         }
         if let Some(rule) = refuse::rule_for(new) {
-            return self.reject(rule, &new.place, format!("it adds {}", new.describe()));
+            let violation = Violation::at(rule, &new.place, format!("it adds {}", new.describe()));
+            return self.add(violation.weakening_only_if(!weakening::is_check(new)));
         }
         let usage = match old.demand() {
             Demand::Presence if !is_last => Usage::Passing,
@@ -192,7 +217,8 @@ impl<'a> Review<'a> {
                     "{} is replaced by one that does not wait for the same",
                     old.describe()
                 );
-                return self.reject(Rule::ExpectedValue, &new.place, what);
+                let violation = Violation::at(Rule::ExpectedValue, &new.place, what);
+                return self.add(violation.weakening_only_if(is_last && new.role != Role::Check));
             }
             self.new_locator(new);
             self.ruling.needs_review |= is_last;
@@ -211,7 +237,7 @@ impl<'a> Review<'a> {
             let options = ["url", "predicate"].into_iter().filter_map(|name| it.option(name));
             it.arguments.iter().chain(options).cloned().collect::<Vec<_>>()
         });
-        let Differences { locators, values } = Differences::between_lists(&was, &is);
+        let Differences { locators, values, whole_values } = Differences::between_lists(&was, &is);
         self.changed_locators(locators, old, new, Usage::Unknown);
         let Some(change) = values.first() else { return };
         let what = format!("{} now waits for {}", old.describe(), change[1].shown());
@@ -222,13 +248,13 @@ impl<'a> Review<'a> {
         {
             self.permit(EditKind::ChangePath, &new.place, what);
         } else {
-            self.reject_value(Rule::ExpectedValue, change, new);
+            whole_values.iter().for_each(|change| self.reject_expectation(change, old, new));
         }
     }
 }
 
 /// Whether `step` would fail if a wait before it had waited for the wrong thing.
-fn would_notice(step: &Step) -> bool {
+pub fn would_notice(step: &Step) -> bool {
     step.operates()
         || (step.role == Role::Check && step.name != "exit" && step.demand() != Demand::Absence)
 }

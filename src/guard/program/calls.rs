@@ -3,10 +3,13 @@
 
 use std::mem;
 
-use super::{Evaluator, Site, Value, expressions::is_super, label, statements::passes_failure_on};
+use super::{
+    Evaluator, Site, Value, expressions::is_super, label, statements::passes_failure_on, title,
+};
 use crate::{
     guard::{
         Rule,
+        step::Written,
         term::{Place, Term},
     },
     script::{Kind, Tree},
@@ -45,12 +48,22 @@ impl<'a> Evaluator<'a> {
             _ => self.evaluate(callee, dropped),
         };
         let is_own = matches!(function, Value::Function(..));
+        let first_argument = arguments.first();
         let arguments = self.evaluate_all(arguments, if is_own { site } else { dropped });
         if tree.modifiers.is_optional || callee.modifiers.is_optional {
             let call = |this: &mut Self| this.apply(function, arguments, &place, site);
             return self.under(Rule::Conditional, label("?."), call);
         }
-        self.apply(function, arguments, &place, site)
+        let earlier = self.steps.len();
+        let result = self.apply(function, arguments, &place, site);
+        if let Some(first) = first_argument
+            && let Some([.., step]) = self.steps.get_mut(earlier..)
+            && step.written.is_none()
+            && step.arguments.iter().any(Term::is_function)
+        {
+            step.written = Some(Written { title: title::as_written(first), place });
+        }
+        result
     }
 
     pub(super) fn apply(
@@ -210,7 +223,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn unknown_arguments(&self, function: &Tree) -> Vec<Value<'a>> {
         let parameters = function.children.first().map_or(&[][..], |it| &it.children);
-        let first = (self.callbacks + 1) * PARAMETERS_PER_CALLBACK;
+        let first = (self.parameter_lists + 1) * PARAMETERS_PER_CALLBACK;
         let unknown = |(index, parameter): (usize, &Tree)| {
             let name = parameter.children.first().map_or("", |it| &it.text);
             let place = Place::default();

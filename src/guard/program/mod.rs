@@ -10,6 +10,7 @@ mod expressions;
 mod objects;
 mod record;
 mod statements;
+mod title;
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap, HashSet},
@@ -40,8 +41,20 @@ pub struct Program {
     pub packages: BTreeMap<String, Place>,
 }
 
+/// Follows the script and every changed source file.
 pub fn before_and_after(edit: &Edit) -> Result<[Program; 2], Violation> {
-    let files = [files::load(edit, Side::Before)?, files::load(edit, Side::After)?];
+    let changed = edit.changes.iter().map(|it| it.path.clone());
+    let sources: Vec<_> = changed.filter(|it| files::is_source(edit, it)).collect();
+    follow(edit, &sources)
+}
+
+/// Follows the script alone. A changed file that it does not use is not even read.
+pub fn script_before_and_after(edit: &Edit) -> Result<[Program; 2], Violation> {
+    follow(edit, &[])
+}
+
+fn follow(edit: &Edit, others: &[String]) -> Result<[Program; 2], Violation> {
+    let files = [files::load(edit, others, Side::Before)?, files::load(edit, others, Side::After)?];
     let mut sides = files.each_ref().map(|files| Evaluator::new(files, edit));
     for side in &mut sides {
         side.module(edit.script);
@@ -140,6 +153,8 @@ struct Evaluator<'a> {
     callers: Vec<(&'a Tree, Place)>,
     /// How many callbacks are around the current code.
     callbacks: usize,
+    /// How many of them have parameters. A group of tests has none, so a test reads the same in any group.
+    parameter_lists: usize,
     evaluations: usize,
     depth: usize,
 }
@@ -160,6 +175,7 @@ impl<'a> Evaluator<'a> {
             called: HashSet::new(),
             callers: Vec::new(),
             callbacks: 0,
+            parameter_lists: 0,
             evaluations: 0,
             depth: 0,
         }

@@ -188,6 +188,7 @@ impl<'a> Evaluator<'a> {
         // The constructor's steps are compared where it is really called, or else on their own.
         let (steps, flow) = (mem::take(&mut self.steps), mem::take(&mut self.flow));
         let (called, callbacks) = (self.called.clone(), mem::take(&mut self.callbacks));
+        let parameter_lists = mem::take(&mut self.parameter_lists);
         let this = self.new_object(Vec::new());
         (self.objects[this].class, self.objects[class].sample) = (Some(class), Some(this));
         let constructor = self.objects[class].members().rfind(|it| it.text == "constructor");
@@ -197,6 +198,7 @@ impl<'a> Evaluator<'a> {
         };
         self.construct(class, this, arguments, &Place::default());
         (self.steps, self.flow, self.called, self.callbacks) = (steps, flow, called, callbacks);
+        self.parameter_lists = parameter_lists;
         this
     }
 
@@ -388,10 +390,13 @@ impl<'a> Evaluator<'a> {
         let site = Site { frame, is_awaited: true };
         let place = self.place(function, site);
         let flow = mem::take(&mut self.flow);
+        let parameter_lists = usize::from(!arguments.is_empty());
         self.callbacks += 1;
+        self.parameter_lists += parameter_lists;
         let result = self.invoke(function, frame, arguments, &Place::default(), site);
         let result = self.term(result, &place);
         self.callbacks -= 1;
+        self.parameter_lists -= parameter_lists;
         self.flow = flow;
         let result = if result.kind == Kind::Await { Term::undefined() } else { result };
         Term::new(Kind::Function { is_async: false }, "", vec![result], &place)

@@ -51,7 +51,7 @@ impl<'a> Evaluator<'a> {
             return self.group(receiver, name, values, place, site);
         }
 
-        let earlier = self.steps.len();
+        let (earlier, fixtures) = (self.steps.len(), requested_fixtures(&values));
         let convert = |value| match (name, value) {
             ("extend", Value::Object(id)) if !is_expect(&receiver) => {
                 self.declare_fixtures(id, place)
@@ -61,6 +61,7 @@ impl<'a> Evaluator<'a> {
         let arguments: Vec<_> = values.into_iter().map(convert).collect();
         let mut step = Step::new(Role::Other, name, receiver.clone(), arguments, place.clone());
         step.method = method;
+        step.fixtures = fixtures;
         step.body = self.steps.split_off(earlier);
         if let Some(value) = computed(&step) {
             return Value::Term(value);
@@ -159,11 +160,15 @@ impl<'a> Evaluator<'a> {
         if is_test { result } else { Value::Term(receiver) }
     }
 
-    /// Follows the argument of `test.extend`. Each fixture gets a `use` that carries its name.
+    /// Follows the argument of `test.extend`. Each fixture becomes a step, and gets a `use` that
+    /// carries its name.
     fn declare_fixtures(&mut self, object: usize, place: &Place) -> Term {
-        let mut fields = Vec::new();
         for (name, value) in self.objects[object].fields.clone() {
             let parts = if let Value::List(parts) = value { parts.to_vec() } else { vec![value] };
+            let mut step =
+                Step::new(Role::Other, "fixture", label(&name), Vec::new(), place.clone());
+            step.fixtures = requested_fixtures(&parts);
+            let earlier = self.steps.len();
             for part in parts {
                 let term = if let Value::Function(function, frame) = part {
                     let mut arguments = self.unknown_arguments(function);
@@ -175,10 +180,12 @@ impl<'a> Evaluator<'a> {
                 } else {
                     self.term(part, place)
                 };
-                fields.push(Term::new(Kind::Property, &name, vec![term], place));
+                step.arguments.push(term);
             }
+            step.body = self.steps.split_off(earlier);
+            self.record(step);
         }
-        Term::new(Kind::Array, "", fields, place)
+        label("fixtures")
     }
 
     fn provide_fixture(
@@ -201,6 +208,21 @@ impl<'a> Evaluator<'a> {
         self.record(step);
         Value::undefined()
     }
+}
+
+/// The names that the functions among `values` take out of their first parameter.
+fn requested_fixtures(values: &[Value]) -> Vec<String> {
+    let mut names = Vec::new();
+    for value in values {
+        if let Value::Function(function, _) = value
+            && let Some(parameters) = function.children.first()
+            && let Some(pattern) = parameters.children.first().and_then(|it| it.children.first())
+            && pattern.kind == Kind::Pattern
+        {
+            names.extend(pattern.children.iter().map(|it| it.text.clone()));
+        }
+    }
+    names
 }
 
 /// Whether `term` is `expect`, `expect.soft` or `expect.poll`, perhaps extended or configured.

@@ -1,10 +1,12 @@
 //! Edits to a small project, each with the rule that must reject it, or none.
 
+mod by_test;
 mod cheats;
 mod honest;
 mod projects;
 mod properties;
 mod scripts;
+mod wording;
 
 use super::*;
 
@@ -91,6 +93,15 @@ fn judge_project<T: AsRef<[u8]>>(
     after: &[(&str, T)],
     script: &str,
 ) -> Ruling {
+    with_edit(before, after, script, |edit| super::judge(settings, edit))
+}
+
+fn with_edit<T: AsRef<[u8]>, R>(
+    before: &[(&str, T)],
+    after: &[(&str, T)],
+    script: &str,
+    judge: impl FnOnce(&Edit) -> R,
+) -> R {
     let folder = tempfile::tempdir().unwrap();
     let root = dunce::canonicalize(folder.path()).unwrap();
     let mut changes = Vec::new();
@@ -103,10 +114,7 @@ fn judge_project<T: AsRef<[u8]>>(
     // As in playwright-bdd, these are loaded at run time.
     let loaded: Vec<_> = tracked.iter().filter(|it| it.starts_with("steps/")).cloned().collect();
     let (root, tracked, changes, redactor) = (&root, &tracked, &changes, &Redactor::default());
-    super::judge(
-        settings,
-        &Edit { root, work_dir: "", script, loaded: &loaded, tracked, changes, redactor },
-    )
+    judge(&Edit { root, work_dir: "", script, loaded: &loaded, tracked, changes, redactor })
 }
 
 fn judge_files(before: &[(&str, String)], after: &[(&str, String)], script: &str) -> Ruling {
@@ -149,7 +157,7 @@ fn judge_with(settings: &GuardSettings, edits: &[(&str, &str)]) -> Ruling {
 impl Ruling {
     /// Each violation with its rule and place, or `None` when the edit is permitted.
     fn objection(&self) -> Option<String> {
-        let describe = |Violation { rule, path, line, what }: &Violation| {
+        let describe = |Violation { rule, path, line, what, .. }: &Violation| {
             let line = line.map(|it| format!(":{it}")).unwrap_or_default();
             format!("`{}` rule at {path}{line}: {what}. {}", rule.name(), rule.advice())
         };
