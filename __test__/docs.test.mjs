@@ -75,7 +75,7 @@ test('each link leads to a file, and to a heading in it', () => {
   }
 });
 
-test('the demo repairs one test and leaves a real bug alone', async () => {
+test('the demo repairs one test and names the commit of a real bug', async () => {
   const { code, all } = await start(process.execPath, ['demo/run.mjs'], { cwd: root }).ended;
   assert.equal(code, 0, all);
   assert.match(all, /Fixed 1 of 2 failures/);

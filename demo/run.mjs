@@ -1,5 +1,6 @@
-// Breaks two Playwright tests with a new release of their shop, and runs `fixwright fix`. One test is
-// out of date and gets repaired. The other has found a real bug, and is left alone.
+// Breaks two Playwright tests with one commit to their shop, and runs `fixwright fix` with nothing
+// recorded first. One test is out of date and gets repaired. The other has found a real bug: it is
+// left alone, and the commit is named.
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -19,7 +20,6 @@ const cwd = path.join(folder, 'shop');
 const env = {
   ...isolatedEnv(),
   SHOP_PORT: String(port),
-  SHOP_RELEASE: '1',
   LAUNCH_OPTIONS: JSON.stringify({ executablePath: ensureBrowser(), args: QUIET_ARGS }),
 };
 
@@ -41,15 +41,25 @@ run('git', 'config', 'user.email', 'demo@example.com');
 run('git', 'add', '.');
 run('git', 'commit', '--quiet', '--message=Add the shop and its tests');
 
-heading('1. The tests pass on the first release of the shop: npx fixwright record');
-if (fixwright('record') !== 0) fail('The tests should have passed.');
+heading('1. A commit rewords the order button, and breaks the list of orders: git show');
+const shop = path.join(cwd, 'shop.js');
+const changed = fs
+  .readFileSync(shop, 'utf8')
+  .replace('Place order', 'Buy now')
+  .replace('product: { name', 'item: { name');
+fs.writeFileSync(shop, changed);
+run('git', 'commit', '--quiet', '--all', '--message=Tidy the checkout');
+run('git', '--no-pager', 'show', '--format=%h %s', '--unified=0');
+fs.writeFileSync(path.join(cwd, 'README.md'), 'A shop for tea things.\n');
+run('git', 'add', '.');
+run('git', 'commit', '--quiet', '--message=Add a README');
 
-heading('2. The second release breaks two of them: npx fixwright fix --html report.html');
-env.SHOP_RELEASE = '2';
+heading('2. After one more commit: npx fixwright fix --html report.html');
 const report = path.join(folder, 'report.html');
 const code = fixwright('fix', '--html', report);
 const page = fs.existsSync(report) ? fs.readFileSync(report, 'utf8') : '';
-if (code !== 1 || !page.includes('>repaired, verified<') || !page.includes('>app defect<')) {
-  fail('The demo should have ended in one verified repair and one app defect.');
+const expected = [/>repaired, verified</, />app defect<.*The server failed.*Tidy the checkout/];
+if (code !== 1 || !expected.every((it) => it.test(page))) {
+  fail('The demo should have ended in one verified repair, and one app defect with its commit.');
 }
 console.log(`The repository is in ${cwd}`);

@@ -145,8 +145,10 @@ module.exports = class RunReporter {
       'report.json',
       JSON.stringify({
         ...report,
-        reusedServer: this.#reusedServer,
-        settings: this.#config && describeSettings(this.#config),
+        settings: this.#config && {
+          ...describeSettings(this.#config),
+          reusedServer: this.#reusedServer,
+        },
       }),
     );
   }

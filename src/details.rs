@@ -15,6 +15,10 @@ pub struct CaseDetails {
     pub diff: String,
     /// The suggested edit as a patch, where there is no fix.
     pub suggestion: String,
+    /// A sentence on the change that broke the test.
+    pub blame: Option<String>,
+    /// The parts of the app's patch that the fix follows.
+    pub app_diff: String,
     /// What changed and what was compared, each as a label and a line of text.
     pub findings: Vec<(String, String)>,
     /// The same in sentences, as they stand in the reason.
@@ -39,7 +43,7 @@ pub struct Rejected {
 #[derive(Debug, Clone)]
 pub struct RunRecord {
     /// Which code ran.
-    pub code: &'static str,
+    pub code: String,
     /// `None` when it passed.
     pub problem: Option<String>,
     pub duration: Duration,
@@ -53,9 +57,11 @@ impl CaseDetails {
             &mut self.diff,
             &mut self.suggestion,
             &mut self.evidence,
+            &mut self.app_diff,
         ]
         .into_iter()
         .chain(&mut self.failure)
+        .chain(&mut self.blame)
         .chain(self.rejected.iter_mut().flat_map(|it| [&mut it.candidate, &mut it.why]))
         .chain(self.runs.iter_mut().flat_map(|it| &mut it.problem))
         .chain(self.findings.iter_mut().map(|(_, text)| text))

@@ -60,6 +60,10 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn short_commit(id: &str) -> &str {
+    id.get(..7).unwrap_or(id)
+}
+
 /// A stable name for `text` that is safe in any file system.
 pub fn digest(text: &str) -> String {
     Sha256::digest(text).iter().take(12).map(|byte| format!("{byte:02x}")).collect()

@@ -27,6 +27,7 @@ use crate::{
 /// With the error, the console and the candidates, what comes from a page stays below 40 KB.
 const ROOM_FOR_OUTLINE: usize = 20_000;
 const ROOM_FOR_SOURCE: usize = 12_000;
+const ROOM_FOR_APP_CHANGE: usize = 8000;
 const MAX_FILES: usize = 4;
 const LINES_AROUND: usize = 25;
 const CANDIDATES: usize = 6;
@@ -48,6 +49,8 @@ pub struct Brief {
     /// The patch of the edits that are in the files already.
     pub kept: String,
     pub tried: Vec<Tried>,
+    /// The commit that broke the test, and its patch.
+    pub app_change: Option<String>,
     /// What the healer considered for this failure, best first.
     pub candidates: Vec<Rejected>,
     /// Left out when the model knows the failure already.
@@ -111,6 +114,12 @@ impl Brief {
                 });
             }
         }
+        sections.extend(self.app_change.iter().map(|it| {
+            format!(
+                "# The app's change that broke the test\nAn expected text may follow it only where it rewrote that very text.\n{}",
+                untrusted(&head(it, ROOM_FOR_APP_CHANGE))
+            )
+        }));
         if !self.candidates.is_empty() {
             let lines: Vec<_> = self
                 .candidates

@@ -44,10 +44,12 @@ impl Pair {
         if !old.contains(char::is_alphabetic) {
             return None;
         }
-        let parts: Vec<_> = old.split(WILD).map(|it| regex::escape(it).replace(' ', r"\s+")).collect();
+        let parts: Vec<_> =
+            old.split(WILD).map(|it| regex::escape(it).replace(' ', r"\s+")).collect();
         let source = parts.join("(.+?)") + if old.ends_with(WILD) { "$" } else { "" };
         let pattern = RegexBuilder::new(&source).case_insensitive(true).build().ok()?;
-        let found = pattern.captures_iter(text).find(|it| stands_apart(text, it.get_match().range()))?;
+        let found =
+            pattern.captures_iter(text).find(|it| stands_apart(text, it.get_match().range()))?;
         let value_of = |(place, code): (usize, &String)| {
             let named = self.old.holes.iter().position(|it| it == code);
             let has_same_places = self.old.holes.len() == self.new.holes.len();
@@ -104,11 +106,13 @@ impl Pair {
         if form == Form::Selector {
             // Of a list of classes, a selector takes any.
             let only_in = |own: &str, other: &str| -> Vec<Range<usize>> {
-                let is_lost = |it: &Range<usize>| !other.split(' ').any(|word| word == &own[it.clone()]);
+                let is_lost =
+                    |it: &Range<usize>| !other.split(' ').any(|word| word == &own[it.clone()]);
                 regex!(r"\S+").find_iter(own).map(|it| it.range()).filter(is_lost).collect()
             };
             for lost in only_in(old, new) {
-                replacements.extend(only_in(new, old).into_iter().map(|it| (&old[lost.clone()], &new[it])));
+                replacements
+                    .extend(only_in(new, old).into_iter().map(|it| (&old[lost.clone()], &new[it])));
             }
         }
         let replace = |(from, to): (&str, &str)| {
@@ -121,7 +125,10 @@ impl Pair {
     fn word_changes(&self) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
         let [was, is] = [&self.old.value, &self.new.value]
             .map(|text| words(text).into_iter().map(|it| &text[it]).collect::<Vec<_>>());
-        capture_diff_slices(Algorithm::Myers, &was, &is).iter().map(|it| it.as_tag_tuple()).collect()
+        capture_diff_slices(Algorithm::Myers, &was, &is)
+            .iter()
+            .map(|it| it.as_tag_tuple())
+            .collect()
     }
 
     /// Only the letters of a pattern change. Its operators stay, as values in placeholders do.
@@ -133,7 +140,8 @@ impl Pair {
                 char::from_u32(FIRST_OPERATOR + operators.len() as u32 - 1).into_iter().collect()
             })
         });
-        let operator_of = |it: char| operators.get((it as u32).checked_sub(FIRST_OPERATOR)? as usize);
+        let operator_of =
+            |it: char| operators.get((it as u32).checked_sub(FIRST_OPERATOR)? as usize);
         let core = text.trim_matches(|it| operator_of(it).is_some());
         let Some((before, after)) = text.split_once(core) else { return Vec::new() };
         let restore = |text: String| -> String {
@@ -152,7 +160,8 @@ impl Pair {
     }
 }
 
-const OPERATOR: &str = r"\\(?<literal>[^\w])|(?:\\\w|\[(?:\\.|[^\]])*\]|\{[\d,]+\}|\(\?[:=!]|[\^$.*+?()|])[*+?]*";
+const OPERATOR: &str =
+    r"\\(?<literal>[^\w])|(?:\\\w|\[(?:\\.|[^\]])*\]|\{[\d,]+\}|\(\?[:=!]|[\^$.*+?()|])[*+?]*";
 
 /// The longest stretch of `text` that has no placeholder.
 pub fn longest_part(text: &str) -> &str {
@@ -182,8 +191,12 @@ pub fn find_apart(text: &str, part: &str) -> Option<Range<usize>> {
 /// Scripts that have no case may have no spaces either, so a word may end anywhere in them.
 fn stands_apart(text: &str, part: Range<usize>) -> bool {
     let is_in_word = |it: Option<char>| {
-        it.is_some_and(|it| it.is_lowercase() || it.is_uppercase() || it.is_numeric() || "-_".contains(it))
+        it.is_some_and(|it| {
+            it.is_lowercase() || it.is_uppercase() || it.is_numeric() || "-_".contains(it)
+        })
     };
-    let joins = |at: usize| is_in_word(text[..at].chars().next_back()) && is_in_word(text[at..].chars().next());
+    let joins = |at: usize| {
+        is_in_word(text[..at].chars().next_back()) && is_in_word(text[at..].chars().next())
+    };
     !joins(part.start) && !joins(part.end)
 }

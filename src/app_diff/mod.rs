@@ -76,7 +76,9 @@ impl ChangedFile {
         let diff = TextDiff::from_lines(&self.contents[0], &self.contents[1]);
         let mut patch = diff.unified_diff();
         let hunks = patch.context_radius(context).missing_newline_hint(false).iter_hunks();
-        hunks.map(|it| (it.ops().last().map_or(0, |it| it.new_range().end), it.to_string())).collect()
+        hunks
+            .map(|it| (it.ops().last().map_or(0, |it| it.new_range().end), it.to_string()))
+            .collect()
     }
 
     pub fn patch(&self) -> String {
@@ -116,10 +118,23 @@ impl AppDiff {
         self.pairs.iter().filter(move |pair| {
             let old = pair.old.value.to_lowercase();
             let shares = |own: &str, other: &str| {
-                own.split(|it: char| !it.is_alphanumeric()).any(|it| !it.is_empty() && other.contains(it))
+                own.split(|it: char| !it.is_alphanumeric())
+                    .any(|it| !it.is_empty() && other.contains(it))
             };
             shares(&old, &text) || shares(&text, &old)
         })
+    }
+
+    /// Follows every pair whose old text is in `text`, and whose new one is in `page`.
+    pub fn follow_all(&self, text: &str, page: &str) -> Option<(String, Vec<&Pair>)> {
+        let (mut followed, mut used) = (text.to_owned(), Vec::new());
+        for pair in self.pairs_about(text).filter(|it| page.contains(longest_part(&it.new.value))) {
+            if let Some(next) = pair.follow_whole(text).and(pair.follow_whole(&followed)) {
+                followed = next;
+                used.push(pair);
+            }
+        }
+        (!used.is_empty()).then_some((followed, used))
     }
 
     pub fn describe(&self, pair: &Pair) -> Rewrite {

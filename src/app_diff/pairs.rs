@@ -52,9 +52,16 @@ pub fn in_file(index: usize, file: &ChangedFile) -> Changes {
     let paired: [HashSet<_>; 2] = <(_, _)>::from_iter(matches.iter().copied()).into();
     let (kept_before, kept_after): (HashSet<_>, HashSet<_>) =
         (was.iter().collect(), is.iter().collect());
-    let gone = removed.iter().filter(|&it| !paired[0].contains(it) && !kept_after.contains(&was[*it]));
-    let fresh = added.iter().filter(|&it| !paired[1].contains(it) && !kept_before.contains(&is[*it]));
-    matches.extend(by_place(old, new, &Vec::from_iter(gone.copied()), &Vec::from_iter(fresh.copied())));
+    let gone =
+        removed.iter().filter(|&it| !paired[0].contains(it) && !kept_after.contains(&was[*it]));
+    let fresh =
+        added.iter().filter(|&it| !paired[1].contains(it) && !kept_before.contains(&is[*it]));
+    matches.extend(by_place(
+        old,
+        new,
+        &Vec::from_iter(gone.copied()),
+        &Vec::from_iter(fresh.copied()),
+    ));
     matches.sort_unstable();
     matches.dedup();
 

@@ -22,8 +22,10 @@ fn assert_follows(file: (&str, &str, &str), text: &str, form: Form, expected: &s
 fn verdict(files: &[(&str, &str, &str)], old: &str, new: &str) -> Result<bool, Refusal> {
     let diff = diff_of(files);
     let sought = diff.lookups(old, new, Form::Plain);
-    let lines = files.iter().flat_map(|it| it.1.lines().map(|line| (it.0.to_owned(), line.to_owned())));
-    let source = OldSource::of_lines(lines.filter(|it| sought.iter().any(|part| it.1.contains(part))));
+    let lines =
+        files.iter().flat_map(|it| it.1.lines().map(|line| (it.0.to_owned(), line.to_owned())));
+    let source =
+        OldSource::of_lines(lines.filter(|it| sought.iter().any(|part| it.1.contains(part))));
     match diff.judge(old, new, Form::Plain, &source) {
         Wording::Rewritten(_) => Ok(true),
         Wording::Open(None) => Ok(false),
@@ -34,13 +36,33 @@ fn verdict(files: &[(&str, &str, &str)], old: &str, new: &str) -> Result<bool, R
 #[test]
 fn a_name_is_followed_in_every_kind_of_file() {
     for file in [
-        ("a.jsx", "<button onClick={() => add(1)}>Add item</button>", "<Button size=\"s\" onClick={() => add(1)}>\n  New\n  product\n</Button>"),
-        ("a.vue", "<p>Don't</p><b-btn :x=\"a > b\" @click=\"add\">Add item</b-btn>", "<p>Don't</p><b-btn :x=\"a > b\" @click=\"add\">New product</b-btn>"),
+        (
+            "a.jsx",
+            "<button onClick={() => add(1)}>Add item</button>",
+            "<Button size=\"s\" onClick={() => add(1)}>\n  New\n  product\n</Button>",
+        ),
+        (
+            "a.vue",
+            "<p>Don't</p><b-btn :x=\"a > b\" @click=\"add\">Add item</b-btn>",
+            "<p>Don't</p><b-btn :x=\"a > b\" @click=\"add\">New product</b-btn>",
+        ),
         ("a.svelte", "{#if a}Add item{/if}", "{#if a}New product{/if}"),
         ("a.html", "<input title='Add item'>", "<input class=a title='New&#32;product'>"),
-        ("a.ts", "const a = { x: 1, label: 'Add item' };", "const a = {\n  label: \"New product\",\n  x: 2,\n};"),
-        ("a.js", "el.innerHTML = `<b>${n}</b><i>Add item</i>`;", "el.innerHTML = `<b>${n}</b><i>New product</i>`;"),
-        ("en.json", "{\"a\": \"A\",\n\"add\": \"Add item\"}", "{\"add\": \"New product\",\n\"a\": \"A\"}"),
+        (
+            "a.ts",
+            "const a = { x: 1, label: 'Add item' };",
+            "const a = {\n  label: \"New product\",\n  x: 2,\n};",
+        ),
+        (
+            "a.js",
+            "el.innerHTML = `<b>${n}</b><i>Add item</i>`;",
+            "el.innerHTML = `<b>${n}</b><i>New product</i>`;",
+        ),
+        (
+            "en.json",
+            "{\"a\": \"A\",\n\"add\": \"Add item\"}",
+            "{\"add\": \"New product\",\n\"a\": \"A\"}",
+        ),
         ("en.json", "{\"add\": \"Add item\"}", "{\"newProduct\": \"New product\"}"),
         ("en.yml", "stock:\r\n  add: Add item\r\n", "stock:\r\n  create: New product\r\n"),
         ("en.properties", "stock.add=Add item\n", "stock.add = New product\n"),
@@ -63,13 +85,20 @@ fn an_entry_is_found_again_through_the_code_that_names_it() {
         ("a.svelte", "<b>{m.add()}</b>", "<b>{m.create()}</b>"),
         ("a.jsx", "<b title=\"Add item\" />", "<b title=\"create\" />"),
     ] {
-        assert!(followed(&[table, code], "Add item", Form::Plain).contains(&"New product".into()), "{code:?}");
+        assert!(
+            followed(&[table, code], "Add item", Form::Plain).contains(&"New product".into()),
+            "{code:?}"
+        );
     }
 }
 
 #[test]
 fn ids_classes_and_paths_are_followed_inside_selectors() {
-    let file = ("a.html", "<a id=\"pay\" class=\"btn big\" href=\"/pay\">", "<a id=\"checkout\" class=\"cta btn\" href=\"/checkout\">");
+    let file = (
+        "a.html",
+        "<a id=\"pay\" class=\"btn big\" href=\"/pay\">",
+        "<a id=\"checkout\" class=\"cta btn\" href=\"/checkout\">",
+    );
     assert_follows(file, "form #pay", Form::Selector, "form #checkout");
     assert_follows(file, "a.btn.big", Form::Selector, "a.btn.cta");
     assert_eq!(followed(&[file], "#pay-later", Form::Selector), [""; 0]);
@@ -82,9 +111,17 @@ fn ids_classes_and_paths_are_followed_inside_selectors() {
 
 #[test]
 fn values_parts_and_patterns_keep_their_shape() {
-    let file = ("a.js", "say(`${count} items saved to ${list}.`)", "say(`Added to ${list}: ${count} items.`)");
+    let file = (
+        "a.js",
+        "say(`${count} items saved to ${list}.`)",
+        "say(`Added to ${list}: ${count} items.`)",
+    );
     assert_follows(file, "3 items saved to Home.", Form::Plain, "Added to Home: 3 items.");
-    let file = ("a.html", "<p>Thank you! Your order is placed (soon).</p>", "<p>Thank you! Your purchase is confirmed (now).</p>");
+    let file = (
+        "a.html",
+        "<p>Thank you! Your order is placed (soon).</p>",
+        "<p>Thank you! Your purchase is confirmed (now).</p>",
+    );
     assert_follows(file, "order is placed", Form::Plain, "purchase is confirmed");
     assert_follows(file, r"^.*placed \(soon\)", Form::Pattern, r"^.*confirmed \(now\)");
     assert_eq!(followed(&[file], "Thank you", Form::Plain), [""; 0]);
@@ -97,7 +134,11 @@ fn values_parts_and_patterns_keep_their_shape() {
 #[test]
 fn a_pair_knows_whether_its_element_changed_in_more_ways() {
     let is_only_change = |new: &str| {
-        let diff = diff_of(&[("a.vue", "<p>A</p>\n<button\n @click=\"save\"\n class=\"a\">Save</button>", new)]);
+        let diff = diff_of(&[(
+            "a.vue",
+            "<p>A</p>\n<button\n @click=\"save\"\n class=\"a\">Save</button>",
+            new,
+        )]);
         diff.pairs.iter().find(|it| it.old.value == "Save").unwrap().is_only_change
     };
     assert!(is_only_change("<p>B</p>\n<button\n @click=\"save\"\n class=\"a\">Keep</button>"));
@@ -106,7 +147,11 @@ fn a_pair_knows_whether_its_element_changed_in_more_ways() {
 
 #[test]
 fn new_words_in_the_place_of_old_ones_are_a_rewording() {
-    let page = ("a.html", "<h1>Your cart</h1><p>Nothing here</p>", "<h1>Your basket</h1><p>Still empty</p>");
+    let page = (
+        "a.html",
+        "<h1>Your cart</h1><p>Nothing here</p>",
+        "<h1>Your basket</h1><p>Still empty</p>",
+    );
     assert_eq!(verdict(&[page], "Your cart", "Your basket"), Ok(true));
     assert_eq!(verdict(&[page], "cart", "Your basket"), Ok(true));
     assert_eq!(verdict(&[page], "Your cart Nothing here", "Your basket Still empty"), Ok(true));
@@ -118,28 +163,48 @@ fn new_words_in_the_place_of_old_ones_are_a_rewording() {
 #[test]
 fn defects_that_change_words_are_no_rewording() {
     let one = |old, new| [("a.js", old, new)];
-    assert_eq!(verdict(&one("'Total: 20 €'", "'Total: 25 €'"), "Total: 20 €", "Total: 25 €"), Err(Refusal::Value));
-    assert_eq!(verdict(&one("state = 'open'", "state = 'stuck'"), "open", "stuck"), Err(Refusal::Value));
+    assert_eq!(
+        verdict(&one("'Total: 20 €'", "'Total: 25 €'"), "Total: 20 €", "Total: 25 €"),
+        Err(Refusal::Value)
+    );
+    assert_eq!(
+        verdict(&one("state = 'open'", "state = 'stuck'"), "open", "stuck"),
+        Err(Refusal::Value)
+    );
     let messages = one("ok('It is saved')\nbad('It failed')", "ok('It failed')\nbad('It failed')");
     assert_eq!(verdict(&messages, "It is saved", "It failed"), Err(Refusal::Existing));
-    let labels = one("<i id=a>Paid</i>\n<u id=b>Overdue</u>", "<i id=a>Overdue</i>\n<u id=b>Paid</u>");
+    let labels =
+        one("<i id=a>Paid</i>\n<u id=b>Overdue</u>", "<i id=a>Overdue</i>\n<u id=b>Paid</u>");
     assert_eq!(verdict(&labels, "Paid", "Overdue"), Err(Refusal::Swapped));
 
-    let (english, german) = ("{\"save\": \"Save\",\n\"stop\": \"Stop\"}", "{\"save\": \"Speichern\"}");
+    let (english, german) =
+        ("{\"save\": \"Save\",\n\"stop\": \"Stop\"}", "{\"save\": \"Speichern\"}");
     let with = |new, code: [&'static str; 2]| {
-        [("i18n/en.json", english, english), ("i18n/de.json", german, new), ("a.jsx", code[0], code[1])]
+        [
+            ("i18n/en.json", english, english),
+            ("i18n/de.json", german, new),
+            ("a.jsx", code[0], code[1]),
+        ]
     };
     let lost = Err(Refusal::LostTranslation);
     assert_eq!(verdict(&with("{}", ["", ""]), "Speichern", "Save"), lost);
     assert_eq!(verdict(&with("{\"save\": \"Save\"}", ["", ""]), "Speichern", "Save"), lost);
-    assert_eq!(verdict(&with(german, ["<b>{t('save')}</b>", "<b>Save</b>"]), "Speichern", "Save"), lost);
-    assert_eq!(verdict(&with(german, ["t('save')", "t('stop')"]), "Save", "Stop"), Err(Refusal::NotWritten));
+    assert_eq!(
+        verdict(&with(german, ["<b>{t('save')}</b>", "<b>Save</b>"]), "Speichern", "Save"),
+        lost
+    );
+    assert_eq!(
+        verdict(&with(german, ["t('save')", "t('stop')"]), "Save", "Stop"),
+        Err(Refusal::NotWritten)
+    );
 }
 
 #[test]
 fn an_address_is_reworded_only_if_the_app_reads_the_new_one() {
     let link = ("a.html", "<a href=\"/list?sort=name\">", "<a href=\"/list?order=name\">");
-    let with = |new| verdict(&[link, ("b.js", "query.get('sort')", new)], "/list?sort=name", "/list?order=name");
+    let with = |new| {
+        verdict(&[link, ("b.js", "query.get('sort')", new)], "/list?sort=name", "/list?order=name")
+    };
     assert_eq!(with("query.get('order')"), Ok(true));
     assert_eq!(with("query.get('sort')"), Err(Refusal::AddressNotRead));
 
@@ -158,7 +223,9 @@ fn words_from_elsewhere_are_left_open() {
 
 #[test]
 fn a_rewrite_shows_its_own_hunk() {
-    let lines = |first: &str, last: &str| format!("<h1>{first}</h1>\n{}<p>{last}</p>\n", "<hr>\n".repeat(9));
+    let lines = |first: &str, last: &str| {
+        format!("<h1>{first}</h1>\n{}<p>{last}</p>\n", "<hr>\n".repeat(9))
+    };
     let diff = diff_of(&[("a.html", &lines("One", "Old end"), &lines("Two", "New end"))]);
     let rewrite = diff.describe(diff.pairs_about("Old end").next().unwrap());
     assert_eq!((rewrite.line, rewrite.new.as_str()), (11, "New end"));

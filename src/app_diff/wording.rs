@@ -5,7 +5,7 @@
 use std::collections::BTreeSet;
 
 use super::{
-    AppDiff, Form, Pair, find_apart, longest_part, longest_part_of_pattern,
+    AppDiff, Form, Pair, Rewrite, find_apart, longest_part, longest_part_of_pattern,
     texts::{Text, texts_of},
 };
 use crate::{
@@ -16,9 +16,9 @@ use crate::{
 /// One text of a test may span this many of the app's.
 const MAX_PAIRS: usize = 8;
 
-pub enum Wording<'a> {
-    /// The change wrote new words in the place of the old, by these pairs.
-    Rewritten(Vec<&'a Pair>),
+pub enum Wording {
+    /// The change wrote new words in the place of the old.
+    Rewritten(Vec<Rewrite>),
     /// The change may have meant the new words, but does not show it. It comes with what speaks
     /// against them, if the change wrote them in the place of the old.
     Open(Option<Refusal>),
@@ -45,6 +45,16 @@ pub enum Refusal {
 #[derive(Default)]
 pub struct OldSource(Vec<(String, Text)>);
 
+impl Wording {
+    pub fn refusal(&self) -> Option<Refusal> {
+        match self {
+            Self::Rewritten(_) => None,
+            Self::Open(refusal) => *refusal,
+            Self::Refused(refusal) => Some(*refusal),
+        }
+    }
+}
+
 impl OldSource {
     /// Each line comes with the path of its file.
     pub fn of_lines(lines: impl Iterator<Item = (String, String)>) -> Self {
@@ -67,7 +77,8 @@ impl OldSource {
         let language = regex!(r"(^|[/._-])[a-z]{2}([_-][A-Za-z]{2,4})?([/.])");
         let table = |path: &str| language.replace_all(path, "$1$3").into_owned();
         self.places_of(old).any(|(path, was)| {
-            let is_twin = |(other, is): &(String, Text)| is.key == was.key && table(other) == table(path);
+            let is_twin =
+                |(other, is): &(String, Text)| is.key == was.key && table(other) == table(path);
             let is_entry = !was.key.is_empty() && language.is_match(path);
             is_entry && self.places_of(new).any(|it| it.0 != *path && is_twin(it))
         })
@@ -82,14 +93,18 @@ impl AppDiff {
         let parts = values.map(|it| longest_part(it).to_owned());
         // Escapes and entities hide the rest from a search, and an apostrophe is often one of them.
         let searchable = |text: String| {
-            text.split(['\'', '&', '\u{a0}']).max_by_key(|it| it.len()).unwrap_or("").trim().to_owned()
+            text.split(['\'', '&', '\u{a0}'])
+                .max_by_key(|it| it.len())
+                .unwrap_or("")
+                .trim()
+                .to_owned()
         };
         let all = parts.chain([old, new].map(|it| plain(it, form))).map(searchable);
         all.filter(|it| !it.is_empty()).collect()
     }
 
     /// Says what the change did to turn `old` into `new`. Both are texts of a page or of a test.
-    pub fn judge(&self, old: &str, new: &str, form: Form, source: &OldSource) -> Wording<'_> {
+    pub fn judge(&self, old: &str, new: &str, form: Form, source: &OldSource) -> Wording {
         let pairs = self.explain(old, new, form);
         let (old, new) = (plain(old, form), plain(new, form));
         if source.are_translations(&old, &new) {
@@ -99,7 +114,7 @@ impl AppDiff {
             return self.judge_without_pair(&old, &new, source);
         }
         match pairs.iter().find_map(|it| self.refusal_of(it, source)) {
-            None => Wording::Rewritten(pairs),
+            None => Wording::Rewritten(pairs.into_iter().map(|it| self.describe(it)).collect()),
             Some(refusal @ (Refusal::Existing | Refusal::Value)) => Wording::Open(Some(refusal)),
             Some(refusal) => Wording::Refused(refusal),
         }
@@ -111,18 +126,24 @@ impl AppDiff {
         // A test may ask for more of the new text than it asked of the old.
         let reaches = |pair: &Pair, text: &String| {
             collapse(text).to_lowercase() == goal.to_lowercase()
-                || (find_apart(&goal, text).is_some() && find_apart(&pair.new.value, &goal).is_some())
+                || (find_apart(&goal, text).is_some()
+                    && find_apart(&pair.new.value, &goal).is_some())
         };
         let mut direct = self.pairs_about(old);
-        if let Some(pair) = direct.find(|pair| pair.follow(old, form).iter().any(|it| reaches(pair, it))) {
+        if let Some(pair) =
+            direct.find(|pair| pair.follow(old, form).iter().any(|it| reaches(pair, it)))
+        {
             return vec![pair];
         }
         let (mut text, mut used) = (old.to_owned(), Vec::new());
         let distance = |text: &str| strsim::levenshtein(&collapse(text), &goal);
         while used.len() < MAX_PAIRS && form != Form::Pattern {
-            let steps = self.pairs_about(&text).filter_map(|it| Some((it.follow_whole(&text)?, it)));
+            let steps =
+                self.pairs_about(&text).filter_map(|it| Some((it.follow_whole(&text)?, it)));
             let best = steps.min_by_key(|(next, _)| distance(next));
-            let Some((next, pair)) = best.filter(|it| distance(&it.0) < distance(&text)) else { break };
+            let Some((next, pair)) = best.filter(|it| distance(&it.0) < distance(&text)) else {
+                break;
+            };
             used.push(pair);
             if distance(&next) == 0 {
                 return used;
@@ -156,8 +177,8 @@ impl AppDiff {
     /// One place makes an address and another reads it, so a change must reach both. A path may
     /// also be written once for both, and then nothing is left of the old one.
     fn is_read(&self, pair: &Pair, source: &OldSource) -> bool {
-        let [(old_path, old_query), (new_path, new_query)] =
-            [&pair.old.value, &pair.new.value].map(|it| it.split_once(['?', '&']).unwrap_or((it, "")));
+        let [(old_path, old_query), (new_path, new_query)] = [&pair.old.value, &pair.new.value]
+            .map(|it| it.split_once(['?', '&']).unwrap_or((it, "")));
         let mentions = |word: &str| {
             let all = self.added.iter().map(Text::written);
             all.filter(|it| find_apart(it, word).is_some()).collect::<Vec<_>>()
@@ -167,8 +188,8 @@ impl AppDiff {
             mentions(word).iter().any(|it| !is_link(it))
         };
         let new_in_query = &words_of(new_query) - &words_of(old_query);
-        let is_query_read =
-            old_query == new_query || (!new_in_query.is_empty() && new_in_query.iter().all(has_reader));
+        let is_query_read = old_query == new_query
+            || (!new_in_query.is_empty() && new_in_query.iter().all(has_reader));
 
         let is_old_path = |text: &Text| text.value.split(['?', '&']).next() == Some(old_path);
         let left = source.0.iter().filter(|it| is_old_path(&it.1)).count();
@@ -180,7 +201,7 @@ impl AppDiff {
     }
 
     /// Words may also be put together at run time, or come from a package or a database.
-    fn judge_without_pair(&self, old: &str, new: &str, source: &OldSource) -> Wording<'_> {
+    fn judge_without_pair(&self, old: &str, new: &str, source: &OldSource) -> Wording {
         let new_words = &words_of(new) - &words_of(old);
         let has = |texts: &[Text], value: &str| texts.iter().any(|it| it.value == value);
         let is_borrowed = source.has(new) && !has(&self.added, new);
@@ -199,7 +220,8 @@ impl AppDiff {
         let was_there = |pair: &Pair| {
             self.files[pair.file].texts[0].iter().any(|it| it.value == pair.new.value)
         };
-        let is_prose = |it: &&Pair| !it.is_value() && !it.is_address() && !it.is_code() && !was_there(it);
+        let is_prose =
+            |it: &&Pair| !it.is_value() && !it.is_address() && !it.is_code() && !was_there(it);
         self.pairs.iter().filter(is_prose).flat_map(Pair::stretches).collect()
     }
 }
@@ -218,7 +240,9 @@ impl Pair {
             !text.is_content() && regex!(r"^([a-z][\w.@-]*|[A-Z\d_]+)$").is_match(&text.value)
         };
         !self.is_address()
-            && (numbers(&self.old) != numbers(&self.new) || is_symbol(&self.old) || is_symbol(&self.new))
+            && (numbers(&self.old) != numbers(&self.new)
+                || is_symbol(&self.old)
+                || is_symbol(&self.new))
     }
 
     fn is_code(&self) -> bool {

@@ -23,6 +23,9 @@ pub struct Recording {
     /// Whether this is the run of a repair that was not verified, so that it proves nothing itself.
     #[serde(default)]
     pub is_unverified: bool,
+    /// The old commit that was run, if the run was made in order to have a reference.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     /// The route of each request that format 1 would have taken for a write, GraphQL queries included.
     #[serde(skip)]
     pub routes_in_format_1: HashSet<String>,

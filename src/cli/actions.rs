@@ -22,6 +22,10 @@ pub struct Actions {
 pub struct PullRequest {
     pub head: String,
     pub branch: String,
+    /// The branch into which it is to be merged.
+    pub target: Option<String>,
+    /// How many commits it has.
+    pub commits: Option<usize>,
     pub is_from_fork: bool,
     /// Under `pull_request_target` a job has secrets, and the workflow alone may decide to run the
     /// pull request's code. So it counts only when it is what was checked out.
@@ -49,6 +53,8 @@ impl Actions {
                     .filter(|it| regex!("^[0-9a-f]{40,64}$").is_match(it))?
                     .to_owned(),
                 branch: head["ref"].as_str()?.to_owned(),
+                target: payload["pull_request"]["base"]["ref"].as_str().map(str::to_owned),
+                commits: payload["pull_request"]["commits"].as_u64().map(|it| it as usize),
                 is_from_fork: from
                     .zip(repository.as_ref())
                     .is_none_or(|(a, b)| !a.eq_ignore_ascii_case(b)),

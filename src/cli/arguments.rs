@@ -13,6 +13,7 @@ Examples:
   fixwright fix --report results.json --pr open pull requests for a run that is over
   fixwright fix scripts/export.mjs         a Stepwright or plain Playwright script
   fixwright watch failure-cases            keep repairing cases as they arrive
+  fixwright verify                         judge the test edits of this branch
   fixwright record                         remember the elements of passing tests, for better repairs
   fixwright doctor                         check the set-up
 
@@ -23,6 +24,16 @@ Exit codes of fix:
   3  every failure has a fix waiting
 
 A repair runs the test for real, several times. Point it at a site where that is safe.";
+
+const VERIFY_EXAMPLES: &str = "\
+Examples:
+  fixwright verify                     the edits of this branch, and the uncommitted ones
+  fixwright verify --base HEAD~3 e2e   those of the last three commits, for the tests in e2e
+
+Exit codes:
+  0  no edit is rejected
+  1  some edit is rejected, or with --strict unverified
+  2  a usage or set-up error";
 
 /// Finds out why a Playwright or Stepwright script failed, repairs it, and proves the repair.
 #[derive(Parser)]
@@ -54,6 +65,9 @@ pub enum Command {
     /// Run passing tests or scripts, and remember their elements: the baseline
     #[command(after_help = "Example:\n  fixwright record tests/cart.spec.ts")]
     Record(Targets),
+    /// Judge the edits to tests that a person or another tool has made
+    #[command(after_help = VERIFY_EXAMPLES)]
+    Verify(Verify),
     /// Check git, runner, browser, key and token, and say what to do
     Doctor,
 }
@@ -95,6 +109,25 @@ pub struct Targets {
 }
 
 #[derive(Args)]
+pub struct Verify {
+    /// Only the tests in these files or folders [default: all that the edits reach]
+    #[arg(value_name = "FILE")]
+    pub files: Vec<String>,
+    /// The commit before the edits [default: the merge base, or HEAD on the base branch]
+    #[arg(long, value_name = "REF")]
+    pub base: Option<String>,
+    /// Also exit with 1 when an edit is unverified
+    #[arg(long)]
+    pub strict: bool,
+    /// Run no old commit, and use only the app's diff
+    #[arg(long)]
+    pub no_history: bool,
+    /// Print only the results on stdout, as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
 pub struct Watch {
     /// The folder of failure cases
     #[arg(value_name = "DIR", required_unless_present = "redis", conflicts_with = "redis")]
@@ -117,6 +150,9 @@ pub struct Common {
     /// Use only the built-in healer, and no model
     #[arg(long)]
     pub no_agent: bool,
+    /// Run no old commit, and use only the app's diff
+    #[arg(long)]
+    pub no_history: bool,
     /// Print only the summaries on stdout, as JSON
     #[arg(long)]
     pub json: bool,

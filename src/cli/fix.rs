@@ -18,10 +18,11 @@ use crate::{
     config::{Handover, Start},
     error::{Code, Error, Result},
     files,
-    pipeline::{FirstRun, LoopContext},
+    pipeline::{FirstRun, LoopContext, WaitingTest},
     runner::playwright::{Project, Report, Selection, Status, TestId, is_blob},
     source::failed_tests::Checkout,
     text::{count, readable_id},
+    threads::lock,
     types::{Timestamp, VerbosityLevel, Verdict},
     workspace::{Scratch, StateDir},
 };
@@ -234,6 +235,10 @@ async fn repair(
         .filter(|(_, it)| seen.insert((&it.file, &it.title_path, &it.project)))
         .map(|it| it.0)
         .collect();
+    let waiting = failed.iter().filter_map(|&it| checkout.ids_of(&report.tests[it], report));
+    let config = checkout.config_of(report);
+    *lock(&job.context.shared.waiting_tests) =
+        waiting.map(|ids| WaitingTest { config: config.clone(), ids }).collect();
     let work = stream::iter(failed).map(|index| {
         let still_is_base = is_base && job.results.applied() == applied_before;
         let first_run = still_is_base.then(|| FirstRun { report: report.clone(), index });

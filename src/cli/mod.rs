@@ -11,6 +11,7 @@ mod results;
 mod settings;
 mod suite;
 mod targets;
+mod verify;
 mod watch;
 
 use std::{
@@ -18,14 +19,14 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Common};
 use clap::Parser;
 use results::Results;
 use serde_json::Value;
 use settings::CliOverrides;
 
 use crate::{
-    config::Host,
+    config::{Config, Host},
     error::{Code, Result},
     event::{BoxFuture, Listener, Reporter},
     git::Repository,
@@ -89,6 +90,7 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
         Command::Fix(arguments) => fix::run(&context, arguments).await,
         Command::Watch(arguments) => watch::run(&context, arguments).await,
         Command::Record(targets) => record::run(&context, targets).await,
+        Command::Verify(arguments) => verify::run(&context, arguments).await,
         Command::Doctor => doctor::run(&context).await,
     };
     context.terminal.settle();
@@ -106,10 +108,19 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
 impl Context {
     async fn begin(&self, overrides: CliOverrides<'_>) -> Result<Job> {
         let (config, repository) = settings::resolve(self, &overrides).await?;
+        self.begin_with(config, repository, overrides.common).await
+    }
+
+    async fn begin_with(
+        &self,
+        config: Config,
+        repository: Repository,
+        common: &Common,
+    ) -> Result<Job> {
         config.warnings.iter().for_each(|it| self.terminal.warn(it));
         // A web server that a crash has left would answer the first run.
         Scratch::clear_stale(&repository, &StateDir::at(&repository.root)).await?;
-        let results = Arc::new(Results::new(self, overrides.common, &config)?);
+        let results = Arc::new(Results::new(self, common, &config)?);
         let reporter = Reporter {
             listener: results.clone(),
             redactor: config.redactor.clone(),

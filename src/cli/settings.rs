@@ -174,6 +174,11 @@ pub async fn resolve(
         None if is_configured => {}
         None => config.git.base_branch = "HEAD".to_owned(),
     }
+    if let Some(it) = &actions.pull_request {
+        config.git.target_branch = it.target.clone().unwrap_or(config.git.target_branch);
+        config.git.branch_length = it.commits.filter(|_| pull_request.is_some());
+    }
+    config.history &= !overrides.common.no_history;
     config.git.push = pushes;
     config.start = match pull_request {
         _ if overrides.apply => Start::WorkingFiles,

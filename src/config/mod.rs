@@ -61,6 +61,8 @@ pub struct Config {
     pub validation: Validation,
     pub cooldown: Duration,
     pub healer: bool,
+    /// Whether old commits may be run.
+    pub history: bool,
     pub concurrency: usize,
     pub ai: Arc<Ai>,
     pub max_attempts: u32,
@@ -104,6 +106,10 @@ pub enum Handover {
 #[derive(Debug)]
 pub struct Git {
     pub base_branch: String,
+    /// The branch into which the repaired one is to be merged. Only on the command line is it another.
+    pub target_branch: String,
+    /// How many commits the pull request has, where a CI job says so.
+    pub branch_length: Option<usize>,
     pub fix_branch_prefix: String,
     pub author: Option<CommitAuthor>,
     pub push: bool,
@@ -217,6 +223,7 @@ impl Config {
             validation: resolve_validation(raw.validation)?,
             cooldown: milliseconds(raw.fixing.cooldown_ms.unwrap_or(DEFAULT_COOLDOWN_MS)),
             healer: raw.fixing.healer.unwrap_or(true),
+            history: raw.fixing.history.unwrap_or(true),
             concurrency,
             ai: Arc::new(ai),
             max_attempts: at_least_one("fixing.maxAttempts", raw.fixing.max_attempts)?,
@@ -286,6 +293,8 @@ fn resolve_git(raw: raw::GitConfig, has_github: bool) -> Result<Git> {
         }
     }
     Ok(Git {
+        target_branch: raw.base_branch.clone(),
+        branch_length: None,
         base_branch: raw.base_branch,
         fix_branch_prefix: raw.fix_branch_prefix,
         author: raw.commit_author,

@@ -315,6 +315,8 @@ pub struct FixingConfig {
     pub cooldown_ms: Option<u64>,
     /// Whether the built-in locator healer is used. Default: true.
     pub healer: Option<bool>,
+    /// Whether old commits may be run, to find where a test passed. Default: true.
+    pub history: Option<bool>,
     /// The most cases at a time. Default: 1.
     pub concurrency: Option<u32>,
 }
@@ -326,6 +328,7 @@ impl Default for FixingConfig {
             max_retries_per_attempt: 2,
             cooldown_ms: None,
             healer: None,
+            history: None,
             concurrency: None,
         }
     }

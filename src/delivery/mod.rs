@@ -18,7 +18,7 @@ use crate::{
     git::{Git, Repository},
     github::{Cache, GitHub, PullRequest},
     text::{collapse, count, digest},
-    types::{Assurance, FailureCase, FixAttempt, Location, ProposedFix, Repairer},
+    types::{Assurance, Culprit, FailureCase, FixAttempt, Location, ProposedFix, Repairer},
 };
 
 /// A validated fix with all that its delivery needs. It is stored while it waits.
@@ -43,6 +43,7 @@ pub struct PendingFix {
     pub evidence: Option<String>,
     pub diagnosis: Option<String>,
     pub location: Option<Location>,
+    pub culprit: Option<Culprit>,
 }
 
 pub fn fingerprint(case: &FailureCase) -> String {

@@ -1,11 +1,9 @@
 //! The commit that a repair starts from, and how the user's checkout relates to it.
 
-use std::{fs, path::Path};
-
 use super::Repository;
 use crate::{
     config::{self, Config, Start},
-    error::{Code, Error, IoContext, Result},
+    error::{Code, Error, Result},
     text::first_line,
 };
 
@@ -13,8 +11,11 @@ use crate::{
 pub const FALLBACK_AUTHOR: (&str, &str) = ("Fixwright", "fixwright@localhost");
 
 /// Packages are linked into a workspace, also where no ignore rule covers them.
-const WITHOUT_PACKAGES: [&str; 4] =
+pub(super) const WITHOUT_PACKAGES: [&str; 4] =
     ["--", ".", ":(exclude,glob)**/node_modules", ":(exclude,glob)**/node_modules/**"];
+
+/// By how many commits a shallow clone is deepened, turn by turn, in search of a merge base.
+const DEEPER: [usize; 5] = [1, 4, 16, 64, 256];
 
 pub struct Base {
     pub commit: String,
@@ -61,6 +62,65 @@ impl Repository {
         Ok(self.git.ask(&["branch", "--show-current"]).await?.filter(|it| !it.is_empty()))
     }
 
+    /// The head of the branch into which the checkout's own is to be merged, if it is here.
+    pub async fn target(&self, settings: &config::Git) -> Result<Option<String>> {
+        let branch = &settings.target_branch;
+        let remote = format!("refs/remotes/origin/{branch}");
+        for name in [
+            &remote,
+            &format!("refs/heads/{branch}"),
+            "refs/remotes/origin/HEAD",
+            "refs/heads/master",
+        ] {
+            if let Some(commit) = self.resolve(name).await? {
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    /// A CI checkout has no other branch than its own, so this asks `origin` too.
+    pub async fn target_or_fetched(&self, config: &Config) -> Result<Option<String>> {
+        if let Some(target) = self.target(&config.git).await? {
+            return Ok(Some(target));
+        }
+        match self.fetch(&config.git.target_branch, config.github.as_ref()).await {
+            Err(error) if error.code == Code::Git => Ok(None),
+            fetched => fetched.map(Some),
+        }
+    }
+
+    /// A shallow clone is deepened until it has one.
+    pub async fn merge_base(
+        &self,
+        head: &str,
+        other: &str,
+        github: Option<&config::GitHub>,
+    ) -> Result<Option<String>> {
+        for more in DEEPER {
+            let found = self.git.ask(&["merge-base", head, other]).await?;
+            if found.is_some() || !self.is_shallow().await? {
+                return Ok(found);
+            }
+            for commit in [head, other] {
+                self.deepen(commit, more, github).await?;
+            }
+        }
+        self.git.ask(&["merge-base", head, other]).await
+    }
+
+    /// How many first parents lead from `commit` back to the target branch.
+    pub async fn commits_beyond_target(
+        &self,
+        commit: &str,
+        settings: &config::Git,
+    ) -> Result<usize> {
+        let Some(target) = self.target(settings).await? else { return Ok(0) };
+        let range = format!("{target}..{commit}");
+        let count = self.git.ask(&["rev-list", "--count", "--first-parent", &range]).await?;
+        Ok(count.and_then(|it| it.parse().ok()).unwrap_or(0))
+    }
+
     pub async fn is_ancestor(&self, commit: &str, of: &str) -> Result<bool> {
         Ok(self.git.ask(&["merge-base", "--is-ancestor", commit, of]).await?.is_some())
     }
@@ -78,27 +138,6 @@ impl Repository {
             );
         }
         Ok(paths)
-    }
-
-    /// A commit of the working files that no ref points at. It is made with an index of its own.
-    async fn snapshot(&self) -> Result<String> {
-        let folder = tempfile::tempdir().doing("create a folder in", &std::env::temp_dir())?;
-        let index = folder.path().join("index");
-        let own = self.root.join(self.git.run(&["rev-parse", "--git-path", "index"]).await?);
-        if own.exists() {
-            copy_with_time(&own, &index).doing("copy", &own)?;
-        }
-        let mut git =
-            self.git.without_hooks().with_variable("GIT_INDEX_FILE", &index.to_string_lossy());
-        for role in ["AUTHOR", "COMMITTER"] {
-            git = git.with_variable(&format!("GIT_{role}_NAME"), FALLBACK_AUTHOR.0);
-            git = git.with_variable(&format!("GIT_{role}_EMAIL"), FALLBACK_AUTHOR.1);
-        }
-        git.run(&[&["add", "--all"], &WITHOUT_PACKAGES[..]].concat()).await?;
-        let (tree, head) = (git.run(&["write-tree"]).await?, self.head().await?);
-        let mut commit = vec!["commit-tree", "--no-gpg-sign", "-m", "The working files", &tree];
-        commit.extend(head.iter().flat_map(|head| ["-p", head]));
-        git.run(&commit).await
     }
 
     /// `git.baseBranch`, from `origin` when it can be fetched.
@@ -142,10 +181,4 @@ impl Repository {
         );
         Err(Error::new(Code::Repository, message))
     }
-}
-
-/// git trusts an index by its age.
-fn copy_with_time(from: &Path, to: &Path) -> std::io::Result<()> {
-    fs::copy(from, to)?;
-    fs::File::options().write(true).open(to)?.set_modified(fs::metadata(from)?.modified()?)
 }

@@ -8,8 +8,10 @@ mod remote;
 mod repository;
 #[cfg(test)]
 mod shallow_tests;
+mod snapshot;
 
 pub use base::FALLBACK_AUTHOR;
 pub use cli::Git;
 pub use remote::{host_of, short_name};
 pub use repository::Repository;
+pub use snapshot::FileChange;

@@ -79,6 +79,15 @@ impl Repository {
         Ok(())
     }
 
+    /// Fetches `more` commits of the history of `commit`, beyond those that a shallow clone has. An
+    /// `origin` that does not answer leaves the clone as it is.
+    pub async fn deepen(&self, commit: &str, more: usize, github: Option<&GitHub>) -> Result<()> {
+        match self.fetch_named(commit, Some(&format!("--deepen={more}")), github).await {
+            Err(error) if error.code != Code::Git => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// `depth` is an option of `git fetch`. Without one, a commit that does not stand on a shallow
     /// clone's own brings its whole history along.
     async fn fetch_named(

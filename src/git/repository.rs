@@ -69,7 +69,7 @@ impl Repository {
         Ok(self.git.ask(&["cat-file", "-e", &format!("{commit}^{{tree}}")]).await?.is_some())
     }
 
-    pub(super) async fn is_shallow(&self) -> Result<bool> {
+    pub async fn is_shallow(&self) -> Result<bool> {
         Ok(self.git.run(&["rev-parse", "--is-shallow-repository"]).await? == "true")
     }
 

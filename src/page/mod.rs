@@ -13,7 +13,7 @@ mod selector;
 mod style;
 mod xpath;
 
-pub use css::Css;
+pub use css::{Compound, Css};
 pub use dom::{Element, MAX_DEPTH, Node, Page, Tag, Visit};
 pub use html::parse_html;
 pub use locator::{Locator, Step, TextMatch};

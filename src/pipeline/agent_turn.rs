@@ -103,6 +103,8 @@ impl Attempt<'_, '_> {
             brief.candidates = self.state.other_elements.clone();
         }
         if self.conversation.is_none() {
+            brief.app_change =
+                self.state.blame().map(|it| format!("{}\n{}", it.sentence(), it.patch));
             (brief.task, brief.tried) = (Brief::REPAIR, self.state.tried.clone());
         }
         brief

@@ -120,7 +120,9 @@ pub async fn process(
         failure_case_id: case.id.clone(),
         status: verdict.summary_status(),
         total_duration: started.elapsed().as_millis() as u64,
-        reason: Some([vec![reason], log.notes].concat().join(" ")),
+        reason: Some(
+            [vec![reason], Vec::from_iter(log.details.blame.clone()), log.notes].concat().join(" "),
+        ),
         verdict: Some(verdict),
         total_cost_usd: Some(log.cost_usd),
         runs: Some(log.runs),

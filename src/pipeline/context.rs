@@ -7,6 +7,7 @@ use std::{
 
 use tokio::sync::Semaphore;
 
+use super::old_runs::{OldRuns, WaitingTest};
 use crate::{
     agent::Agent,
     config::{Config, Host},
@@ -30,6 +31,10 @@ pub struct FixingLoop {
     pub(super) github_cache: github::Cache,
     pub(super) last_attempt_end: Mutex<Option<Instant>>,
     pub(super) uncommitted_fixes: Mutex<Vec<UncommittedFix>>,
+    /// One case at a time searches the history, so that the next can use its runs.
+    pub(super) old_runs: tokio::sync::Mutex<OldRuns>,
+    /// One run of an old commit serves these too.
+    pub waiting_tests: Mutex<Vec<WaitingTest>>,
 }
 
 /// What one call of `processFailure`, `runOnce` or `start` works with.
@@ -52,6 +57,8 @@ impl FixingLoop {
             github_cache: github::Cache::default(),
             last_attempt_end: Mutex::default(),
             uncommitted_fixes: Mutex::default(),
+            old_runs: Default::default(),
+            waiting_tests: Mutex::default(),
             config,
         }
     }

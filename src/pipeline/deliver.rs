@@ -25,7 +25,7 @@ use crate::{
     report::{self, Fix, pull_request::Story},
     threads::lock,
     triage::Finding,
-    types::{Assurance, FailureCase, FixAttempt, Verdict},
+    types::{Assurance, Culprit, FailureCase, FixAttempt, Verdict},
     workspace::Workspace,
 };
 
@@ -49,6 +49,7 @@ fn fix_of(state: &RepairState) -> Result<Fix> {
         authors: state.authors(),
         ruling: proof.ruling.clone(),
         comparison: proof.comparison.clone(),
+        reference_commit: state.reference.as_ref().ok().and_then(|it| it.passing.commit.clone()),
         notes: [&proof.related_tests[..], &state.notes].concat(),
     })
 }
@@ -59,6 +60,7 @@ fn describe(fix: &Fix, log: &mut CaseLog) {
     log.summary.diagnosis = fix.diagnosis().map(str::to_owned);
     log.details.diff = change::unified(&fix.changes);
     (log.details.findings, log.details.evidence) = (fix.findings(), fix.evidence());
+    log.details.app_diff = fix.app_diff();
     log.details.notes = fix.notes_for_reviewer();
 }
 
@@ -128,6 +130,7 @@ async fn commit(
         case,
         script: &script,
         failure: &state.first_failure.failure.headline,
+        blame: state.blame(),
         fix: &fix,
         cost_usd: validator.spent(),
         command: &validator.command_line(),
@@ -151,6 +154,12 @@ async fn commit(
         evidence: Some(hide(&fix.evidence())),
         diagnosis: validator.log.summary.diagnosis.clone(),
         location: validator.log.summary.location.clone(),
+        culprit: validator
+            .log
+            .summary
+            .culprit
+            .clone()
+            .map(|it| Culprit { subject: hide(&it.subject), ..it }),
     };
     delivery::remember(&workspace.state, &state.own_causes(), &pending)?;
     Ok(Conclusion::Committed(Box::new(pending)))
@@ -172,6 +181,7 @@ pub async fn push_own(
         // A fix that a release before the comparison of runs has left waiting was not compared.
         summary.assurance = pending.assurance.or(Some(Assurance::Unverified));
         (summary.diagnosis, summary.location) = (pending.diagnosis, pending.location);
+        summary.culprit = pending.culprit;
         log.notes.extend(pending.evidence);
     }
     Ok(finding)

@@ -11,8 +11,9 @@ use super::{
     moved_checks::MovedChecks,
     related_tests::{self, RelatedTests},
     repair_state::{RepairState, is_written_in},
-    trial::{self, JudgedRun, RunEnd},
+    trial::{self, Grounds, JudgedRun, RunEnd},
     validator::Validator,
+    wording,
 };
 use crate::{
     baseline::Recording,
@@ -60,7 +61,9 @@ pub async fn evaluate(
     candidate: &Candidate,
     mut attempt: Option<&mut FixAttempt>,
 ) -> Result<Outcome> {
-    let ruling = validator.guard(&candidate.changes).await?;
+    let mut ruling = validator.guard(&candidate.changes).await?;
+    let change = state.change_for(&state.current.failure).await?;
+    let rewrites = wording::permit(change.as_deref(), &mut ruling).await?;
     let checks = MovedChecks::of(validator, state, candidate, &ruling).await?;
     if let Some(rejection) = reason_not_to_run(validator, state, candidate, &ruling, &checks) {
         return Ok(Outcome::Rejected(rejection));
@@ -71,7 +74,16 @@ pub async fn evaluate(
         validator.context.reporter.emit(Event::Attempt(attempt)).await;
     }
     let first_run = validator.log.details.runs.len();
-    let run = trial::run(validator, state, candidate, &ruling).await?;
+    let earlier = state.authors();
+    let fixes = earlier.iter().chain([&candidate.author]).filter_map(Author::diff_fix);
+    let grounds = Grounds {
+        reference: &state.reference,
+        test: state.first_failure.test(),
+        noise: state.noise(),
+        change: change.as_deref(),
+        rewrites: rewrites.into_iter().chain(fixes.flat_map(|it| it.rewrites.clone())).collect(),
+    };
+    let run = trial::run(validator, grounds, candidate, &ruling).await?;
     let mut validation = validator.result_since(first_run, run.failure());
     let outcome = judge(validator, state, candidate, (ruling, checks), run, &validation).await?;
     if let Outcome::Rejected(rejection) = &outcome
@@ -132,12 +144,9 @@ fn key_for_blocked_click(
     let adds_key = edit.iter().any(|it| keys(&it.fixed_code) > keys(&it.original_code));
     let replaced =
         ruling.edits.iter().rfind(|edit| matches!(edit.kind, EditKind::ReplaceAction))?;
-    (is_blocked && adds_key && !validator.allows(Rule::Force)).then(|| Violation {
-        rule: Rule::Force,
-        path: replaced.path.clone(),
-        line: Some(replaced.line),
-        what: "a key takes the place of a click on a control that is disabled or covered"
-            .to_owned(),
+    (is_blocked && adds_key && !validator.allows(Rule::Force)).then(|| {
+        let what = "a key takes the place of a click on a control that is disabled or covered";
+        Violation::new(Rule::Force, replaced.path.clone(), Some(replaced.line), what.to_owned())
     })
 }
 
@@ -146,11 +155,9 @@ fn removed_actions(validator: &Validator<'_>, ruling: &Ruling) -> Vec<Violation>
         return Vec::new();
     }
     let removed = ruling.edits.iter().filter(|edit| matches!(edit.kind, EditKind::RemoveAction));
-    let violation = |edit: &crate::guard::PermittedEdit| Violation {
-        rule: Rule::Removed,
-        path: edit.path.clone(),
-        line: Some(edit.line),
-        what: "a step is gone, and no baseline shows that nothing is lost with it".to_owned(),
+    let violation = |edit: &crate::guard::PermittedEdit| {
+        let what = "a step is gone, and no baseline shows that nothing is lost with it";
+        Violation::new(Rule::Removed, edit.path.clone(), Some(edit.line), what.to_owned())
     };
     removed.map(violation).collect()
 }
@@ -236,7 +243,9 @@ fn reject_passing_run(
             trace.is_some() || latest.is_some_and(|it| it.old_locator != fix.old_locator);
         is_current && is_written_in(fix, &candidate.changes)
     });
-    earlier.chain(latest).find_map(|fix| fix.doubt(trace)).map(Rejection::NotBorneOut)
+    let mut from_diff = authors.iter().chain([&candidate.author]).filter_map(Author::diff_fix);
+    let doubt = earlier.chain(latest).find_map(|fix| fix.doubt(trace));
+    doubt.or_else(|| from_diff.find_map(|fix| fix.doubt(trace?))).map(Rejection::NotBorneOut)
 }
 
 /// Returns `None` when the edit has got the test further, and what it did so far is right.

@@ -25,6 +25,11 @@ impl Attempt<'_, '_> {
         if let Some(locator) = self.action_without_effect().await? {
             return Ok(self.decline(&HealerDecline::ActionWithoutEffect(locator)));
         }
+        let mut first_setback = match self.diff_turn().await? {
+            Some(Turn::Failed(setback)) if setback.ends == Ends::Edit => Some(setback),
+            Some(turn) => return Ok(turn),
+            None => None,
+        };
         // The records that are drawn are other records, however much they look like the one sought.
         let look = |it: &Request| record_out_of_view(it.evidence, it.sources);
         if let Some(sought) =
@@ -39,7 +44,6 @@ impl Attempt<'_, '_> {
         self.validator.log.details.rejected.extend(proposals.rejected.iter().cloned());
         self.state.other_elements = proposals.rejected;
 
-        let mut first_setback = None;
         for fix in proposals.fixes {
             let workspace = self.validator.workspace;
             if let Some((path, _)) =
@@ -47,7 +51,7 @@ impl Attempt<'_, '_> {
             {
                 return Ok(self.decline(&HealerDecline::NotCommitted(path.clone())));
             }
-            let candidate = self.write(&fix).await?;
+            let candidate = self.write(&fix.files, Author::Healer(Box::new(fix.clone()))).await?;
             if fix.basis == Basis::Resemblance {
                 let violations = self.validator.guard(&candidate.changes).await?.violations;
                 if suggest::is_plausible(&candidate.author, &Rejection::Guard(violations)) {
@@ -82,17 +86,19 @@ impl Attempt<'_, '_> {
         blocking(move || reference.action_without_effect().map(|step| step.locator.clone())).await
     }
 
-    async fn write(&self, fix: &LocatorFix) -> Result<Candidate> {
+    /// `files` are whole, each with its path.
+    pub(super) async fn write(
+        &self,
+        files: &[(String, String)],
+        author: Author,
+    ) -> Result<Candidate> {
         let workspace = self.validator.workspace;
-        for (path, text) in &fix.files {
+        for (path, text) in files {
             workspace.write(path, Some(text.as_bytes()))?;
         }
         let earlier = self.state.current.changes.iter().map(|change| &change.path);
-        let paths = earlier.chain(fix.files.iter().map(|(path, _)| path)).cloned().collect();
-        Ok(Candidate {
-            author: Author::Healer(Box::new(fix.clone())),
-            changes: workspace.changes_in(paths).await?,
-        })
+        let paths = earlier.chain(files.iter().map(|(path, _)| path)).cloned().collect();
+        Ok(Candidate { author, changes: workspace.changes_in(paths).await? })
     }
 
     async fn try_fix(&mut self, fix: &LocatorFix, candidate: Candidate) -> Result<Turn> {

@@ -13,29 +13,38 @@ mod cause;
 mod claims;
 mod context;
 mod deliver;
+mod diff_turn;
 mod evaluate;
 mod existing_fixes;
 mod healer_turn;
+mod history;
 mod ledger;
 mod moved_checks;
+mod old_runs;
 mod reference;
 mod related_tests;
 mod repair_state;
 mod reproduce;
+mod review;
+mod set_up;
 mod suggest;
 mod trial;
 mod validator;
+mod wording;
 
 pub use case::{Ended, process};
 pub use context::{FixingLoop, GRACE, LoopContext};
+pub use old_runs::WaitingTest;
+pub use related_tests::{is_runnable, users_of};
 pub use reproduce::FirstRun;
+pub use review::{Review, ReviewResult, review};
 
 use attempt::Repaired;
 use repair_state::RepairState;
 use reproduce::{Reproduced, reproduce};
 use validator::Validator;
 
-use crate::{delivery::PendingFix, error::Result, triage::Finding};
+use crate::{delivery::PendingFix, error::Result, triage::Finding, types::Verdict};
 
 /// Where a case stands once nothing more has to be run.
 enum Conclusion {
@@ -53,7 +62,20 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
     let reference = reference::load(validator, &failure).await?;
     let mut state = RepairState::new(validator, failure, reference).await?;
 
-    if let Some(diagnosis) = state.triage(validator, &state.current.failure).await? {
+    // When the site is down or turns the test away, no commit is to blame.
+    let failure = state.first_failure.clone();
+    let mut diagnosis = state.diagnose(validator, &failure).await?;
+    if diagnosis.as_ref().is_none_or(|it| it.finding.verdict != Verdict::Environment) {
+        history::consult(validator, &mut state, history::Question::Culprit).await?;
+        if diagnosis.is_some()
+            || state.reference.as_ref().is_ok_and(|it| it.passing.commit.is_some())
+        {
+            diagnosis = state.triage(validator, &failure).await?;
+        }
+    }
+    if let Some(diagnosis) = diagnosis {
+        let refusals = diff_turn::propose(validator, &state, &failure).await?.refusals;
+        validator.log.notes.extend(refusals.into_iter().take(1));
         validator.log.summary.diagnosis = Some(diagnosis.code.to_owned());
         return Ok(Conclusion::Ended(diagnosis.finding));
     }
@@ -66,6 +88,7 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
     match attempt::with_healer_and_agent(validator, &mut state).await? {
         Repaired::By(attempt) => {
             reference::renew(validator, &state).await?;
+            state.blame_by_fix(validator).await?;
             deliver::own(validator, *attempt, &mut state).await
         }
         Repaired::Not(finding) => {

@@ -7,7 +7,7 @@ use super::{repair_state::RepairState, validator::Validator};
 use crate::{
     change::{self, Change},
     error::Result,
-    guard::{EditKind, Rule, Ruling, Violation},
+    guard::{EditKind, PermittedEdit, Rule, Ruling, Violation},
     page::Page,
     repair::{
         Author, Candidate,
@@ -34,30 +34,38 @@ struct MovedCheck {
 }
 
 impl MovedChecks {
+    /// None of them is confirmed yet.
+    pub fn in_ruling(ruling: &Ruling) -> Self {
+        let moved = |edit: &PermittedEdit| match &edit.kind {
+            EditKind::ReplaceLocator { lost, gained, moves_check: true } => Some(MovedCheck {
+                lost: lost.clone(),
+                gained: gained.clone(),
+                path: edit.path.clone(),
+                line: edit.line,
+            }),
+            _ => None,
+        };
+        Self { all: ruling.edits.iter().filter_map(moved).collect(), confirmed: HashSet::new() }
+    }
+
     pub async fn of(
         validator: &Validator<'_>,
         state: &RepairState,
         candidate: &Candidate,
         ruling: &Ruling,
     ) -> Result<Self> {
-        let mut checks = Self { all: Vec::new(), confirmed: state.confirmed_checks() };
+        let mut checks = Self { confirmed: state.confirmed_checks(), ..Self::in_ruling(ruling) };
         if validator.allows(Rule::MovedAssertion) {
+            checks.all.clear();
             return Ok(checks);
-        }
-        for edit in &ruling.edits {
-            if let EditKind::ReplaceLocator { lost, gained, moves_check: true } = &edit.kind {
-                let (lost, gained) = (lost.clone(), gained.clone());
-                checks.all.push(MovedCheck {
-                    lost,
-                    gained,
-                    path: edit.path.clone(),
-                    line: edit.line,
-                });
-            }
         }
         // An existing fix may also move the checks of other tests, whose runs confirmed them.
         let is_settled = |check: &&MovedCheck| {
-            matches!(candidate.author, Author::ExistingFix(_)) || check.is_respelled()
+            let is_from_diff = state.reference.is_err()
+                && candidate.author.diff_fix().is_some_and(|fix| fix.is_singled_out);
+            matches!(candidate.author, Author::ExistingFix(_))
+                || check.is_respelled()
+                || is_from_diff
         };
         checks.confirmed.extend(checks.all.iter().filter(is_settled).map(MovedCheck::key));
 
@@ -93,15 +101,13 @@ impl MovedChecks {
 
     /// One for each check that is not confirmed.
     pub fn violations(&self) -> Vec<Violation> {
-        let violation = |check: &MovedCheck| Violation {
-            rule: Rule::MovedAssertion,
-            path: check.path.clone(),
-            line: Some(check.line),
-            what: format!(
+        let violation = |check: &MovedCheck| {
+            let what = format!(
                 "a check now uses {} in place of {}, and nothing shows that this is the same element",
                 check.gained.join("."),
                 check.lost.join(".")
-            ),
+            );
+            Violation::new(Rule::MovedAssertion, check.path.clone(), Some(check.line), what)
         };
         self.open().map(violation).collect()
     }

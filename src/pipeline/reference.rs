@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{repair_state::RepairState, validator::Validator};
 use crate::{
-    baseline::{self, BaselineFile},
+    baseline::{self, BaselineFile, Recording},
     config::Handover,
     error::Result,
     evidence::{Evidence, Trace},
@@ -29,10 +29,19 @@ pub async fn load(validator: &mut Validator<'_>, failure: &Arc<Evidence>) -> Res
     if recordings.is_empty() {
         return Ok(Err(Doubt::NoBaseline));
     }
+    Ok(choose(validator, recordings, failure).await?.ok_or(Doubt::StepNotInBaseline))
+}
+
+/// Takes the first of `recordings` that has the step which fails.
+pub async fn choose(
+    validator: &Validator<'_>,
+    recordings: Vec<Recording>,
+    failure: &Arc<Evidence>,
+) -> Result<Option<Arc<Reference>>> {
     let (failure, redactor) = (failure.clone(), validator.context.config().redactor.clone());
     let load = validator.source_loader();
     let choose = move || Reference::choose(recordings, &failure, &load(), &redactor);
-    Ok(blocking(choose).await?.map(Arc::new).ok_or(Doubt::StepNotInBaseline))
+    Ok(blocking(choose).await?.map(Arc::new))
 }
 
 /// Keeps a run in which the untouched test passed.
@@ -56,7 +65,7 @@ pub async fn renew(validator: &mut Validator<'_>, state: &RepairState) -> Result
 }
 
 /// A dry run keeps nothing, and a baseline that cannot be written costs no repair.
-async fn save(
+pub async fn save(
     validator: &mut Validator<'_>,
     write: impl FnOnce() -> Result<()> + Send + 'static,
 ) -> Result<()> {

@@ -121,7 +121,7 @@ pub fn users_of(
 }
 
 /// Running any file that imports a helper could do anything. Only one that drives a browser is run.
-fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
+pub fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
     let sources = Sources::load(root, path);
     let Some(entry) = sources.scripts.first() else { return false };
     let is_library =
@@ -273,7 +273,9 @@ async fn run_tests(
         ));
     }
     let problem = (failed > 0).then(|| format!("{failed} of {}", count(tests.len(), "test")));
-    validator.log_run(RunRecord { code, problem, duration: run.finished.duration }).await;
+    validator
+        .log_run(RunRecord { code: code.to_owned(), problem, duration: run.finished.duration })
+        .await;
     Ok(tests)
 }
 

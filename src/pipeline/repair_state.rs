@@ -3,8 +3,9 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::{
-    cause,
+    cause, diff_turn,
     evaluate::{Accepted, Proof},
+    history::Hindsight,
     reference::Loaded,
     reproduce::location_of,
     suggest::Suggestion,
@@ -17,6 +18,7 @@ use crate::{
     details::Rejected,
     error::Result,
     evidence::{Evidence, Trace},
+    history::AppChange,
     repair::{
         Author, Candidate, Rejection,
         locator::{self, LocatorFix, Request},
@@ -31,6 +33,7 @@ pub struct RepairState {
     /// How the untouched test failed.
     pub first_failure: Arc<Evidence>,
     pub reference: Loaded,
+    pub hindsight: Option<Hindsight>,
     /// The edits so far, and the last failure that was seen.
     pub current: Checkpoint,
     /// The edits that the gate has accepted, oldest first.
@@ -103,6 +106,7 @@ impl RepairState {
             current: Checkpoint::new(validator, Vec::new(), failure.clone()).await?,
             first_failure: failure,
             reference,
+            hindsight: None,
             accepted: Vec::new(),
             already_run: Vec::new(),
             tried: Vec::new(),
@@ -140,7 +144,21 @@ impl RepairState {
         .await
     }
 
+    /// Returns the cause that no edit should answer. Other content is none where the app's diff
+    /// shows it to be a rewording.
     pub async fn triage(
+        &self,
+        validator: &Validator<'_>,
+        failure: &Arc<Evidence>,
+    ) -> Result<Option<Diagnosis>> {
+        let diagnosis = self.diagnose(validator, failure).await?;
+        let is_reworded = diagnosis.as_ref().is_some_and(|it| it.is_about_content)
+            && !diff_turn::propose(validator, self, failure).await?.fixes.is_empty();
+        Ok(diagnosis.filter(|_| !is_reworded))
+    }
+
+    /// What the failure looks like by itself.
+    pub async fn diagnose(
         &self,
         validator: &Validator<'_>,
         failure: &Arc<Evidence>,
@@ -149,6 +167,28 @@ impl RepairState {
             triage(request.evidence, request.sources, &|| locator::has_successor(request))
         };
         self.examine(validator, failure, diagnose).await
+    }
+
+    pub async fn change_for(&self, failure: &Evidence) -> Result<Option<Arc<AppChange>>> {
+        match &self.hindsight {
+            Some(hindsight) => hindsight.change_for(failure).await,
+            None => Ok(None),
+        }
+    }
+
+    pub fn blame(&self) -> Option<&crate::report::Blame> {
+        self.hindsight.as_ref()?.blame.as_ref()
+    }
+
+    /// Where no commit is blamed yet, a first edit that follows the diff may tell which it was.
+    pub async fn blame_by_fix(&mut self, validator: &mut Validator<'_>) -> Result<()> {
+        let rewrite = self.accepted.first().and_then(|it| it.author.diff_fix()?.rewrites.first());
+        match self.hindsight.as_mut().zip(rewrite) {
+            Some((hindsight, rewrite)) => {
+                hindsight.blame_for_file(validator, &rewrite.path, &self.first_failure).await
+            }
+            None => Ok(()),
+        }
     }
 
     /// Makes an accepted edit the new checkpoint.

@@ -7,7 +7,7 @@ use crate::{
     error::Result,
     files,
     guard::Rule,
-    repair::{Author, Candidate, Rejection},
+    repair::{Author, Candidate, Rejection, app_diff::Subject},
     report,
     verify::Doubt,
 };
@@ -20,7 +20,14 @@ pub struct Suggestion {
 
 /// Whether a rejected edit may still be the right one.
 pub fn is_plausible(author: &Author, rejection: &Rejection) -> bool {
-    let is_healers = author.locator_fix().is_some();
+    let is_healers = match author.diff_fix() {
+        // Only a run that got through the step speaks for a new expectation or path.
+        Some(fix) => {
+            matches!(fix.subject, Subject::Locator { .. })
+                || matches!(rejection, Rejection::OtherCause { .. } | Rejection::NotBorneOut(_))
+        }
+        None => author.locator_fix().is_some(),
+    };
     match rejection {
         Rejection::Guard(violations) => {
             let is_judgement = |rule: Rule| {

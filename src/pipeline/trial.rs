@@ -2,13 +2,15 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{repair_state::RepairState, validator::Validator};
+use super::{reference::Loaded, validator::Validator, wording};
 use crate::{
+    app_diff::Rewrite,
     baseline::{Recording, observe},
     change,
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
     guard::{EditKind, Ruling},
+    history::AppChange,
     playwright::live::SharedGate,
     repair::{Author, Candidate},
     runner::Outcome,
@@ -18,6 +20,17 @@ use crate::{
         WriteGate, words_of,
     },
 };
+
+/// What the runs of a candidate are judged by.
+pub struct Grounds<'a> {
+    pub reference: &'a Loaded,
+    /// The key of the test.
+    pub test: &'a str,
+    pub noise: Noise,
+    pub change: Option<&'a AppChange>,
+    /// What the edit is known to follow of that change.
+    pub rewrites: Vec<Rewrite>,
+}
 
 pub enum RunEnd {
     /// It comes with the run's trace, where that has one.
@@ -65,12 +78,12 @@ impl JudgedRun {
 /// Returns the run that decides: the first that falls short, or else the last that was needed.
 pub async fn run(
     validator: &mut Validator<'_>,
-    state: &RepairState,
+    grounds: Grounds<'_>,
     candidate: &Candidate,
     ruling: &Ruling,
 ) -> Result<JudgedRun> {
-    let runs = Runs { state, candidate, declared: declared_by(candidate, ruling) };
-    let mut noise = state.noise();
+    let mut noise = grounds.noise.clone();
+    let runs = Runs { declared: declared_by(candidate, ruling, &grounds), grounds, candidate };
     noise.trusts_elements = !candidate.is_guess(ruling);
 
     // One run cannot tell noise from a difference, and runs are cheaper than a wrong payment.
@@ -93,11 +106,27 @@ pub async fn run(
         validator.has_seen_flake |= run.failure().is_some() && !run.was_stopped;
         passes += 1;
     }
+    for edit in &ruling.edits {
+        if let EditKind::FollowWording(words) = &edit.kind {
+            run.comparison.follows_rewording = true;
+            run.comparison
+                .doubt(Doubt::NewExpectation { old: words.old.clone(), new: words.new.clone() });
+        }
+    }
+    for rewrite in runs.grounds.rewrites {
+        if !run.comparison.rewrites.contains(&rewrite) {
+            run.comparison.rewrites.push(rewrite);
+        }
+    }
     Ok(run)
 }
 
-fn declared_by(candidate: &Candidate, ruling: &Ruling) -> Declared {
-    let mut declared = Declared::default();
+fn declared_by(candidate: &Candidate, ruling: &Ruling, grounds: &Grounds) -> Declared {
+    let mut declared = Declared {
+        follows_address: grounds.rewrites.iter().any(|it| it.is_address),
+        rewordings: grounds.change.map(|it| it.diff.rewordings()).unwrap_or_default(),
+        ..Declared::default()
+    };
     for stretch in change::stretches(&candidate.changes) {
         declared.words.extend(
             words_of(&stretch.original_code).into_iter().chain(words_of(&stretch.fixed_code)),
@@ -106,12 +135,13 @@ fn declared_by(candidate: &Candidate, ruling: &Ruling) -> Declared {
     for edit in &ruling.edits {
         declared.removes_action |= matches!(edit.kind, EditKind::RemoveAction);
         declared.changes_path |= matches!(edit.kind, EditKind::ChangePath);
+        declared.follows_wording |= matches!(edit.kind, EditKind::FollowWording(_));
     }
     declared
 }
 
 struct Runs<'a> {
-    state: &'a RepairState,
+    grounds: Grounds<'a>,
     candidate: &'a Candidate,
     declared: Declared,
 }
@@ -130,7 +160,7 @@ impl Runs<'_> {
             WriteGate::new(reference.clone(), &self.declared, noise.clone(), kind, redactor.clone())
         };
         let gated = self
-            .state
+            .grounds
             .reference
             .clone()
             .map(|it| (it.clone(), Arc::new(Mutex::new(new_gate(&it)))));
@@ -153,8 +183,8 @@ impl Runs<'_> {
             }
         };
 
-        let (test, declared) = (self.state.first_failure.test().to_owned(), self.declared.clone());
-        blocking(move || {
+        let (test, declared) = (self.grounds.test.to_owned(), self.declared.clone());
+        let mut run = blocking(move || {
             let (recording, is_whole) = match &end {
                 RunEnd::Passed(trace) => (
                     trace.as_ref().map(|it| observe(it, &test, it.last_page(&test), &redactor)),
@@ -212,6 +242,8 @@ impl Runs<'_> {
                 .for_each(|it| comparison.doubt(it));
             JudgedRun { comparison, noise, has_undecided_write, ..run }
         })
-        .await
+        .await?;
+        wording::weigh(self.grounds.change, &mut run.comparison).await?;
+        Ok(run)
     }
 }

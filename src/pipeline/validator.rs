@@ -6,10 +6,15 @@ use std::{
     collections::{BTreeSet, HashSet},
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
 };
 
-use super::{LoopContext, case::CaseLog, ledger::Ledger, related_tests::users_of};
+use super::{
+    LoopContext,
+    case::CaseLog,
+    ledger::Ledger,
+    related_tests::users_of,
+    set_up::{self, Services},
+};
 use crate::{
     agent::{Agent, Place},
     change::Change,
@@ -19,9 +24,7 @@ use crate::{
     evidence::Evidence,
     files,
     guard::{self, Rule, Ruling, Violation},
-    lock::Lock,
     playwright::live::SharedGate,
-    process::Leftovers,
     repair::RunShortage,
     report,
     runner::{
@@ -37,7 +40,6 @@ use crate::{
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
 const PASSES_AFTER_A_FLAKE: u32 = 10;
-const SETUP_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const OUTPUT_KEPT: usize = 20_000;
 
 pub struct Validator<'a> {
@@ -59,9 +61,7 @@ pub struct Validator<'a> {
     /// Whether the same code has been seen both to pass and to fail.
     pub has_seen_flake: bool,
     last_output: String,
-    /// What the set-up started. A server from this workspace must not answer another's runs, so
-    /// the next set-up waits.
-    _services: Option<(Leftovers, Lock)>,
+    pub(super) services: Services,
 }
 
 impl<'a> Validator<'a> {
@@ -91,22 +91,11 @@ impl<'a> Validator<'a> {
         {
             return Err(Error::new(Code::InvalidConfig, problem));
         }
-        let mut runner = Runner::new(
-            context.launcher.clone(),
-            context.host.clone(),
-            config,
-            &workspace.root,
-            &work_dir,
-        );
+        let mut runner = set_up::runner_in(context, workspace);
         if config.wants_pictures || (context.shared.agent.is_some() && config.ai.send_screenshots) {
             runner.record_pictures();
         }
-        let mut services = None;
-        if let Some(setup) = &config.workspace.setup {
-            let turn = workspace.state.lock("set-up", &context.launcher).await?;
-            let mut left = runner.prepare("workspace.setup", setup, SETUP_TIMEOUT).await?;
-            services = (!left.is_empty()).then_some((left, turn));
-        }
+        let services = Services::start(context, workspace, &runner).await?;
         if !workspace.root.join(&script).is_file() {
             let message = format!(
                 "{script} is ignored by git, and is not in the workspace. If it is generated, put \
@@ -149,7 +138,7 @@ impl<'a> Validator<'a> {
             invocation,
             first_report: None,
             has_seen_flake: false,
-            _services: services,
+            services,
             last_output: String::new(),
         })
     }
@@ -253,11 +242,9 @@ impl<'a> Validator<'a> {
     pub async fn guard(&self, changes: &[Change]) -> Result<Ruling> {
         let copied = changes.iter().find(|it| self.workspace.is_copied_file(&it.path));
         // This holds even when `paths` is switched off.
-        let copied = copied.map(|change| Violation {
-            rule: Rule::Paths,
-            path: change.path.clone(),
-            line: None,
-            what: "`workspace.setup` or a copy has written this file, and a commit would carry that along".to_owned(),
+        let copied = copied.map(|change| {
+            let what = "`workspace.setup` or a copy has written this file, and a commit would carry that along";
+            Violation::new(Rule::Paths, change.path.clone(), None, what.to_owned())
         });
         let (context, changes) = (self.context.clone(), changes.to_vec());
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
@@ -382,7 +369,7 @@ impl<'a> Validator<'a> {
         trace.iter().for_each(|it| it.teach(redactor));
         redactor.learn(crate::redact::in_text(&run.output));
         self.last_output = tail(&redactor.text(&run.output), OUTPUT_KEPT);
-        self.log_run(RunRecord { code, problem, duration: run.duration }).await;
+        self.log_run(RunRecord { code: code.to_owned(), problem, duration: run.duration }).await;
         if !self.last_output.is_empty() {
             self.context.reporter.say(VerbosityLevel::Verbose, &self.last_output).await;
         }

@@ -1,10 +1,12 @@
 //! The repairers that need no model, and what every repairer gives to the gate and gets back.
 
+pub mod app_diff;
 pub mod existing_fix;
 pub mod locator;
 
 use std::path::PathBuf;
 
+use app_diff::DiffFix;
 use locator::{Basis, ElementChange, LocatorFix};
 
 use crate::{
@@ -26,6 +28,7 @@ pub struct Candidate {
 pub enum Author {
     /// A fix that was made for another failure. It comes with its name, as a noun phrase.
     ExistingFix(String),
+    AppDiff(Box<DiffFix>),
     Healer(Box<LocatorFix>),
     /// It comes with the model's explanation.
     Agent(String),
@@ -82,6 +85,7 @@ impl Candidate {
                 edit.kind,
                 EditKind::Wait
                     | EditKind::RaiseTimeout
+                    | EditKind::FollowWording(_)
                     | EditKind::ReplaceLocator { moves_check: true, .. }
             )
         };
@@ -95,6 +99,10 @@ impl Author {
         if let Self::Healer(fix) = self { Some(fix) } else { None }
     }
 
+    pub fn diff_fix(&self) -> Option<&DiffFix> {
+        if let Self::AppDiff(fix) = self { Some(fix) } else { None }
+    }
+
     /// Whether `differences` show that the edit has the wrong element. A control with other words
     /// and another write has nothing left of the old one.
     pub fn is_refuted_by(&self, differences: &[Difference]) -> bool {
@@ -105,11 +113,12 @@ impl Author {
 
     /// Whether it is the healer, with an element whose looks do not show it to be the old one.
     pub fn is_guessing(&self) -> bool {
-        self.locator_fix().is_some_and(|fix| match fix.basis {
-            Basis::OwnWords => false,
-            Basis::ClearMatch => fix.change == ElementChange::Renamed,
-            Basis::PossibleMatch | Basis::Resemblance => true,
-        })
+        self.diff_fix().is_some_and(DiffFix::is_guess)
+            || self.locator_fix().is_some_and(|fix| match fix.basis {
+                Basis::OwnWords => false,
+                Basis::ClearMatch => fix.change == ElementChange::Renamed,
+                Basis::PossibleMatch | Basis::Resemblance => true,
+            })
     }
 }
 

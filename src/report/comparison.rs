@@ -59,6 +59,9 @@ pub fn difference(difference: &Difference) -> String {
         Difference::OtherValue { old, new } => {
             format!("{new} has another number or address than the test asked for on {old}")
         }
+        Difference::OtherWords { old, new, refusal } => {
+            format!("{new} was {old}, and {}", super::refusal(*refusal))
+        }
         Difference::IdleCheck { new } => {
             format!(
                 "the check on {new} no longer shows that the action before it worked, because it is true before that action too"
@@ -140,7 +143,13 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::NoTrace => {
             "The run left no trace, so it was not compared with the baseline.".to_owned()
         }
-        Doubt::NewWords { old, new } => {
+        Doubt::NewExpectation { old, new } => {
+            let [old, new] = [old, new].map(|it| super::history::quoted(it));
+            format!(
+                "The test now expects {new} in place of {old}. Check that the app's change was meant."
+            )
+        }
+        Doubt::NewWords { old, new, .. } => {
             format!("Check that the app is meant to say {new} where it said {old}.")
         }
         Doubt::NothingObserved(step) => {

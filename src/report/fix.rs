@@ -10,6 +10,7 @@ use crate::{
         locator::{Basis, ElementChange, LocatorFix},
     },
     script::parse_printed_locator,
+    text::short_commit,
     types::{Assurance, ProposedFix, Repairer},
     verify::{Comparison, Doubt, words_of},
 };
@@ -22,6 +23,8 @@ pub struct Fix {
     pub authors: Vec<Author>,
     pub ruling: Ruling,
     pub comparison: Comparison,
+    /// The old commit whose run was the reference, if that came from git.
+    pub reference_commit: Option<String>,
     /// What else a reviewer should know, in sentences.
     pub notes: Vec<String>,
 }
@@ -41,6 +44,9 @@ impl Fix {
     }
 
     fn follows_new_words(&self) -> bool {
+        if self.comparison.follows_rewording {
+            return true;
+        }
         if !self.comparison.compared_locators.is_empty() {
             return self.comparison.doubts.iter().any(|it| matches!(it, Doubt::NewWords { .. }));
         }
@@ -53,6 +59,15 @@ impl Fix {
                 }
                 _ => false,
             })
+    }
+
+    /// The parts of the app's patch that the fix follows.
+    pub fn app_diff(&self) -> String {
+        let mut hunks: Vec<_> =
+            self.comparison.rewrites.iter().map(|it| it.hunk.trim_end()).collect();
+        hunks.sort_unstable();
+        hunks.dedup();
+        hunks.join("\n")
     }
 
     pub fn locator_fixes(&self) -> impl Iterator<Item = &LocatorFix> {
@@ -83,6 +98,7 @@ impl Fix {
             EditKind::RemoveAction => "removed",
             EditKind::Wait | EditKind::RaiseTimeout => "race",
             EditKind::ChangePath => "moved",
+            EditKind::FollowWording(_) => "reworded",
         })
     }
 
@@ -111,7 +127,11 @@ impl Fix {
     pub fn evidence(&self) -> String {
         match self.assurance() {
             Assurance::Verified => {
-                format!("It is verified against the baseline: {}.", self.agreements())
+                let reference = self.reference_commit.as_deref();
+                let reference = reference.map_or("the baseline".to_owned(), |it| {
+                    format!("a run of the commit {}", short_commit(it))
+                });
+                format!("It is verified against {reference}: {}.", self.agreements())
             }
             Assurance::Unverified => format!("It is unverified. {}", self.doubts().join(" ")),
         }
@@ -119,10 +139,14 @@ impl Fix {
 
     /// Short lines, each with a label, on what changed and what was compared.
     pub fn findings(&self) -> Vec<(String, String)> {
-        let mut lines: Vec<_> = self
-            .locator_fixes()
-            .map(|fix| (format!("{}:{}", fix.path, fix.line), what_changed(fix)))
-            .collect();
+        let finding = |author: &Author| match author {
+            Author::Healer(fix) => Some((format!("{}:{}", fix.path, fix.line), what_changed(fix))),
+            Author::AppDiff(fix) => {
+                Some((format!("{}:{}", fix.path, fix.line), super::rewrites(&fix.rewrites)))
+            }
+            _ => None,
+        };
+        let mut lines: Vec<_> = self.authors.iter().filter_map(finding).collect();
         let label = if self.assurance() == Assurance::Verified { "verified" } else { "compared" };
         lines.extend(
             Some(self.agreements()).filter(|it| !it.is_empty()).map(|it| (label.to_owned(), it)),
@@ -159,7 +183,7 @@ impl Fix {
                 "The repository's hooks or filters changed the edit, so it was validated again."
                     .to_owned(),
             ),
-            Author::Healer(_) => None,
+            Author::Healer(_) | Author::AppDiff(_) => None,
         });
         let mut notes: Vec<_> =
             of_edits.chain(of_authors).chain(self.notes.iter().cloned()).collect();
@@ -208,15 +232,18 @@ pub fn explanation(author: &Author) -> String {
         Author::Healer(fix) => {
             let basis = match fix.basis {
                 Basis::ClearMatch => {
-                    "It is clearly the element that the step used in the baseline."
+                    "It is clearly the element that the step used when the test passed."
                 }
                 Basis::PossibleMatch => {
-                    "It is like the element that the step used in the baseline."
+                    "It is like the element that the step used when the test passed."
                 }
                 Basis::OwnWords => "The test's own words single it out.",
                 Basis::Resemblance => "It is the closest element on the page.",
             };
             format!("{}. {basis}", what_changed(fix))
+        }
+        Author::AppDiff(fix) => {
+            format!("{}, and the test follows it.", super::rewrites(&fix.rewrites))
         }
         Author::Agent(explanation) => explanation.clone(),
         Author::ExistingFix(_) | Author::CommitHook => String::new(),
@@ -227,9 +254,13 @@ pub fn explanation(author: &Author) -> String {
 pub fn explained(changes: &[Change], authors: &[Author]) -> Vec<ProposedFix> {
     let explain = |stretch: ProposedFix| {
         let is_inside = |author: &&Author| {
-            author.locator_fix().is_some_and(|it| {
-                it.path == stretch.file_path && stretch.fixed_code.contains(&it.written)
-            })
+            let lines = stretch.line_range.start..=stretch.line_range.end;
+            author
+                .diff_fix()
+                .is_some_and(|it| it.path == stretch.file_path && lines.contains(&it.line))
+                || author.locator_fix().is_some_and(|it| {
+                    it.path == stretch.file_path && stretch.fixed_code.contains(&it.written)
+                })
         };
         let mut sentences: Vec<_> = authors.iter().filter(is_inside).map(explanation).collect();
         if sentences.is_empty() {

@@ -72,7 +72,7 @@ fn case(index: usize, entry: &Entry) -> String {
         format!(
             "<tr><td>{}</td><td>{}</td><td><b class=\"{tone}\">{result}</b> {}</td><td>{:.1}&nbsp;s</td></tr>",
             index + 1,
-            run.code,
+            escape(&run.code),
             each(run.problem.iter().filter(|&it| Some(it) != details.failure.as_ref()), |it| {
                 escape(it)
             }),
@@ -87,6 +87,7 @@ fn case(index: usize, entry: &Entry) -> String {
     let sections = [
         ("Failure", each(&details.failure, |it| format!("<pre>{}</pre>", escape(it)))),
         ("Fix", each(explanations, |it| format!("<p>{}</p>", escape(it))) + &diff(&details.diff)),
+        ("The app's change that it follows", diff(&details.app_diff)),
         ("Suggested, and not committed", diff(&details.suggestion)),
         (
             "Rejected candidates",

@@ -4,18 +4,22 @@
 mod comparison;
 mod entry;
 mod fix;
+mod history;
 pub mod html;
 pub mod job_summary;
 mod log_text;
 mod markdown;
 pub mod pull_request;
 mod reasons;
+mod review;
 pub mod table;
 pub mod terminal;
 
 pub use entry::Entry;
 pub use fix::{Fix, explained, explanation};
+pub use history::*;
 pub use reasons::*;
+pub use review::*;
 
 /// Joins clauses as in "a, b and c".
 fn list(items: &[String]) -> String {

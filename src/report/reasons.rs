@@ -137,6 +137,9 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
             "The healer tried {} ({}) in place of {}",
             fix.new_element, fix.new_locator, fix.old_locator
         ),
+        Author::AppDiff(fix) => {
+            format!("{}. The test was run with that change", super::rewrites(&fix.rewrites))
+        }
         Author::Agent(_) => "The agent's edit was run".to_owned(),
         Author::ExistingFix(name) => format!("The test was run with {name}"),
         Author::CommitHook => "A commit hook changed the repair. The result was run".to_owned(),
@@ -144,6 +147,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
     // This introduces a rejection that came before any run.
     let lead = match author {
         Author::Healer(fix) => format!("It looks as if {}. ", what_changed(fix)),
+        Author::AppDiff(fix) => format!("{}. ", super::rewrites(&fix.rewrites)),
         Author::Agent(_) => String::new(),
         Author::ExistingFix(name) => format!("The test was not run with {name}. "),
         Author::CommitHook => {
@@ -184,7 +188,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
                     let old = fix.old_element.as_deref().unwrap_or("element");
                     format!(" The {old} may be lost: check that the app still has it.")
                 }
-                (Author::Healer(_), false) => {
+                (Author::Healer(_) | Author::AppDiff(_), _) => {
                     " Check that the app is meant to behave so.".to_owned()
                 }
                 _ => String::new(),
@@ -225,7 +229,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
     }
 }
 
-fn violation(Violation { rule, path, line, what }: &Violation) -> String {
+fn violation(Violation { rule, path, line, what, .. }: &Violation) -> String {
     let place = line.map_or(path.clone(), |line| format!("{path}:{line}"));
     format!(
         "The guard's `{}` rule rejected the edit at {place}: {what}. {}",

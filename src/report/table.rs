@@ -47,8 +47,12 @@ pub fn outcome(terminal: &Terminal, stream: Stream, entry: &Entry, names_case: b
             )
         }));
     }
-    let diff = if is_repaired { &details.diff } else { &details.suggestion };
-    if !diff.is_empty() {
+    let diffs = if is_repaired {
+        vec![&details.app_diff, &details.diff]
+    } else {
+        vec![&details.suggestion]
+    };
+    for diff in diffs.into_iter().filter(|it| !it.is_empty()) {
         lines.push(String::new());
         lines.extend(diff.lines().map(|line| {
             let style = match line.as_bytes() {

@@ -17,7 +17,9 @@ use crate::{
     evidence::{Evidence, read_test_traces},
     files,
     redact::{self, Redactor},
-    runner::playwright::{Report, Status, Test, drives_browser, failed_global_scripts},
+    runner::playwright::{
+        Report, Status, Test, TestId, drives_browser, failed_global_scripts, with_groups,
+    },
     script::Sources,
     text::{count, head, readable_id},
     types::{FailureCaseStatus, Timestamp},
@@ -43,6 +45,17 @@ impl Checkout<'_> {
         files::find_by_ending(self.root, self.work_dir, path)
     }
 
+    pub fn config_of(&self, report: &Report) -> Option<String> {
+        self.find(report.config_file.as_ref()?)
+    }
+
+    /// The test, and then the rest of its serial group.
+    pub fn ids_of(&self, test: &Test, report: &Report) -> Option<Vec<TestId>> {
+        let file = self.find(&test.file)?;
+        let root = Path::new(&test.file).ancestors().nth(Path::new(&file).components().count())?;
+        Some(with_groups(&[test], &report.tests, root).ids().to_vec()).filter(|it| !it.is_empty())
+    }
+
     /// Returns a case for each `globalSetup` or `globalTeardown` that failed in a browser.
     pub fn cases_outside_tests(&self, report: &Report) -> Vec<Value> {
         let failed = failed_global_scripts(report, self.root, |file| self.find(file));
@@ -66,7 +79,7 @@ impl Checkout<'_> {
                 "path": path,
                 "test": {
                     "titlePath": [],
-                    "config": report.config_file.as_ref().and_then(|it| self.find(it)),
+                    "config": self.config_of(report),
                     "cwd": self.ran_there.then_some(self.work_dir),
                 },
             },
@@ -106,7 +119,7 @@ impl Checkout<'_> {
                     "titlePath": test.title_path,
                     "project": test.project,
                     "tags": test.tags,
-                    "config": report.config_file.as_ref().and_then(|it| self.find(it)),
+                    "config": self.config_of(report),
                     "cwd": self.ran_there.then_some(self.work_dir),
                 },
             },

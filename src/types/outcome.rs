@@ -196,6 +196,18 @@ pub struct FixCompletionSummary {
     /// Where the failing step is.
     #[ts(inline)]
     pub location: Option<Location>,
+    /// The commit that broke the test, for a repair and for a defect alike.
+    #[ts(inline)]
+    pub culprit: Option<Culprit>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Culprit {
+    /// The full hash.
+    pub commit: String,
+    pub subject: String,
+    /// Its files that may have done it, relative to the repository's root.
+    pub files: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -31,6 +31,12 @@ pub struct Declared {
     pub words: BTreeSet<String>,
     pub removes_action: bool,
     pub changes_path: bool,
+    /// Whether a check expects new words, or a new address.
+    pub follows_wording: bool,
+    /// Whether the edit follows an address that the app's diff has changed.
+    pub follows_address: bool,
+    /// The words that the app's diff has reworded, each as it was and as it is.
+    pub rewordings: Vec<(String, String)>,
 }
 
 pub struct Trial<'a> {
@@ -89,6 +95,10 @@ pub fn compare(reference: &Arc<Reference>, trial: &Trial) -> Findings {
         pairs.iter().find(|it| it.is_repaired).map_or(reference.failing_step, |it| it.old);
     let start =
         actions.iter().find(|it| is_edited(it)).map_or(first_check, |it| it.0.old.min(first_check));
+    // New words may also be how the app says that the action before them has failed.
+    let before_check = old.steps[..first_check.min(old.steps.len())].iter().rposition(|it| it.acts);
+    let before_check = before_check.filter(|_| trial.declared.follows_wording);
+    let start = before_check.map_or(start, |it| it.min(start));
     let writes = Writes::compare(reference, trial, start..reached, &mut comparison);
 
     let is_same_course = |run: &&Recording| run.steps.len() >= new.steps.len();
@@ -111,6 +121,8 @@ pub fn compare(reference: &Arc<Reference>, trial: &Trial) -> Findings {
         let effects = step::compare(&old_run, &new_run, repeat.as_ref(), spans, target);
         if is_edited(action) {
             judge.edited_action(pair, spans, effects);
+        } else if Some(pair.old) == before_check {
+            judge.action_before_new_words(spans, effects);
         } else {
             judge.later_action(spans, effects);
         }
@@ -148,6 +160,7 @@ fn compare_elements(
 ) -> Renames {
     let old = &reference.passing;
     let mut renames = Renames::default();
+    trial.declared.rewordings.iter().for_each(|(old, new)| renames.add(old, new));
     // Actions come first, so that a check on a renamed control knows its new name.
     let (actions, checks): (Vec<_>, Vec<_>) =
         pairs.iter_mut().filter(|it| it.is_repaired).partition(|it| old.steps[it.old].acts);
@@ -181,7 +194,12 @@ fn compare_elements(
         }
         let is_edited = was.locator != is.locator;
         if is_edited && !has_fresh_data {
-            comparison.differences.extend(elements.unmet_condition(was));
+            let is_declared = |it: &Difference| {
+                trial.declared.follows_address && matches!(it, Difference::OtherValue { .. })
+            };
+            comparison
+                .differences
+                .extend(elements.unmet_condition(was).filter(|it| !is_declared(it)));
         }
         let has_only_the_place = is_edited && elements.has_only_the_place(&renames);
         let is_alike = identity == Identity::Same && !has_only_the_place;
@@ -197,7 +215,8 @@ fn compare_elements(
         let has_new_words =
             elements.has_new_words() && (was.acts || !words_of(&old_name).is_disjoint(&lost_words));
         if has_new_words {
-            comparison.doubt(Doubt::NewWords { old: old_summary, new: summary.clone() });
+            let texts = [old_name.clone(), name.clone()];
+            comparison.doubt(Doubt::NewWords { old: old_summary, new: summary.clone(), texts });
         }
         if let Some(doubt) = elements.new_title(&lost_words).filter(|_| !has_fresh_data) {
             comparison.doubt(doubt);
@@ -256,7 +275,7 @@ fn has_other_steps(old: &Recording, new: &Recording, spans: &Spans) -> bool {
 fn other_page(old: &Run, new: &Run, pair: &Pair, declared: &Declared) -> Option<Difference> {
     let was = &old.recording.steps[pair.old].view.as_ref()?.path;
     let is = &new.recording.steps[pair.new].view.as_ref()?.path;
-    if was == is || was.is_empty() || declared.changes_path {
+    if was == is || was.is_empty() || declared.changes_path || declared.follows_address {
         return None;
     }
     let (old_facts, new_facts) = (old.facts(pair.old)?, new.facts(pair.new)?);
@@ -336,6 +355,16 @@ impl Judge<'_> {
                     .push(Difference::DroppedStep(self.old.steps[index].locator.clone()));
             }
         }
+    }
+
+    /// The action must do what it did. A page at a new address must also show what it showed.
+    fn action_before_new_words(&mut self, spans: &Spans, mut effects: Effects) {
+        self.weigh(effects.side_effect.take(), false);
+        if self.trial.declared.follows_address {
+            self.weigh(effects.page.difference.take(), false);
+            effects.destination = None;
+        }
+        self.later_action(spans, effects);
     }
 
     fn later_action(&mut self, spans: &Spans, effects: Effects) {

@@ -1,6 +1,10 @@
 //! The result of comparing a run with the reference. Elements and writes are named as people read them.
 
-use crate::{evidence::Hole, matcher::Invariant};
+use crate::{
+    app_diff::{Refusal, Rewrite},
+    evidence::Hole,
+    matcher::Invariant,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct Comparison {
@@ -12,6 +16,10 @@ pub struct Comparison {
     pub agreements: Vec<Agreement>,
     /// The edited locators whose element was compared with the old one.
     pub compared_locators: Vec<String>,
+    /// Where the app's diff wrote the new words that the edit follows.
+    pub rewrites: Vec<Rewrite>,
+    /// Whether one of those is of words that a user reads, or that a check expects.
+    pub follows_rewording: bool,
 }
 
 /// Something that the run did otherwise than the reference.
@@ -58,6 +66,12 @@ pub enum Difference {
     OtherValue {
         old: String,
         new: String,
+    },
+    /// The element shows other words, and the app's diff speaks against them.
+    OtherWords {
+        old: String,
+        new: String,
+        refusal: Refusal,
     },
     /// The old check was true only after the action before it. The new one is true without it.
     IdleCheck {
@@ -106,8 +120,15 @@ pub enum Doubt {
     /// The baseline is the run of a repair that was not verified.
     UnverifiedBaseline,
     NoTrace,
-    /// The words that a user reads have changed, and the app's diff was not consulted.
+    /// The words that a user reads have changed, and the app's diff does not show that this was meant.
     NewWords {
+        old: String,
+        new: String,
+        /// The old and the new words by themselves.
+        texts: [String; 2],
+    },
+    /// A check expects new words, as the app's diff wrote them.
+    NewExpectation {
         old: String,
         new: String,
     },

@@ -118,8 +118,13 @@ impl<'p> Elements<'p> {
         let [was, is] = self.controls().map(caption::title);
         let (was, is) = was.zip(is)?;
         let is_followed = !(&words_of(&was) - &words_of(&is)).is_disjoint(lost_words);
-        (is_followed && caption::words_in(&was) != caption::words_in(&is))
-            .then(|| Doubt::NewWords { old: format!("\"{was}\""), new: format!("\"{is}\"") })
+        (is_followed && caption::words_in(&was) != caption::words_in(&is)).then(|| {
+            Doubt::NewWords {
+                old: format!("\"{was}\""),
+                new: format!("\"{is}\""),
+                texts: [was, is],
+            }
+        })
     }
 
     /// A check that asks only whether something is there would pass with any element, so the new

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::align::{align, words_of};
 use crate::{
     baseline::{Recording, Step, hide, is_step, locator_of, observe},
-    evidence::{Evidence, Hole, is_action},
+    evidence::{Evidence, Hole, Trace, is_action},
     page::Page,
     redact::Redactor,
     script::Sources,
@@ -38,8 +38,7 @@ impl Reference {
     ) -> Option<Self> {
         let (test, trace) = (failure.test(), failure.trace.as_ref());
         let steps = steps_of(failure, redactor);
-        let written =
-            words_of(&sources.scripts.iter().map(|it| it.text.as_str()).collect::<String>());
+        let written = words_in(sources);
         let (failing_step, passing) = recordings.into_iter().find_map(|passing| {
             let &(old, new) = align(&passing.steps, &steps).last()?;
             if !matches!(failure.failure.locator, Some(Ok(_))) {
@@ -54,11 +53,7 @@ impl Reference {
         })?;
         let untouched = recording_of(failure, redactor);
         let failed_at = failure.failed_call().map_or(f64::INFINITY, |call| call.start);
-        let calls = trace.iter().flat_map(|trace| &trace.calls);
-        let untouched_actions = calls
-            .filter(|call| call.test == test && call.start < failed_at && is_action(&call.method))
-            .map(|call| (call.method.clone(), locator_of(call.selector.as_deref(), redactor)))
-            .collect();
+        let untouched_actions = actions_in(trace, test, failed_at, redactor);
         let holes = trace.map_or(vec![Hole::NoHook], |trace| trace.holes(test));
         Some(Self {
             test: test.to_owned(),
@@ -69,6 +64,20 @@ impl Reference {
             written,
             holes,
         })
+    }
+
+    /// For a test that passes untouched, in the run that left `trace`.
+    pub fn of_pass(trace: &Trace, test: &str, sources: &Sources, redactor: &Redactor) -> Self {
+        let passing = observe(trace, test, trace.last_page(test), redactor);
+        Self {
+            test: test.to_owned(),
+            untouched: passing.clone(),
+            untouched_actions: actions_in(Some(trace), test, f64::INFINITY, redactor),
+            failing_step: passing.steps.len(),
+            passing,
+            written: words_in(sources),
+            holes: trace.holes(test),
+        }
     }
 
     /// The page on which the call that now fails last passed, with its element marked.
@@ -95,6 +104,24 @@ impl Reference {
         let has_effect = super::step::has_effect(&self.untouched, new, new_after.as_ref()?);
         (is_same_step && step.method == "click" && had_effect && !has_effect).then_some(step)
     }
+}
+
+fn words_in(sources: &Sources) -> BTreeSet<String> {
+    words_of(&sources.scripts.iter().map(|it| it.text.as_str()).collect::<String>())
+}
+
+/// The method and locator of each action that `test` began before the time `end`.
+fn actions_in(
+    trace: Option<&Trace>,
+    test: &str,
+    end: f64,
+    redactor: &Redactor,
+) -> Vec<(String, String)> {
+    let calls = trace.iter().flat_map(|trace| &trace.calls);
+    calls
+        .filter(|call| call.test == test && call.start < end && is_action(&call.method))
+        .map(|call| (call.method.clone(), locator_of(call.selector.as_deref(), redactor)))
+        .collect()
 }
 
 /// What a run did until it failed.

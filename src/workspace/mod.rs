@@ -261,7 +261,7 @@ impl Workspace {
     }
 }
 
-fn installs_packages(settings: &config::Workspace) -> bool {
+pub fn installs_packages(settings: &config::Workspace) -> bool {
     let installs =
         regex!(r"\b(npm|pnpm|yarn|bun)( +-\S+)* +(install|i|ci|add)\b|\byarn( +-\S+)* *($|[&;])");
     settings.setup.as_ref().is_some_and(|it| installs.is_match(it))

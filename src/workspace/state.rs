@@ -75,6 +75,11 @@ impl StateDir {
         self.0.join("baseline")
     }
 
+    /// The runs of old commits, in the format of baselines.
+    pub fn old_runs(&self) -> PathBuf {
+        self.0.join("history")
+    }
+
     /// The patch of the edit that is suggested for a case.
     pub fn suggestion_file(&self, case_id: &str) -> PathBuf {
         self.0.join("suggestions").join(format!("{}.patch", case_id.replace('/', "~")))

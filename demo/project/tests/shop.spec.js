@@ -8,7 +8,7 @@ test('shows the cart', async ({ page }) => {
 test('places an order', async ({ page }) => {
   await page.goto('/');
   await page.getByLabel('Email').fill('buyer@example.com');
-  await page.locator('#place-order-btn').click();
+  await page.getByRole('button', { name: 'Place order' }).click();
   await expect(page.getByRole('heading')).toHaveText('Thank you');
 });
 

@@ -18,9 +18,11 @@ mod steps;
 mod tests;
 mod write;
 
+pub use edit::{Edit, results as edited_files};
+pub use problem::failing_page;
 use problem::{Choice, Problem, Selection};
 pub use relevance::Relevance;
-pub use site::{broken_code, definitions};
+pub use site::{MAX_HOPS, broken_code, definitions, statements};
 
 use crate::{
     details::Rejected,

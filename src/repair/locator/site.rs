@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// How many names are followed from a statement, as in `button`, `row`, `table`.
-const MAX_HOPS: usize = 4;
+pub const MAX_HOPS: usize = 4;
 
 #[derive(Clone)]
 pub struct Site<'a> {
@@ -128,7 +128,7 @@ pub fn locate<'a>(sources: &'a Sources, step: &Step, stack: &[Frame]) -> Result<
 }
 
 /// The statements on the way to the failing call, innermost first.
-fn statements<'a>(sources: &'a Sources, stack: &[Frame]) -> Vec<(&'a Script, &'a Span)> {
+pub fn statements<'a>(sources: &'a Sources, stack: &[Frame]) -> Vec<(&'a Script, &'a Span)> {
     let statement = |frame: &Frame| {
         let script = sources.by_frame(&frame.file)?;
         Some((script, script.statement_at(script.offset_of(frame.line, frame.column)?)?))

@@ -4,8 +4,9 @@
 
 use super::hidden;
 use crate::{
+    repair::{Author, app_diff::Subject},
     report::{
-        Fix,
+        Fix, approach_of,
         markdown::{inert, without_references},
     },
     text::{collapse, count, head},
@@ -19,8 +20,11 @@ const LONGEST_EXPLANATION: usize = 2000;
 
 /// `hide` is the redactor.
 pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> String) -> String {
-    let what = match fix.locator_fixes().count() {
-        _ if fix.repairer() == Repairer::Agent => String::new(),
+    let from_diff = fix.authors.iter().filter_map(Author::diff_fix);
+    let (locators, others): (Vec<_>, Vec<_>) =
+        from_diff.partition(|it| matches!(it.subject, Subject::Locator { .. }));
+    let what = match fix.locator_fixes().count() + locators.len() {
+        _ if fix.repairer() == Repairer::Agent || !others.is_empty() => String::new(),
         1 => "a locator in ".to_owned(),
         several => format!("{} in ", count(several, "locator")),
     };
@@ -47,6 +51,10 @@ pub fn commit_message(
             wrapped("  ", &hidden(&format!("now {}", edit.new_locator), hide)),
         ];
         paragraphs.push(lines.join("\n"));
+    }
+    for edit in fix.authors.iter().filter_map(Author::diff_fix) {
+        let place = wrapped("", &hidden(&format!("{}:{}", edit.path, edit.line), hide));
+        paragraphs.push(format!("{place}\n{}", wrapped("  ", &hidden(&approach_of(edit), hide))));
     }
     // To git, an indented line is neither a trailer nor a comment.
     for explanation in fix.agent_explanations().filter(|it| !it.is_empty()) {

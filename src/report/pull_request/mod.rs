@@ -6,7 +6,7 @@ mod commit;
 pub use commit::{commit_message, title};
 
 use super::{
-    Fix, explanation,
+    Blame, Fix, explanation,
     markdown::{self, plain, without_commands},
 };
 use crate::{
@@ -20,7 +20,8 @@ use crate::{
 
 /// GitHub refuses a body of more than 65,536 characters. These add up to less.
 const ROOM_FOR_EDITS: usize = 15_000;
-const ROOM_FOR_DIFF: usize = 25_000;
+const ROOM_FOR_DIFF: usize = 20_000;
+const ROOM_FOR_APP_DIFF: usize = 5000;
 const ROOM_FOR_THE_REST: usize = 12_000;
 
 pub struct Story<'a> {
@@ -28,6 +29,7 @@ pub struct Story<'a> {
     pub script: &'a str,
     /// The failure of the untouched script.
     pub failure: &'a str,
+    pub blame: Option<&'a Blame>,
     pub fix: &'a Fix,
     pub cost_usd: f64,
     pub command: &'a str,
@@ -64,13 +66,19 @@ pub fn body(story: &Story) -> String {
     let fix = story.fix;
     let edits = fix.authors.iter().filter_map(|author| match author {
         Author::Healer(it) => Some(locator_edit(story, author, it)),
+        Author::AppDiff(it) => {
+            let place = story.code(&format!("{}:{}", it.path, it.line));
+            Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
+        }
         Author::Agent(it) if it.is_empty() => {
             Some("### In the agent's words\n\nIt gave no explanation.".to_owned())
         }
         Author::Agent(it) => Some(format!("### In the agent's words\n\n{}", story.prose(it))),
         Author::ExistingFix(_) | Author::CommitHook => None,
     });
-    let author = match (fix.repairer(), fix.locator_fixes().next()) {
+    let own_edit =
+        fix.authors.iter().find(|it| matches!(it, Author::Healer(_) | Author::AppDiff(_)));
+    let author = match (fix.repairer(), own_edit) {
         (Repairer::Healer, _) => "healer, with no model".to_owned(),
         (Repairer::Agent, Some(_)) => format!("healer and agent, for {:.2} USD", story.cost_usd),
         (Repairer::Agent, None) => format!("agent, for {:.2} USD", story.cost_usd),
@@ -100,7 +108,7 @@ pub fn body(story: &Story) -> String {
         "## Why, and the repair".to_owned(),
         within(edits, "\n\n", ROOM_FOR_EDITS),
         "## Diff".to_owned(),
-        story.block("diff", &unified(&fix.changes), ROOM_FOR_DIFF),
+        diffs(story),
         "## Validation".to_owned(),
         format!("Each run was {}.", story.code(story.command)),
         format!(
@@ -140,7 +148,19 @@ fn what_broke(story: &Story) -> String {
         );
         reported.push('.');
     }
+    reported.extend(story.blame.map(|it| format!(" {}", story.prose(&it.sentence()))));
     format!("{} fails on the base branch.{reported}", story.code(story.script))
+}
+
+/// The app's own hunks stand beside the test's, so that a reviewer sees what the edit follows.
+fn diffs(story: &Story) -> String {
+    let (of_app, of_test) =
+        (story.fix.app_diff(), story.block("diff", &unified(&story.fix.changes), ROOM_FOR_DIFF));
+    if of_app.is_empty() {
+        return of_test;
+    }
+    let of_app = story.block("diff", &of_app, ROOM_FOR_APP_DIFF);
+    format!("The app changed:\n\n{of_app}\n\nThe test follows:\n\n{of_test}")
 }
 
 /// The pull request opens with this, and it claims only the comparisons that were made.

@@ -155,7 +155,7 @@ impl Runner {
     ) -> Result<SuiteRun> {
         arguments.extend(EXACTLY_ONCE.iter().map(|&it| it.to_owned()));
         let run = self.run_suite(project, arguments, folder).await?;
-        match run.report.as_ref().and_then(|it| it.reused_server.as_ref()) {
+        match run.report.as_ref().and_then(|it| it.settings.reused_server.as_ref()) {
             Some(address) if !self.may_reuse_server => Err(Error::new(
                 Code::Repository,
                 format!(
@@ -250,6 +250,41 @@ impl Runner {
         // Playwright reports a tag with a space in it cut short.
         tests.selection.forget_tags();
         Ok(true)
+    }
+
+    /// Runs all of `selections` together, and has `read` take the outcome of each with its index.
+    /// Only the first may be one of files.
+    pub async fn run_each<T: Send + 'static>(
+        &self,
+        project: &Project,
+        mut selections: Vec<Selection>,
+        folder: PathBuf,
+        read: impl Fn(usize, Outcome) -> T + Send + 'static,
+    ) -> Result<(Vec<T>, Duration)> {
+        let mut all = selections[0].clone();
+        match &mut all {
+            Selection::Tests(ids) => {
+                ids.extend(selections[1..].iter().flat_map(Selection::ids).cloned())
+            }
+            Selection::Files(_) => selections.truncate(1),
+        }
+        let SuiteRun { report, finished } =
+            self.run_selection(project, &all, true, &folder).await?;
+        let root = self.root.clone();
+        blocking(move || {
+            let output = finished.text();
+            let run = verdict::Ended {
+                root: &root,
+                end: finished.end,
+                output: &output,
+                is_edited: false,
+            };
+            let outcomes = selections.iter().map(|it| verdict::judge(report.as_ref(), it, &run));
+            let results = outcomes.enumerate().map(|(index, it)| read(index, it)).collect();
+            files::remove(&folder)?;
+            Ok((results, finished.duration))
+        })
+        .await?
     }
 
     pub(super) async fn run_tests(

@@ -13,8 +13,6 @@ pub struct Report {
     pub config_file: Option<String>,
     /// Those outside any test, such as a syntax error or a web server that did not start.
     pub errors: Vec<String>,
-    /// The address of a web server that was running already.
-    pub reused_server: Option<String>,
     pub settings: Settings,
     pub tests: Vec<Test>,
 }

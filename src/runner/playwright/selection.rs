@@ -35,6 +35,11 @@ impl TestId {
         })
     }
 
+    /// As `Test::key`.
+    pub fn key(&self) -> String {
+        serde_json::json!([self.title_path, self.project]).to_string()
+    }
+
     pub fn is(&self, test: &Test, root: &Path) -> bool {
         let fits = |(own, other): (&String, &String)| title::fits(own, other);
         self.title_path.len() == test.title_path.len()
@@ -84,6 +89,11 @@ impl Selection {
             }
             Self::Tests(ids) => ids.iter().any(|id| id.is(test, root)),
         }
+    }
+
+    /// It is empty for a selection of files.
+    pub fn ids(&self) -> &[TestId] {
+        if let Self::Tests(ids) = self { ids } else { &[] }
     }
 
     pub(super) fn forget_tags(&mut self) {

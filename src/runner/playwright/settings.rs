@@ -15,6 +15,8 @@ pub struct Settings {
     pub web_servers: Vec<WebServer>,
     /// The files of `globalSetup` and `globalTeardown`. They are absolute, on the machine of the run.
     pub global_scripts: Vec<String>,
+    /// The address of a web server that was running already.
+    pub reused_server: Option<String>,
 }
 
 #[derive(Debug, Clone, Default, Deserialize)]
@@ -26,6 +28,10 @@ pub struct WebServer {
 }
 
 impl WebServer {
+    pub fn host(&self) -> Option<String> {
+        Url::parse(self.url.as_ref()?).ok()?.host_str().map(str::to_owned)
+    }
+
     /// Returns `None` for a server that Playwright waits for by its output alone.
     pub fn port(&self) -> Option<u16> {
         let given = self.port.to_string().trim_matches('"').parse().ok();

@@ -1,0 +1,140 @@
+//! Decides which old code to run next. It starts no process.
+//!
+//! The commits that can matter have numbers, from 1 for the newest. Running number `n` means running
+//! the code from just before that commit. The test is known to fail at 0, which is today's code.
+
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Seen {
+    Passes,
+    /// It gets through the step that fails today, and fails at another.
+    FailsLater,
+    Fails,
+    /// The run says nothing of that step.
+    Unknown,
+    /// The test does not exist there, or that code may not be run. The same goes for all that is older.
+    End,
+}
+
+#[derive(Default)]
+pub struct Search {
+    pub seen: BTreeMap<usize, Seen>,
+    /// A commit after which the step cannot have passed.
+    pub plain: Option<usize>,
+    /// Where the test is likely to pass, best first.
+    pub likely: Vec<usize>,
+    /// The commits that may well be the culprit.
+    pub suspects: Vec<usize>,
+}
+
+impl Search {
+    fn nearest(&self, kinds: &[Seen]) -> Option<usize> {
+        self.seen.iter().find(|(_, seen)| kinds.contains(seen)).map(|it| *it.0)
+    }
+
+    pub fn passing(&self) -> Option<usize> {
+        self.nearest(&[Seen::Passes])
+    }
+
+    /// The nearest code in which the step that fails today got through.
+    pub fn good(&self) -> Option<usize> {
+        self.nearest(&[Seen::Passes, Seen::FailsLater])
+    }
+
+    /// The next place at which to look for a pass. It goes back in growing strides, and so may lie
+    /// beyond the history's end.
+    pub fn next_for_pass(&self) -> Option<usize> {
+        let end = self.nearest(&[Seen::End]);
+        let tried = self.seen.keys().copied().filter(|&it| end.is_none_or(|end| it < end));
+        let floor = tried.chain(self.plain.map(|it| it - 1)).max().unwrap_or(0);
+        let is_open = |it: &usize| floor < *it && end.is_none_or(|end| *it < end);
+        let stride = (2 * floor).max(1).min(end.map_or(usize::MAX, |end| floor.midpoint(end)));
+        self.likely.iter().copied().chain([stride]).find(is_open)
+    }
+
+    /// The commits of which one is the culprit, once the step has been seen to get through.
+    pub fn range(&self) -> Option<std::ops::RangeInclusive<usize>> {
+        let good = self.good()?;
+        let bad = self.seen.range(..good).rfind(|(_, seen)| **seen == Seen::Fails);
+        Some(bad.map_or(0, |it| *it.0) + 1..=good)
+    }
+
+    pub fn culprit(&self) -> Option<usize> {
+        match self.range() {
+            Some(range) if range.start() == range.end() => Some(*range.end()),
+            Some(range) => self.plain.filter(|it| range.contains(it)),
+            None => self.plain,
+        }
+    }
+
+    /// The next place that narrows the range down. A suspect is tried from both sides first.
+    pub fn next_for_culprit(&self) -> Option<usize> {
+        let (newest, oldest) = self.range()?.into_inner();
+        let open: Vec<_> = (newest..oldest).filter(|it| !self.seen.contains_key(it)).collect();
+        let around = self.suspects.iter().flat_map(|&it| [it, it - 1]);
+        around.chain(open.get(open.len() / 2).copied()).find(|it| open.contains(it))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Seen::*, *};
+
+    /// Returns the places that were run, and the culprit.
+    fn play(mut search: Search, truth: impl Fn(usize) -> Seen) -> (Vec<usize>, Option<usize>) {
+        let mut runs = Vec::new();
+        loop {
+            let next = match search.passing() {
+                None => search.next_for_pass(),
+                Some(_) if search.culprit().is_none() => search.next_for_culprit(),
+                Some(_) => None,
+            };
+            let Some(next) = next else { return (runs, search.culprit()) };
+            runs.push(next);
+            search.seen.insert(next, truth(next));
+        }
+    }
+
+    fn broken_by(culprit: usize) -> impl Fn(usize) -> Seen {
+        move |it| if it < culprit { Fails } else { Passes }
+    }
+
+    #[test]
+    fn every_culprit_is_found_in_a_logarithm_of_runs() {
+        for culprit in 1..=100 {
+            let (runs, found) = play(Search::default(), broken_by(culprit));
+            assert_eq!(found, Some(culprit));
+            assert!(runs.len() <= 2 * (culprit.ilog2() as usize + 1), "{runs:?}");
+        }
+    }
+
+    #[test]
+    fn the_diff_spares_runs_and_cannot_mislead_them() {
+        let plain = Search { plain: Some(7), likely: vec![1, 7], ..Search::default() };
+        assert_eq!(play(plain, broken_by(7)), (vec![7], Some(7)));
+        let suspect = || Search { likely: vec![7], suspects: vec![7], ..Search::default() };
+        assert_eq!(play(suspect(), broken_by(7)), (vec![7, 6], Some(7)));
+        assert_eq!(play(suspect(), broken_by(2)).1, Some(2));
+        assert_eq!(play(suspect(), broken_by(9)).1, Some(9));
+    }
+
+    #[test]
+    fn an_older_break_of_a_later_step_is_not_blamed() {
+        let truth =
+            |it| [Fails, Fails, Fails, FailsLater, FailsLater].get(it).copied().unwrap_or(Passes);
+        assert_eq!(play(Search::default(), truth).1, Some(3));
+    }
+
+    #[test]
+    fn a_test_that_never_passed_has_no_culprit() {
+        let (runs, found) = play(Search::default(), |it| if it < 6 { Fails } else { End });
+        assert_eq!((runs, found), (vec![1, 2, 4, 8, 6, 5], None));
+    }
+
+    #[test]
+    fn code_that_does_not_run_leaves_the_culprit_open() {
+        let truth = |it| [Fails, Fails, Unknown].get(it).copied().unwrap_or(Passes);
+        assert_eq!(play(Search::default(), truth).1, None);
+    }
+}

@@ -1,0 +1,113 @@
+//! Asks the app's diff for its candidates, and puts them to the gate one after the other.
+
+use std::sync::Arc;
+
+use super::{
+    attempt::{Attempt, Ends, Setback, Turn},
+    repair_state::RepairState,
+    validator::Validator,
+};
+use crate::{
+    app_diff::Wording,
+    error::Result,
+    evidence::Evidence,
+    repair::{
+        Author,
+        app_diff::{self, DiffFix, Subject},
+    },
+    report,
+    types::{CauseType, FailureAnalysis},
+};
+
+#[derive(Default)]
+pub struct DiffProposals {
+    pub fixes: Vec<DiffFix>,
+    /// For each replacement that fits the page and is no rewording, a sentence that says why.
+    pub refusals: Vec<String>,
+}
+
+/// `failure` is one of the code in the workspace.
+pub async fn propose(
+    validator: &Validator<'_>,
+    state: &RepairState,
+    failure: &Arc<Evidence>,
+) -> Result<DiffProposals> {
+    let mut proposals = DiffProposals::default();
+    let change = state.change_for(failure).await?.filter(|_| validator.context.config().healer);
+    let Some(change) = change else { return Ok(proposals) };
+    let shared = change.clone();
+    'fixes: for fix in
+        state.examine(validator, failure, move |it| app_diff::propose(it, &shared.diff)).await?
+    {
+        for replacement in &fix.replacements {
+            let wording =
+                change.wording(&replacement.old, &replacement.new, replacement.form).await?;
+            // A run can show that an element is the old one, but not that an expectation is right.
+            let is_locator = matches!(fix.subject, Subject::Locator { .. });
+            match wording {
+                Wording::Rewritten(_) => {}
+                Wording::Open(_) if is_locator => {}
+                other => {
+                    proposals
+                        .refusals
+                        .extend(other.refusal().map(|it| report::no_rewording(&fix, it)));
+                    continue 'fixes;
+                }
+            }
+        }
+        proposals.fixes.push(fix);
+    }
+    Ok(proposals)
+}
+
+impl Attempt<'_, '_> {
+    /// Returns `None` when the diff has no candidate. When none is accepted, the setback is that of the best.
+    pub(super) async fn diff_turn(&mut self) -> Result<Option<Turn>> {
+        let failure = self.state.current.failure.clone();
+        let DiffProposals { fixes, refusals } =
+            propose(self.validator, self.state, &failure).await?;
+        self.validator.log.notes.extend(refusals.into_iter().take(1));
+        let mut first_setback = None;
+        for fix in fixes {
+            let workspace = self.validator.workspace;
+            // With no reference, nothing would hold a wrong guess back.
+            let is_unsafe = fix.is_guess() && self.state.reference.is_err();
+            if !fix.files.iter().all(|(path, _)| workspace.tracked.contains(path)) {
+                continue;
+            }
+            let candidate = self.write(&fix.files, Author::AppDiff(Box::new(fix.clone()))).await?;
+            if is_unsafe {
+                super::suggest::note(self.state, candidate, report::guess_not_run());
+            } else {
+                let approach = report::approach_of(&fix);
+                self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
+                self.data.analysis = Some(FailureAnalysis {
+                    cause_type: match fix.subject {
+                        Subject::Locator { .. } => CauseType::SelectorChanged,
+                        Subject::Expectation => CauseType::Unknown,
+                        Subject::Visit => CauseType::PageFlowChange,
+                    },
+                    explanation: report::explanation(&candidate.author),
+                    suggested_approach: approach + ".",
+                    confidence: if fix.is_singled_out { 0.95 } else { 0.8 },
+                });
+                match self.propose(candidate).await? {
+                    Turn::Failed(setback) if setback.ends == Ends::Edit => {
+                        drop(first_setback.get_or_insert(setback))
+                    }
+                    turn => return Ok(Some(turn)),
+                }
+            }
+            workspace.reset_to(&self.state.current.changes).await?;
+        }
+        let Some(mut setback) = first_setback else { return Ok(None) };
+        // Only these candidates kept the failure from being put down to the app.
+        if let Some(diagnosis) = self.state.diagnose(self.validator, &failure).await? {
+            let reason = format!("{} {}", diagnosis.finding.reason, setback.finding.reason);
+            setback =
+                Setback { diagnosis: Some(diagnosis.code), ..Setback::new(reason, Ends::Case) };
+            setback.finding.verdict = diagnosis.finding.verdict;
+        }
+        Ok(Some(Turn::Failed(setback)))
+    }
+}

@@ -1,0 +1,113 @@
+//! `workspace.setup`, and the services that it leaves running.
+
+use std::time::Duration;
+
+use url::{Host, Url};
+
+use super::{LoopContext, validator::Validator};
+use crate::{
+    error::Result, evidence::Evidence, history::Obstacle, lock::Lock, process::Leftovers,
+    runner::Runner, workspace::Workspace,
+};
+
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// They are ended when this is dropped.
+#[derive(Default)]
+pub struct Services {
+    running: Leftovers,
+    /// A server from one workspace must not answer another's runs, so the next set-up waits.
+    turn: Option<Lock>,
+    /// Whether the set-up of another workspace has run since.
+    is_displaced: bool,
+}
+
+pub fn runner_in(context: &LoopContext, workspace: &Workspace) -> Runner {
+    let (launcher, host) = (context.launcher.clone(), context.host.clone());
+    Runner::new(launcher, host, context.config(), &workspace.root, &workspace.repository.work_dir)
+}
+
+impl Services {
+    pub async fn start(
+        context: &LoopContext,
+        workspace: &Workspace,
+        runner: &Runner,
+    ) -> Result<Self> {
+        if context.config().workspace.setup.is_none() {
+            return Ok(Self::default());
+        }
+        let turn = workspace.state.lock("set-up", &context.launcher).await?;
+        let mut running = run_set_up(context, runner).await?;
+        Ok(Self { turn: (!running.is_empty()).then_some(turn), running, is_displaced: false })
+    }
+}
+
+async fn run_set_up(context: &LoopContext, runner: &Runner) -> Result<Leftovers> {
+    match &context.config().workspace.setup {
+        Some(command) => runner.prepare("workspace.setup", command, TIMEOUT).await,
+        None => Ok(Leftovers::default()),
+    }
+}
+
+impl Validator<'_> {
+    /// Sets up a workspace with other code. The case's own services make way, until `restore_set_up`.
+    pub async fn set_up_beside(&mut self, workspace: &Workspace) -> Result<(Runner, Services)> {
+        let mut runner = runner_in(self.context, workspace);
+        runner.may_reuse_server = self.services.turn.is_some();
+        (self.services.running, self.services.is_displaced) = (Leftovers::default(), true);
+        let services = match self.services.turn {
+            Some(_) => Services {
+                running: run_set_up(self.context, &runner).await?,
+                ..Services::default()
+            },
+            None => Services::start(self.context, workspace, &runner).await?,
+        };
+        Ok((runner, services))
+    }
+
+    /// Runs the case's own set-up again if another has run since. That one may also have changed
+    /// what lies outside its workspace, such as a container.
+    pub async fn restore_set_up(&mut self) -> Result<()> {
+        if !std::mem::take(&mut self.services.is_displaced)
+            || self.context.config().workspace.setup.is_none()
+        {
+            return Ok(());
+        }
+        match self.services.turn {
+            Some(_) => self.services.running = run_set_up(self.context, &self.runner).await?,
+            None => {
+                self.services = Services::start(self.context, self.workspace, &self.runner).await?
+            }
+        }
+        self.workspace.reset_to(&[]).await
+    }
+
+    /// Says why an old commit would not be what the test meets, or may not be run.
+    pub fn obstacle_to_old_runs(&self, failure: &Evidence) -> Option<Obstacle> {
+        if !self.context.config().history {
+            return Some(Obstacle::SwitchedOff);
+        }
+        let own = self.tests().and_then(|it| self.runner.settings_of(&it.project));
+        let first = self.first_report.as_ref().map(|it| it.settings.clone());
+        let settings = first.or(own).unwrap_or_default();
+        let address = failure.page.as_ref().and_then(|it| Url::parse(&it.url).ok());
+        let is_on_this_machine = match address.as_ref().and_then(Url::host) {
+            Some(Host::Domain(name)) => {
+                name.rsplit('.').next() == Some("localhost")
+                    || settings.web_servers.iter().any(|it| it.host().as_deref() == Some(name))
+            }
+            Some(Host::Ipv4(it)) => it.is_loopback() || it.is_unspecified(),
+            Some(Host::Ipv6(it)) => it.is_loopback(),
+            None => true,
+        };
+        let file = address.and_then(|it| it.to_file_path().ok().filter(|_| it.scheme() == "file"));
+        let is_own_file = file.is_some_and(|it| it.starts_with(&self.workspace.repository.root));
+        let is_started = self.services.turn.is_some() || !settings.web_servers.is_empty();
+        match settings.reused_server {
+            _ if !(is_own_file || (is_started && is_on_this_machine)) => Some(Obstacle::NotServed),
+            // What our own set-up has started makes way for the old one's.
+            Some(address) if self.services.turn.is_none() => Some(Obstacle::RunningServer(address)),
+            _ => None,
+        }
+    }
+}
