@@ -47,7 +47,8 @@ impl Pair {
         let parts: Vec<_> =
             old.split(WILD).map(|it| regex::escape(it).replace(' ', r"\s+")).collect();
         let source = parts.join("(.+?)") + if old.ends_with(WILD) { "$" } else { "" };
-        let pattern = RegexBuilder::new(&source).case_insensitive(true).build().ok()?;
+        let pattern =
+            RegexBuilder::new(&source).case_insensitive(!self.old.is_symbol()).build().ok()?;
         let found =
             pattern.captures_iter(text).find(|it| stands_apart(text, it.get_match().range()))?;
         let value_of = |(place, code): (usize, &String)| {

@@ -126,7 +126,7 @@ pub fn through_keys(files: &[ChangedFile], changes: &[Changes]) -> Vec<Pair> {
         let [old_names, new_names] = names_of(pair);
         for (index, (file, change)) in files.iter().zip(changes).enumerate() {
             let entry = |texts: &[Text], names: &[String]| {
-                let of = |name| texts.iter().find(|it| it.key == *name);
+                let of = |name: &String| texts.iter().find(|it| it.key == *name);
                 names.iter().find_map(of).cloned()
             };
             let Some(new) = entry(&change.added, &new_names) else { continue };

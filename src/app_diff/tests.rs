@@ -128,7 +128,7 @@ fn values_parts_and_patterns_keep_their_shape() {
     let shorter = ("a.html", "<p>Your order was placed today</p>", "<p>Your order today</p>");
     assert_follows(shorter, "order was placed", Form::Plain, "Your order today");
     let japanese = ("ja.json", "{\"a\": \"保存しました。\"}", "{\"a\": \"変更を反映しました。\"}");
-    assert_follows(japanese, "保存しました", Form::Plain, "変更を反映しました。");
+    assert_follows(japanese, "保存しました", Form::Plain, "変更を反映しました");
 }
 
 #[test]

@@ -30,6 +30,11 @@ impl Text {
         self.borders[0] == '>' || self.borders[1] == '<'
     }
 
+    /// Whether it is one of the words by which a program tells things apart, such as `'open'`, `'EUR'` or a key.
+    pub fn is_symbol(&self) -> bool {
+        !self.is_content() && regex!(r"^([a-z][\w.@-]*|[A-Z\d_]+)$").is_match(&self.value)
+    }
+
     /// The text with the code of its placeholders.
     pub fn written(&self) -> String {
         let mut holes = self.holes.iter();

@@ -227,8 +227,7 @@ impl AppDiff {
 }
 
 impl Pair {
-    /// Whether its numbers differ, or it is one of the words by which a program tells cases apart,
-    /// such as `'open'` or `'EUR'`.
+    /// Whether its numbers differ, or it is a symbol.
     fn is_value(&self) -> bool {
         let numbers = |text: &Text| {
             let found = regex!(r"\d+|\p{Sc}").find_iter(&text.value);
@@ -236,13 +235,10 @@ impl Pair {
             numbers.sort();
             numbers
         };
-        let is_symbol = |text: &Text| {
-            !text.is_content() && regex!(r"^([a-z][\w.@-]*|[A-Z\d_]+)$").is_match(&text.value)
-        };
         !self.is_address()
             && (numbers(&self.old) != numbers(&self.new)
-                || is_symbol(&self.old)
-                || is_symbol(&self.new))
+                || self.old.is_symbol()
+                || self.new.is_symbol())
     }
 
     fn is_code(&self) -> bool {

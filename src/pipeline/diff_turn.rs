@@ -93,7 +93,7 @@ impl Attempt<'_, '_> {
                 });
                 match self.propose(candidate).await? {
                     Turn::Failed(setback) if setback.ends == Ends::Edit => {
-                        drop(first_setback.get_or_insert(setback))
+                        first_setback.get_or_insert(setback);
                     }
                     turn => return Ok(Some(turn)),
                 }

@@ -68,7 +68,8 @@ fn beyond<T: PartialEq>(mut all: Vec<T>, known: &[T]) -> Vec<T> {
 
 impl<'a> Review<'a> {
     pub(super) fn changed_target(&mut self, old: &'a Step, new: &'a Step, usage: Usage) {
-        let Differences { mut locators, values } = Differences::between(&old.target, &new.target);
+        let Differences { mut locators, values, .. } =
+            Differences::between(&old.target, &new.target);
         if !values.is_empty() {
             locators = vec![[old.target.clone(), new.target.clone()]];
         }
