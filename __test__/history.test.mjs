@@ -26,10 +26,10 @@ const parentOf = (app, commit) => app.git('rev-parse', '--short=7', `${commit}^`
 test('one run of the commit before the break serves every failing test, and is kept', async (t) => {
   const app = await servedApp(t, {
     pays: PAYS,
-    'pays by test id': `await page.getByTestId('pay').click();\n  ${THANKS}`,
+    'pays by test id': `await page.getByTestId('pay-button').click();\n  ${THANKS}`,
   });
   app.goOn(1);
-  const commit = app.change('Tidy the cart', RENAME, [INDEX, '"pay"', '"checkout"']);
+  const commit = app.change('Tidy the cart', RENAME, [INDEX, 'pay-button', 'checkout']);
   app.goOn(3);
   const before = app.git('status', '--porcelain');
 
@@ -256,7 +256,7 @@ test("a script gets a reference when the set-up serves the app, and the agent ge
   app.change('Add a script', ['checkout.mjs', kit.script(app.url, steps)]);
   const commit = app.change('Ask for the terms', [
     INDEX,
-    '<button data-testid="pay"',
+    '<button data-testid="pay-button"',
     '<label><input type="checkbox" onchange="pay.disabled = false"> I accept</label>\n<button id="pay" disabled',
   ]);
   const accept = edit(

@@ -60,7 +60,7 @@ test('on a branch, a repair is compared with the run before the break', async (t
     [INDEX, '20 €', '25 €'],
   );
   const tests = {
-    right: `await page.getByTestId('pay').click();\n  ${THANKS}`,
+    right: `await page.getByTestId('pay-button').click();\n  ${THANKS}`,
     wrong: CLICK.replace('Pay now', 'Cancel'),
     reworded: title.replace('cart', 'basket'),
     'wrong total': TOTAL.replace('20', '25'),
@@ -94,7 +94,7 @@ test('edits to passing tests: through a page object, an added check, and what ca
   };
   const app = await servedApp(t, { checks: PAYS, sleeps: TOTAL }, { files });
   app.edit(
-    ['tests/cart.ts', "getByRole('button', { name: 'Pay now' })", "getByTestId('pay')"],
+    ['tests/cart.ts', "getByRole('button', { name: 'Pay now' })", "getByTestId('pay-button')"],
     [
       SPEC,
       spec({ checks: `${PAYS}\n  ${TOTAL}`, sleeps: `await page.waitForTimeout(10);\n  ${TOTAL}` }),

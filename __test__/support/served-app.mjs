@@ -24,7 +24,7 @@ const SITE = {
   'site/index.html': `<h1>{{ title }}</h1>
 <a href="/orders">Past orders</a>
 <p id="total">Total: 20 €</p>
-<button data-testid="pay" onclick="send('/api/pay', '{{ paid }}')">{{ pay }}</button>
+<button data-testid="pay-button" onclick="send('/api/pay', '{{ paid }}')">{{ pay }}</button>
 <button onclick="send('/api/cancel', '{{ cancelled }}')">{{ cancel }}</button>
 <p role="status"></p>
 <script>
