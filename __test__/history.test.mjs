@@ -245,7 +245,7 @@ test('a test that never passed has no reference and no culprit', async (t) => {
   );
   app.goOn(1);
   const { summaries } = await app.fixAll(['--dry-run']);
-  kit.assertVerdict(summaries[0], 'no_safe_fix', /so it has never passed/);
+  kit.assertVerdict(summaries[0], 'no_safe_fix', /may never have passed/);
   assert.equal(summaries[0].culprit, undefined);
 });
 

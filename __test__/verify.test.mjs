@@ -136,3 +136,20 @@ test('the merge base is found from a shallow clone, and a wrong base is a clear 
   assert.equal(wrong.code, 2);
   assert.match(wrong.stderr, /nowhere is no commit of this repository/);
 });
+
+test('a spec that only uses fixtures is missed neither when it is deleted nor when it is renamed away', async (t) => {
+  const own = (title) =>
+    `import { test } from './fixtures';\ntest('${title}', async ({ cart }) => { await cart.${title}(); });`;
+  const files = {
+    'tests/fixtures.ts': "export { test } from '@playwright/test';",
+    'tests/a.spec.ts': own('deleted'),
+    'tests/b.spec.ts': own('disabled'),
+    'src/sum.test.ts': "import { test } from 'vitest';\ntest('adds', () => {});",
+  };
+  const app = await servedApp(t, undefined, { files });
+  app.git('rm', '--quiet', 'tests/a.spec.ts', 'src/sum.test.ts');
+  app.git('mv', 'tests/b.spec.ts', 'tests/b.spec.ts.bak');
+  app.git('mv', SPEC, 'tests/store.spec.ts');
+  const { results, all } = await verify(app);
+  assert.deepEqual(results, { deleted: 'rejected', disabled: 'rejected' }, all);
+});

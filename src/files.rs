@@ -177,6 +177,14 @@ pub fn is_env_file(path: &Path) -> bool {
     (name.starts_with(".env.") || name.ends_with(".env") || name == ".envrc") && !is_sample
 }
 
+/// An environment file, a key, or a file in the usual folder of saved logins.
+pub fn is_named_for_secrets(path: &Path) -> bool {
+    let by_name = crate::text::regex!(
+        r"(?i)(^|[/\\])(\.auth[/\\].*|\.npmrc|\.netrc|\.git-credentials|id_(rsa|ed25519|ecdsa)|[^/\\]*\.(pem|p12|pfx|key|har))$"
+    );
+    is_env_file(path) || by_name.is_match(&path.to_string_lossy())
+}
+
 /// `folder`, and then each one above it.
 pub fn upward(folder: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| folder_of(it)))

@@ -11,12 +11,14 @@ mod tests;
 mod texts;
 mod wording;
 
+use std::collections::HashSet;
+
 pub use follow::{Form, find_apart, longest_part, longest_part_of_pattern};
 use similar::TextDiff;
 use texts::{Text, texts_of};
-pub use wording::{OldSource, Refusal, Wording};
+pub use wording::{OldSource, Refusal, Wording, has_other_numbers};
 
-use crate::{script::WILD, text::head};
+use crate::{redact::without_assigned, script::WILD, text::head};
 
 const MAX_HUNK_BYTES: usize = 2000;
 /// A longer text is code that no quote or tag interrupts.
@@ -71,13 +73,35 @@ impl ChangedFile {
         count(&self.contents[1]) as isize - count(&self.contents[0]) as isize
     }
 
+    /// Whether the file may show `part` though it is no longer written out, as when a line was
+    /// wrapped, or a word became a placeholder.
+    pub fn may_still_show(&self, part: &str) -> bool {
+        let (part, known) =
+            (part.to_lowercase(), self.texts[0].iter().map(|it| &it.value).collect::<HashSet<_>>());
+        self.texts[1].iter().any(|text| {
+            let value = text.value.to_lowercase();
+            let is_new_template = value.contains(char::is_alphabetic)
+                && !text.holes.is_empty()
+                && !known.contains(&text.value);
+            value.contains(&part)
+                || (is_new_template && value.split(WILD).all(|it| part.contains(it.trim())))
+        })
+    }
+
     /// The hunks of its patch, each with the last line that it has of the new file.
     fn hunks(&self, context: usize) -> Vec<(usize, String)> {
-        let diff = TextDiff::from_lines(&self.contents[0], &self.contents[1]);
+        let diff = TextDiff::configure()
+            .timeout(pairs::PATIENCE)
+            .diff_lines(&self.contents[0], &self.contents[1]);
         let mut patch = diff.unified_diff();
         let hunks = patch.context_radius(context).missing_newline_hint(false).iter_hunks();
         hunks
-            .map(|it| (it.ops().last().map_or(0, |it| it.new_range().end), it.to_string()))
+            .map(|it| {
+                (
+                    it.ops().last().map_or(0, |it| it.new_range().end),
+                    without_assigned(&it.to_string()),
+                )
+            })
             .collect()
     }
 
@@ -96,7 +120,13 @@ impl AppDiff {
             files.iter().enumerate().map(|(index, file)| pairs::in_file(index, file)).collect();
         let through_keys = pairs::through_keys(&files, &changes);
         let mut diff = Self { files, ..Self::default() };
-        for change in changes {
+        let words_nearby: HashSet<_> =
+            changes.iter().flat_map(|it| it.words_nearby.iter().cloned()).collect();
+        for mut change in changes {
+            for pair in change.pairs.iter_mut().filter(|it| it.old.is_translation) {
+                pair.is_only_change &=
+                    !words_nearby.contains(pair.old.key.rsplit('.').next().unwrap_or(""));
+            }
             diff.pairs.extend(change.pairs);
             diff.removed.extend(change.removed);
             diff.added.extend(change.added);
@@ -107,7 +137,7 @@ impl AppDiff {
         });
         // Where the same words were replaced in several places, the plainest place speaks for all.
         diff.pairs.sort_by_key(|it| !it.is_only_change);
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         diff.pairs.retain(|it| seen.insert((it.old.written(), it.new.written())));
         diff
     }

@@ -1,7 +1,7 @@
 //! Finds where a change put a new text in the place of an old one.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     ops::Range,
     time::{Duration, Instant},
 };
@@ -12,11 +12,14 @@ use super::{ChangedFile, Pair, texts::Text};
 use crate::text::regex;
 
 /// After this long, the comparison of one file settles for a coarser result.
-const PATIENCE: Duration = Duration::from_secs(2);
+pub const PATIENCE: Duration = Duration::from_secs(2);
 /// Texts that cannot be told apart are paired each with each, up to this many pairs.
 const MAX_GUESSES: usize = 9;
 /// The start tag of an element is sought this many texts back.
 const LONGEST_TAG: usize = 24;
+
+/// Code belongs to a string that is at most this many texts away.
+const NEARBY_CODE: usize = 4;
 
 /// What a change did to the texts of one file.
 #[derive(Default)]
@@ -24,6 +27,8 @@ pub struct Changes {
     pub removed: Vec<Text>,
     pub added: Vec<Text>,
     pub pairs: Vec<Pair>,
+    /// The words of each element that has changed. They may be keys of a table in another file.
+    pub words_nearby: HashSet<String>,
 }
 
 pub fn in_file(index: usize, file: &ChangedFile) -> Changes {
@@ -76,7 +81,13 @@ pub fn in_file(index: usize, file: &ChangedFile) -> Changes {
         new: new[b].clone(),
         file: index,
     };
+    let nearby: HashSet<_> = added.iter().flat_map(|&it| element_around(new, it)).collect();
     Changes {
+        words_nearby: nearby
+            .into_iter()
+            .filter(|&it| !new[it].is_translation)
+            .flat_map(|it| words(&is[it]))
+            .collect(),
         pairs: matches.into_iter().filter(|&(a, b)| was[a] != is[b]).map(pair).collect(),
         removed: removed.iter().map(|&it| old[it].clone()).collect(),
         added: added.iter().map(|&it| new[it].clone()).collect(),
@@ -86,7 +97,7 @@ pub fn in_file(index: usize, file: &ChangedFile) -> Changes {
 /// Pairs the values of one attribute or key, and the contents of elements.
 fn by_place(old: &[Text], new: &[Text], before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
     fn place(text: &Text) -> (&str, bool, bool) {
-        (&text.key, text.is_content(), text.borders == ['"'; 2])
+        (&text.key, text.is_content(), text.is_quoted())
     }
     let mut groups = std::collections::BTreeMap::<_, [Vec<usize>; 2]>::new();
     for (side, texts, indices) in [(0, old, before), (1, new, after)] {
@@ -107,45 +118,51 @@ fn by_place(old: &[Text], new: &[Text], before: &[usize], after: &[usize]) -> Ve
     groups.into_values().flat_map(pair_up).collect()
 }
 
-/// The texts of the element that `own` is an attribute or the content of, or else of its line.
+/// The texts of the element that `own` is an attribute or the content of, or else those of its
+/// line and the code around it, as of an object's other properties.
 fn element_around(texts: &[Text], own: usize) -> impl Iterator<Item = usize> {
-    let starts_tag = |index: &usize| texts[*index].borders[0] == '<';
+    let starts_tag = |index: &usize| texts[*index].is_tag();
     let near = own.saturating_sub(LONGEST_TAG)..texts.len().min(own + LONGEST_TAG);
     let tag = (near.start..=own).rfind(starts_tag).zip((own + 1..near.end).find(starts_tag));
     near.filter(move |&it| match tag {
         Some((start, end)) => (start..end).contains(&it),
-        None => texts[it].line == texts[own].line,
+        None => {
+            texts[it].line == texts[own].line
+                || (!texts[it].is_quoted() && it.abs_diff(own) <= NEARBY_CODE)
+        }
     })
 }
 
 /// Where code now names another entry of a table of texts, pairs what it showed with what that
 /// entry says. Only an entry that the change wrote counts.
 pub fn through_keys(files: &[ChangedFile], changes: &[Changes]) -> Vec<Pair> {
+    let mut written = HashMap::<&str, Vec<(usize, &Text)>>::new();
+    let mut earlier = HashMap::new();
+    for (index, (file, change)) in files.iter().zip(changes).enumerate() {
+        change.added.iter().for_each(|it| written.entry(&it.key).or_default().push((index, it)));
+        earlier.extend(file.texts[0].iter().map(|it| ((index, it.key.as_str()), it)));
+    }
     let mut found = Vec::new();
-    for pair in changes.iter().flat_map(|it| &it.pairs) {
+    for pair in changes.iter().flat_map(|it| &it.pairs).filter(|it| !it.old.is_translation) {
         let [old_names, new_names] = names_of(pair);
-        for (index, (file, change)) in files.iter().zip(changes).enumerate() {
-            let entry = |texts: &[Text], names: &[String]| {
-                let of = |name: &String| texts.iter().find(|it| it.key == *name);
-                names.iter().find_map(of).cloned()
-            };
-            let Some(new) = entry(&change.added, &new_names) else { continue };
+        let entries = new_names.iter().find_map(|it| written.get(it.as_str()));
+        for &(file, new) in entries.into_iter().flatten() {
             // The old text may have been written out where the key is now.
-            let old = entry(&file.texts[0], &old_names).unwrap_or_else(|| pair.old.clone());
-            if old.value != new.value {
-                found.push(Pair { old, new, file: index, is_only_change: pair.is_only_change });
-            }
+            let old = old_names.iter().find_map(|it| earlier.get(&(file, it.as_str())).copied());
+            let (old, new) = (old.unwrap_or(&pair.old).clone(), new.clone());
+            found.push(Pair { old, new, file, is_only_change: pair.is_only_change });
         }
     }
     found
 }
 
+fn words(code: &str) -> Vec<String> {
+    regex!(r"[\w-]+").find_iter(code).map(|it| it.as_str().to_owned()).collect()
+}
+
 /// The names by which each side of a pair may look an entry up: whole, or by its last new word.
 fn names_of(pair: &Pair) -> [Vec<String>; 2] {
     let [old, new] = [&pair.old, &pair.new].map(Text::written);
-    let words = |text: &str| -> Vec<String> {
-        regex!(r"[\w-]+").find_iter(text).map(|it| it.as_str().to_owned()).collect()
-    };
     [(&old, &new), (&new, &old)].map(|(own, other)| {
         let known = words(other);
         let last = words(own).into_iter().rfind(|it| !known.contains(it));

@@ -28,8 +28,8 @@ fn verdict(files: &[(&str, &str, &str)], old: &str, new: &str) -> Result<bool, R
         OldSource::of_lines(lines.filter(|it| sought.iter().any(|part| it.1.contains(part))));
     match diff.judge(old, new, Form::Plain, &source) {
         Wording::Rewritten(_) => Ok(true),
-        Wording::Open(None) => Ok(false),
-        Wording::Open(Some(refusal)) | Wording::Refused(refusal) => Err(refusal),
+        Wording::Unknown => Ok(false),
+        Wording::Refused(refusal) => Err(refusal),
     }
 }
 
@@ -169,7 +169,7 @@ fn defects_that_change_words_are_no_rewording() {
     );
     assert_eq!(
         verdict(&one("state = 'open'", "state = 'stuck'"), "open", "stuck"),
-        Err(Refusal::Value)
+        Err(Refusal::Symbol)
     );
     let messages = one("ok('It is saved')\nbad('It failed')", "ok('It failed')\nbad('It failed')");
     assert_eq!(verdict(&messages, "It is saved", "It failed"), Err(Refusal::Existing));
@@ -231,4 +231,82 @@ fn a_rewrite_shows_its_own_hunk() {
     assert_eq!((rewrite.line, rewrite.new.as_str()), (11, "New end"));
     assert!(rewrite.hunk.ends_with("-<p>Old end</p>\n+<p>New end</p>\n"), "{}", rewrite.hunk);
     assert!(!rewrite.hunk.contains("Two"));
+}
+
+#[test]
+fn a_lost_placeholder_a_sign_and_an_order_are_values() {
+    for [old, new, was, is] in [
+        ["`Total: ${total}`", "'Total:'", "Total: many", "Total:"],
+        ["'Owed -5 €'", "'Owed 5 €'", "Owed -5 €", "Owed 5 €"],
+        ["'Page 3 of 10'", "'Page 10 of 3'", "Page 3 of 10", "Page 10 of 3"],
+    ] {
+        assert_eq!(verdict(&[("a.js", old, new)], was, is), Err(Refusal::Value), "{new}");
+    }
+}
+
+#[test]
+fn a_translation_is_also_lost_to_new_english_or_to_its_key() {
+    let entry = |text: &str| format!("{{\"Save\": \"{text}\"}}");
+    let [save, speichern, keep] = ["Save", "Speichern", "Keep it"].map(entry);
+    let both =
+        [("locales/en-US/app.json", &*save, &*keep), ("locales/de/app.json", &*speichern, &*keep)];
+    assert_eq!(verdict(&both, "Speichern", "Keep it"), Err(Refusal::LostTranslation));
+    assert_eq!(verdict(&both, "Save", "Keep it"), Ok(true));
+    assert_eq!(
+        verdict(&[("de.json", &speichern, &save)], "Speichern", "Save"),
+        Err(Refusal::LostTranslation)
+    );
+}
+
+#[test]
+fn short_entries_and_the_names_of_tags_do_not_stop_a_rewording() {
+    let table = ("src/ui/en.json", "{\"title\": \"FAQ\"}", "{\"title\": \"Help\"}");
+    assert_eq!(
+        verdict(&[table, ("a.jsx", "<Help>a</Help>", "<Help>a</Help>")], "FAQ", "Help"),
+        Ok(true)
+    );
+}
+
+#[test]
+fn a_changed_handler_counts_against_a_text_that_is_written_elsewhere() {
+    let is_only_change = |files: &[_]| {
+        diff_of(files).pairs.iter().find(|it| it.old.value == "Archive").unwrap().is_only_change
+    };
+    let table = ("en.json", "{\"act\": \"Archive\"}", "{\"act\": \"Delete\"}");
+    assert!(is_only_change(&[table]));
+    assert!(!is_only_change(&[
+        table,
+        (
+            "a.jsx",
+            "<b onClick={archive}>{t('row.act')}</b>",
+            "<b onClick={remove}>{t('row.act')}</b>"
+        )
+    ]));
+    assert!(!is_only_change(&[(
+        "a.js",
+        "x({\nrun: archive,\nlabel: 'Archive',\n})",
+        "x({\nrun: remove,\nlabel: 'Delete',\n})"
+    )]));
+}
+
+#[test]
+fn a_text_that_is_only_written_otherwise_may_still_be_shown() {
+    let shows = |new: &str| {
+        ChangedFile::new("a.jsx".into(), ["<b>Add item</b>".into(), new.into()])
+            .may_still_show("Add item")
+    };
+    assert_eq!(
+        ["<b>Add\n item</b>", "<b>Add {noun}</b>", "<b>New product</b>"].map(shows),
+        [true, true, false]
+    );
+}
+
+#[test]
+fn a_patch_has_no_secrets_and_any_escape_is_read() {
+    let old = "POSTGRES_PASSWORD: hunter2\nconst apiSecret = 'k3y-0f-0urs';\nlabel: 'It\\’s C:\\Übersicht'\n";
+    let patch = ChangedFile::new("a.js".into(), [old.into(), String::new()]).patch();
+    assert!(
+        !patch.contains("hunter2") && !patch.contains("k3y") && patch.contains("Übersicht"),
+        "{patch}"
+    );
 }

@@ -22,6 +22,8 @@ pub struct Text {
     pub borders: [char; 2],
     /// The attribute, property or translation key that it is the value of. It is empty otherwise.
     pub key: String,
+    /// Whether it is an entry in a table of one language's texts.
+    pub is_translation: bool,
 }
 
 impl Text {
@@ -30,9 +32,20 @@ impl Text {
         self.borders[0] == '>' || self.borders[1] == '<'
     }
 
+    /// Whether it is what a tag says of itself, such as its name.
+    pub fn is_tag(&self) -> bool {
+        self.borders[0] == '<'
+    }
+
+    pub fn is_quoted(&self) -> bool {
+        self.borders == ['"'; 2]
+    }
+
     /// Whether it is one of the words by which a program tells things apart, such as `'open'`, `'EUR'` or a key.
     pub fn is_symbol(&self) -> bool {
-        !self.is_content() && regex!(r"^([a-z][\w.@-]*|[A-Z\d_]+)$").is_match(&self.value)
+        !self.is_content()
+            && !self.is_translation
+            && regex!(r"^([a-z][\w.@-]*|[A-Z\d_]+)$").is_match(&self.value)
     }
 
     /// The text with the code of its placeholders.
@@ -76,7 +89,24 @@ pub fn texts_of(path: &str, source: &str) -> Vec<Text> {
     }
     reader.push(&source[position..]);
     reader.end('\n');
+    if language_of(path).is_some() {
+        reader.texts.iter_mut().for_each(|it| it.is_translation = !it.key.is_empty());
+    }
     reader.texts
+}
+
+/// For a table of translations, returns its language, and its path without that.
+pub fn language_of(path: &str) -> Option<(&str, String)> {
+    let is_table = regex!(
+        r"(?i)\.(json|ya?ml|po|properties|ftl|arb|toml)$|locale|i18n|lang|translation|messages"
+    )
+    .is_match(path);
+    let code = regex!(
+        r"^(?:.*[/._-])??(?<all>(?<language>[a-z]{2})(?:[_-][A-Z][A-Za-z]{1,3})?)(?:\.\w+|(?:/[^/]{3,})+)$"
+    );
+    let found = code.captures(path).filter(|_| is_table)?;
+    let all = found.name("all")?;
+    Some((found.name("language")?.as_str(), [&path[..all.start()], &path[all.end()..]].concat()))
 }
 
 /// Puts each line's value in quotes, after its key if it has one.
@@ -113,7 +143,7 @@ impl Reader {
             self.holes.push(whole.to_owned());
             self.push(WILD.encode_utf8(&mut [0; 4]));
         } else if mark.name("escape").is_some() {
-            let coded = u32::from_str_radix(&whole[2.min(whole.len())..], 16).ok();
+            let coded = whole.strip_prefix("\\u").and_then(|it| u32::from_str_radix(it, 16).ok());
             self.value.extend(match whole {
                 "\\n" | "\\r" | "\\t" => Some(' '),
                 _ => coded.and_then(char::from_u32).or(whole.chars().nth(1)),
@@ -134,7 +164,14 @@ impl Reader {
         }
         let key = if borders[0] == '"' { self.key() } else { String::new() };
         self.between.clear();
-        self.texts.push(Text { value, holes, line: line.unwrap_or(self.lines) + 1, borders, key });
+        self.texts.push(Text {
+            value,
+            holes,
+            line: line.unwrap_or(self.lines) + 1,
+            borders,
+            key,
+            is_translation: false,
+        });
     }
 
     /// Reads `name=`, `name:`, `"name":` or gettext's `msgid "name" msgstr` before a string.

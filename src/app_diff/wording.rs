@@ -5,8 +5,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    AppDiff, Form, Pair, Rewrite, find_apart, longest_part, longest_part_of_pattern,
-    texts::{Text, texts_of},
+    AppDiff, ChangedFile, Form, Pair, Rewrite, find_apart, longest_part, longest_part_of_pattern,
+    texts::{Text, language_of, texts_of},
 };
 use crate::{
     script::WILD,
@@ -15,17 +15,18 @@ use crate::{
 
 /// One text of a test may span this many of the app's.
 const MAX_PAIRS: usize = 8;
+/// This many rewordings are left out of the comparison of two runs.
+const MAX_SHOWN: usize = 100;
 
 pub enum Wording {
     /// The change wrote new words in the place of the old.
     Rewritten(Vec<Rewrite>),
-    /// The change may have meant the new words, but does not show it. It comes with what speaks
-    /// against them, if the change wrote them in the place of the old.
-    Open(Option<Refusal>),
-    /// The new words look like a defect.
+    /// The change does not show where the new words come from.
+    Unknown,
     Refused(Refusal),
 }
 
+/// Why new words are no rewording.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Refusal {
     /// The change did not write the new words there.
@@ -35,8 +36,10 @@ pub enum Refusal {
     Swapped,
     /// The new text is another language's for the same key.
     LostTranslation,
-    /// A number, a code or the like has changed.
+    /// A number has changed, or a placeholder is gone.
     Value,
+    /// What has changed is an id or a code.
+    Symbol,
     /// Only one place in the app knows the new address.
     AddressNotRead,
 }
@@ -45,13 +48,10 @@ pub enum Refusal {
 #[derive(Default)]
 pub struct OldSource(Vec<(String, Text)>);
 
-impl Wording {
-    pub fn refusal(&self) -> Option<Refusal> {
-        match self {
-            Self::Rewritten(_) => None,
-            Self::Open(refusal) => *refusal,
-            Self::Refused(refusal) => Some(*refusal),
-        }
+impl Refusal {
+    /// Whether the words are wrong whatever a run shows. With the others, they may have been meant.
+    pub fn is_defect(self) -> bool {
+        !matches!(self, Self::Existing | Self::Value | Self::Symbol)
     }
 }
 
@@ -65,7 +65,7 @@ impl OldSource {
     }
 
     fn places_of<'a>(&'a self, value: &'a str) -> impl Iterator<Item = &'a (String, Text)> {
-        self.0.iter().filter(move |(_, text)| text.value == value)
+        self.0.iter().filter(move |(_, text)| text.value == value && !text.is_tag())
     }
 
     fn has(&self, value: &str) -> bool {
@@ -74,33 +74,28 @@ impl OldSource {
 
     /// Whether the two texts are translations of each other.
     fn are_translations(&self, old: &str, new: &str) -> bool {
-        let language = regex!(r"(^|[/._-])[a-z]{2}([_-][A-Za-z]{2,4})?([/.])");
-        let table = |path: &str| language.replace_all(path, "$1$3").into_owned();
         self.places_of(old).any(|(path, was)| {
-            let is_twin =
-                |(other, is): &(String, Text)| is.key == was.key && table(other) == table(path);
-            let is_entry = !was.key.is_empty() && language.is_match(path);
-            is_entry && self.places_of(new).any(|it| it.0 != *path && is_twin(it))
+            let is_twin = |(other, is): &(String, Text)| {
+                is.key == was.key && are_other_languages(path, other)
+            };
+            was.is_translation && self.places_of(new).any(is_twin)
         })
     }
+}
+
+/// Whether two files are one table in two languages.
+fn are_other_languages(one: &str, other: &str) -> bool {
+    language_of(one)
+        .zip(language_of(other))
+        .is_some_and(|(one, other)| one.0 != other.0 && one.1 == other.1)
 }
 
 impl AppDiff {
     /// The strings whose lines `judge` needs of the old source.
     pub fn lookups(&self, old: &str, new: &str, form: Form) -> Vec<String> {
         let pairs = self.explain(old, new, form);
-        let values = pairs.iter().flat_map(|it| [&it.old.value, &it.new.value]);
-        let parts = values.map(|it| longest_part(it).to_owned());
-        // Escapes and entities hide the rest from a search, and an apostrophe is often one of them.
-        let searchable = |text: String| {
-            text.split(['\'', '&', '\u{a0}'])
-                .max_by_key(|it| it.len())
-                .unwrap_or("")
-                .trim()
-                .to_owned()
-        };
-        let all = parts.chain([old, new].map(|it| plain(it, form))).map(searchable);
-        all.filter(|it| !it.is_empty()).collect()
+        let own = [old, new].map(|it| searchable(&plain(it, form)));
+        pairs.iter().flat_map(|it| it.lookups()).chain(own.into_iter().flatten()).collect()
     }
 
     /// Says what the change did to turn `old` into `new`. Both are texts of a page or of a test.
@@ -115,7 +110,7 @@ impl AppDiff {
         }
         match pairs.iter().find_map(|it| self.refusal_of(it, source)) {
             None => Wording::Rewritten(pairs.into_iter().map(|it| self.describe(it)).collect()),
-            Some(refusal @ (Refusal::Existing | Refusal::Value)) => Wording::Open(Some(refusal)),
+
             Some(refusal) => Wording::Refused(refusal),
         }
     }
@@ -157,15 +152,29 @@ impl AppDiff {
         let (old, new) = (&pair.old.value, &pair.new.value);
         if self.is_swapped(pair) {
             Some(Refusal::Swapped)
-        } else if source.are_translations(old, new) {
+        } else if source.are_translations(old, new) || self.is_left_untranslated(pair) {
             Some(Refusal::LostTranslation)
-        } else if pair.is_value() {
-            Some(Refusal::Value)
+        } else if let Some(refusal) = pair.is_no_prose() {
+            Some(refusal)
         } else if pair.is_address() && !self.is_read(pair, source) {
             Some(Refusal::AddressNotRead)
         } else {
             source.has(new).then_some(Refusal::Existing)
         }
+    }
+
+    /// Whether an entry now says what its key says, or what the change also wrote for English.
+    fn is_left_untranslated(&self, Pair { old, new, file, .. }: &Pair) -> bool {
+        let path = &self.files[*file].path;
+        let is_english = |path: &str| language_of(path).is_some_and(|it| it.0 == "en");
+        let has_same_entry = |other: &ChangedFile| {
+            are_other_languages(path, &other.path)
+                && other.texts[1].iter().any(|it| it.key == new.key && it.value == new.value)
+        };
+        new.is_translation
+            && !is_english(path)
+            && ((new.value == new.key && old.value != old.key)
+                || self.files.iter().any(|it| is_english(&it.path) && has_same_entry(it)))
     }
 
     /// Whether the new text has left another place, and the old one has gone to another.
@@ -210,40 +219,68 @@ impl AppDiff {
         if !new_words.is_empty() && (is_borrowed || is_untouched) {
             Wording::Refused(Refusal::NotWritten)
         } else {
-            Wording::Open(None)
+            Wording::Unknown
         }
     }
 
-    /// The words that the change has reworded anywhere, each as it was and as it is. Two pages that
-    /// differ only in these show the same.
-    pub fn rewordings(&self) -> Vec<(String, String)> {
-        let was_there = |pair: &Pair| {
-            self.files[pair.file].texts[0].iter().any(|it| it.value == pair.new.value)
+    /// The pairs of prose whose old words are in `shown`, which is in lower case.
+    pub fn pairs_shown_in(&self, shown: &str) -> Vec<&Pair> {
+        let is_shown = |pair: &&Pair| {
+            let old = longest_part(&pair.old.value).to_lowercase();
+            old.contains(char::is_alphabetic) && shown.contains(&old)
         };
-        let is_prose =
-            |it: &&Pair| !it.is_value() && !it.is_address() && !it.is_code() && !was_there(it);
-        self.pairs.iter().filter(is_prose).flat_map(Pair::stretches).collect()
+        self.pairs
+            .iter()
+            .filter(|it| it.is_no_prose().is_none() && !it.is_address())
+            .filter(is_shown)
+            .take(MAX_SHOWN)
+            .collect()
+    }
+
+    /// The words of those of `pairs` that are rewordings, each as it was and as it is. Two pages that
+    /// differ only in these show the same.
+    pub fn rewordings(&self, pairs: &[&Pair], source: &OldSource) -> Vec<(String, String)> {
+        pairs
+            .iter()
+            .filter(|it| self.refusal_of(it, source).is_none())
+            .flat_map(|it| it.stretches())
+            .collect()
     }
 }
 
 impl Pair {
-    /// Whether its numbers differ, or it is a symbol.
-    fn is_value(&self) -> bool {
-        let numbers = |text: &Text| {
-            let found = regex!(r"\d+|\p{Sc}").find_iter(&text.value);
-            let mut numbers: Vec<_> = found.map(|it| it.as_str().to_owned()).collect();
-            numbers.sort();
-            numbers
-        };
-        !self.is_address()
-            && (numbers(&self.old) != numbers(&self.new)
-                || self.old.is_symbol()
-                || self.new.is_symbol())
+    /// The strings whose lines its judging needs of the old source.
+    pub fn lookups(&self) -> impl Iterator<Item = String> {
+        [&self.old.value, &self.new.value].into_iter().filter_map(|it| searchable(longest_part(it)))
     }
 
-    fn is_code(&self) -> bool {
-        regex!(r"[=;]|\w\(").is_match(&self.old.value)
+    fn is_no_prose(&self) -> Option<Refusal> {
+        let Self { old, new, .. } = self;
+        if self.is_address() {
+            None
+        } else if old.is_symbol() && new.is_symbol() {
+            Some(Refusal::Symbol)
+        } else if has_other_numbers(&old.value, &new.value) || new.holes.len() < old.holes.len() {
+            Some(Refusal::Value)
+        } else {
+            (old.is_symbol() || new.is_symbol()).then_some(Refusal::Symbol)
+        }
     }
+}
+
+/// Signs, separators, currencies and the order count too.
+pub fn has_other_numbers(old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| {
+        let numbers = regex!(r"(?:\B[-−])?\d+(?:[.,]\d+)*|\p{Sc}").find_iter(text);
+        numbers.map(|it| it.as_str()).collect::<Vec<_>>()
+    });
+    old != new
+}
+
+/// Escapes and entities hide the rest of a text from a search, and an apostrophe is often one of them.
+fn searchable(text: &str) -> Option<String> {
+    let part = text.split(['\'', '&', '\u{a0}']).max_by_key(|it| it.len())?.trim();
+    (!part.is_empty()).then(|| part.to_owned())
 }
 
 fn plain(text: &str, form: Form) -> String {

@@ -21,6 +21,7 @@ mod tests;
 use std::path::Path;
 
 pub use by_test::{EditedTest, judge_each_test};
+pub use paths::is_in_test_folder;
 pub use rule::Rule;
 use term::Place;
 

@@ -67,6 +67,10 @@ fn is_config(path: &str) -> bool {
     regex!(r"(?i)(^|/)[\w.-]+\.config\.\w+$").is_match(path)
 }
 
+pub fn is_in_test_folder(path: &str) -> bool {
+    regex!(r"(^|/)(tests?|__tests?__|e2e|specs?|playwright|stepwright)/").is_match(path)
+}
+
 /// Test code is in a test folder, or uses Playwright or Stepwright, or is imported only by test code.
 fn is_test_code<'a>(
     edit: &Edit<'a>,
@@ -77,11 +81,10 @@ fn is_test_code<'a>(
     if is_config(path) {
         return false;
     }
-    let in_test_folder = regex!(r"(^|/)(tests?|__tests?__|e2e|specs?|playwright|stepwright)/");
     let drives_browser = |name: &str| name.contains("playwright") || name.contains("stepwright");
     if path == edit.script
         || asked.iter().any(|it| it == path)
-        || in_test_folder.is_match(path)
+        || is_in_test_folder(path)
         || original(edit, path).is_ok_and(|it| it.imports_package(drives_browser))
     {
         return true;

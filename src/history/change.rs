@@ -103,11 +103,19 @@ fn read_patch(patch: &str) -> Option<(String, [String; 2])> {
 }
 
 impl AppChange {
+    /// The words in `shown` that the change has reworded, each as it was and as it is.
+    pub async fn rewordings_in(&self, shown: &str) -> Result<Vec<(String, String)>> {
+        let pairs = self.diff.pairs_shown_in(shown);
+        let lookups: Vec<_> = pairs.iter().flat_map(|it| it.lookups()).collect();
+        let lines = self.source.lines_with(&self.since, &lookups).await?;
+        Ok(self.diff.rewordings(&pairs, &OldSource::of_lines(lines.into_iter())))
+    }
+
     /// Says what the change did to turn the text `old` into `new`.
     pub async fn wording(&self, old: &str, new: &str, form: Form) -> Result<Wording> {
         let lines = self.source.lines_with(&self.since, &self.diff.lookups(old, new, form)).await?;
         Ok(match self.diff.judge(old, new, form, &OldSource::of_lines(lines.into_iter())) {
-            Wording::Refused(Refusal::NotWritten) if !self.holds_break => Wording::Open(None),
+            Wording::Refused(Refusal::NotWritten) if !self.holds_break => Wording::Unknown,
             wording => wording,
         })
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{files::is_env_file, text::regex};
+use crate::{files::is_named_for_secrets, text::regex};
 
 /// Whether a change to the file may alter what a test does, if the test does not import it.
 pub fn can_matter(path: &str) -> bool {
@@ -19,9 +19,12 @@ pub fn can_matter(path: &str) -> bool {
 /// Whether the words in the file may be the app's own. Those of a test, a snapshot or a generated
 /// file only repeat them.
 pub fn may_be_app_source(path: &str) -> bool {
-    let is_derived =
-        regex!(r"\.(snap|map|min\.\w+|aria\.yml|har|pem|key)$|-snapshots/").is_match(path);
-    can_matter(path) && !is_derived && !is_lock_file(path) && !is_env_file(path.as_ref())
+    let is_derived = regex!(r"\.(snap|map|min\.\w+|aria\.yml)$|-snapshots/").is_match(path);
+    can_matter(path)
+        && !is_derived
+        && !is_lock_file(path)
+        && !is_named_for_secrets(path.as_ref())
+        && !regex!(r"(?i)secret|credential|\.tfvars$").is_match(path)
 }
 
 pub fn is_test_code(text: &str) -> bool {

@@ -40,7 +40,7 @@ pub struct AppHistory {
 #[derive(Debug, Clone)]
 pub enum Obstacle {
     SwitchedOff,
-    /// Nothing that Fixwright starts serves the app.
+    /// No server that Fixwright starts and stops serves the app.
     NotServed,
     /// The address of a server that was running already.
     RunningServer(String),
@@ -89,9 +89,13 @@ impl AppHistory {
         &self.commits[number - 1]
     }
 
-    /// How many commits have been read, and the oldest of them.
-    pub fn extent(&self) -> (usize, &str) {
-        (self.line.len(), self.line.last().unwrap_or(&self.base))
+    /// How many commits have been read.
+    pub fn depth(&self) -> usize {
+        self.line.len()
+    }
+
+    pub fn oldest(&self) -> &str {
+        self.line.last().unwrap_or(&self.base)
     }
 
     /// The number under which the code of `id` is run: that of the oldest commit after it that can
@@ -126,9 +130,9 @@ impl AppHistory {
         let Some(merged) = &merge.merged else { return Ok(None) };
         let branch =
             Self::read(self.source.clone(), merged, &format!("{}..{merged}", merge.parent)).await?;
-        let plain = branch.suspects(failure).await?.into_iter().find(|it| it.is_plain);
+        let conclusive = branch.suspects(failure).await?.into_iter().find(|it| it.is_conclusive);
         let only = (branch.commits.len() == 1).then_some(1);
-        Ok(plain.map(|it| it.number).or(only).map(|it| branch.commit(it).clone()))
+        Ok(conclusive.map(|it| it.number).or(only).map(|it| branch.commit(it).clone()))
     }
 
     /// Says why the code before commit `number` could do harm, or would run with the wrong packages.

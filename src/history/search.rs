@@ -20,8 +20,8 @@ pub enum Seen {
 #[derive(Default)]
 pub struct Search {
     pub seen: BTreeMap<usize, Seen>,
-    /// A commit after which the step cannot have passed.
-    pub plain: Option<usize>,
+    /// The commit that the diff shows to be the culprit, as long as no run speaks against it.
+    pub presumed: Option<usize>,
     /// Where the test is likely to pass, best first.
     pub likely: Vec<usize>,
     /// The commits that may well be the culprit.
@@ -47,10 +47,16 @@ impl Search {
     pub fn next_for_pass(&self) -> Option<usize> {
         let end = self.nearest(&[Seen::End]);
         let tried = self.seen.keys().copied().filter(|&it| end.is_none_or(|end| it < end));
-        let floor = tried.chain(self.plain.map(|it| it - 1)).max().unwrap_or(0);
+        let floor = tried.chain(self.presumed.map(|it| it - 1)).max().unwrap_or(0);
         let is_open = |it: &usize| floor < *it && end.is_none_or(|end| *it < end);
         let stride = (2 * floor).max(1).min(end.map_or(usize::MAX, |end| floor.midpoint(end)));
         self.likely.iter().copied().chain([stride]).find(is_open)
+    }
+
+    /// Whether every run that was made has failed at today's step.
+    pub fn has_failed_throughout(&self) -> bool {
+        let has = |kind| self.seen.values().any(|it| *it == kind);
+        has(Seen::Fails) && !has(Seen::FailsLater) && !has(Seen::Unknown)
     }
 
     /// The commits of which one is the culprit, once the step has been seen to get through.
@@ -63,8 +69,10 @@ impl Search {
     pub fn culprit(&self) -> Option<usize> {
         match self.range() {
             Some(range) if range.start() == range.end() => Some(*range.end()),
-            Some(range) => self.plain.filter(|it| range.contains(it)),
-            None => self.plain,
+            Some(range) => self.presumed.filter(|it| range.contains(it)),
+            None => self
+                .presumed
+                .filter(|&it| !self.seen.range(it..).any(|(_, seen)| *seen == Seen::Fails)),
         }
     }
 
@@ -111,12 +119,18 @@ mod tests {
 
     #[test]
     fn the_diff_spares_runs_and_cannot_mislead_them() {
-        let plain = Search { plain: Some(7), likely: vec![1, 7], ..Search::default() };
-        assert_eq!(play(plain, broken_by(7)), (vec![7], Some(7)));
+        let presumed = Search { presumed: Some(7), likely: vec![1, 7], ..Search::default() };
+        assert_eq!(play(presumed, broken_by(7)), (vec![7], Some(7)));
         let suspect = || Search { likely: vec![7], suspects: vec![7], ..Search::default() };
         assert_eq!(play(suspect(), broken_by(7)), (vec![7, 6], Some(7)));
         assert_eq!(play(suspect(), broken_by(2)).1, Some(2));
         assert_eq!(play(suspect(), broken_by(9)).1, Some(9));
+    }
+
+    #[test]
+    fn a_commit_before_which_the_step_fails_too_is_not_blamed() {
+        let search = Search { presumed: Some(1), ..Search::default() };
+        assert_eq!(play(search, |it| if it < 3 { Fails } else { End }).1, None);
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub struct Suspect {
     /// The files in which it touched the clue.
     pub files: Vec<String>,
     /// Whether it took the clue's last mention out of the app. The step cannot have passed since.
-    pub is_plain: bool,
+    pub is_conclusive: bool,
 }
 
 impl AppHistory {
@@ -46,14 +46,15 @@ impl AppHistory {
                 if files.is_empty() {
                     continue;
                 }
-                let is_plain = std::mem::take(&mut is_newest)
+                let is_conclusive = std::mem::take(&mut is_newest)
+                    && !files.iter().any(|it| it.may_still_show(&clue))
                     && self
                         .source
                         .lines_with(&self.base, std::slice::from_ref(&clue))
                         .await?
                         .is_empty();
                 let files = files.into_iter().map(|it| it.path).collect();
-                suspects.push(Suspect { number: index + 1, files, is_plain });
+                suspects.push(Suspect { number: index + 1, files, is_conclusive });
             }
         }
         suspects.sort_by_key(|it| it.number);

@@ -8,7 +8,7 @@ use super::{
     validator::Validator,
 };
 use crate::{
-    app_diff::Wording,
+    app_diff::{Refusal, Wording},
     error::Result,
     evidence::Evidence,
     repair::{
@@ -22,6 +22,8 @@ use crate::{
 #[derive(Default)]
 pub struct DiffProposals {
     pub fixes: Vec<DiffFix>,
+    /// Whether one of them follows nothing but new words.
+    pub has_rewording: bool,
     /// For each replacement that fits the page and is no rewording, a sentence that says why.
     pub refusals: Vec<String>,
 }
@@ -39,22 +41,25 @@ pub async fn propose(
     'fixes: for fix in
         state.examine(validator, failure, move |it| app_diff::propose(it, &shared.diff)).await?
     {
+        let mut is_rewording = true;
         for replacement in &fix.replacements {
-            let wording =
-                change.wording(&replacement.old, &replacement.new, replacement.form).await?;
             // A run can show that an element is the old one, but not that an expectation is right.
             let is_locator = matches!(fix.subject, Subject::Locator { .. });
-            match wording {
+            match change.wording(&replacement.old, &replacement.new, replacement.form).await? {
                 Wording::Rewritten(_) => {}
-                Wording::Open(_) if is_locator => {}
-                other => {
-                    proposals
-                        .refusals
-                        .extend(other.refusal().map(|it| report::no_rewording(&fix, it)));
+                Wording::Unknown | Wording::Refused(Refusal::Existing | Refusal::Symbol)
+                    if is_locator =>
+                {
+                    is_rewording = false
+                }
+                Wording::Unknown => continue 'fixes,
+                Wording::Refused(refusal) => {
+                    proposals.refusals.push(report::no_rewording(&fix, refusal));
                     continue 'fixes;
                 }
             }
         }
+        proposals.has_rewording |= is_rewording;
         proposals.fixes.push(fix);
     }
     Ok(proposals)
@@ -64,7 +69,7 @@ impl Attempt<'_, '_> {
     /// Returns `None` when the diff has no candidate. When none is accepted, the setback is that of the best.
     pub(super) async fn diff_turn(&mut self) -> Result<Option<Turn>> {
         let failure = self.state.current.failure.clone();
-        let DiffProposals { fixes, refusals } =
+        let DiffProposals { fixes, refusals, .. } =
             propose(self.validator, self.state, &failure).await?;
         self.validator.log.notes.extend(refusals.into_iter().take(1));
         let mut first_setback = None;

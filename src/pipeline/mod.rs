@@ -11,6 +11,7 @@ mod attempt;
 mod case;
 mod cause;
 mod claims;
+mod commit_search;
 mod context;
 mod deliver;
 mod diff_turn;

@@ -1,16 +1,20 @@
 //! Runs a test at an old commit, in a workspace of its own. What such a run shows serves every case
 //! of the loop, and one that passed is kept on disk.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::HashMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::validator::Validator;
 use crate::{
     baseline::{BaselineFile, Recording, observe},
     config::Handover,
     details::RunRecord,
-    error::{Code, Result},
+    error::Result,
     evidence::Evidence,
-    history::{Obstacle, Seen},
+    history::Seen,
     redact::Redactor,
     runner::{
         Invocation, Outcome,
@@ -21,14 +25,15 @@ use crate::{
     workspace::Workspace,
 };
 
-/// A loop that runs for weeks starts afresh when it has this many results.
-const MAX_RESULTS: usize = 2000;
+/// After this long, what has been learned may no longer hold for the app's data.
+const LIFETIME: Duration = Duration::from_secs(3600);
 
 /// The script and the key of a test.
-type TestKey = (String, String);
+pub type TestKey = (String, String);
 
 #[derive(Default)]
 pub struct OldRuns {
+    first_used: Option<Instant>,
     /// By commit and test.
     results: HashMap<(String, TestKey), OldResult>,
     /// For each cause and the commit at which it was met, the commit that was blamed for it.
@@ -123,11 +128,10 @@ impl OldRuns {
         passed.map(|(key, _)| key.0.as_str())
     }
 
-    pub fn add(&mut self, commit: &str, test: TestKey, result: OldResult) {
-        if self.results.len().max(self.culprits.len()) >= MAX_RESULTS {
+    pub fn forget_if_old(&mut self) {
+        if self.first_used.get_or_insert_with(Instant::now).elapsed() > LIFETIME {
             *self = Self::default();
         }
-        self.results.insert((commit.to_owned(), test), result);
     }
 
     /// Runs `test` at `commit`. With `is_likely_to_pass`, the tests that wait for their turn run too.
@@ -137,7 +141,7 @@ impl OldRuns {
         commit: &str,
         test: &TestKey,
         is_likely_to_pass: bool,
-    ) -> Result<std::result::Result<OldResult, Obstacle>> {
+    ) -> Result<OldResult> {
         let (context, own) = (validator.context, validator.workspace);
         let config = validator.tests().map(|it| &it.project.config);
         let mut others: Vec<Vec<TestId>> = Vec::new();
@@ -153,16 +157,7 @@ impl OldRuns {
         let mut workspace = Workspace::reserve(&own.repository, &own.state, commit)?;
         let results = run_in(validator, &mut workspace, test, others).await;
         workspace.remove(context.config().handover != Handover::Nothing).await?;
-        let results = match results {
-            Ok(results) => results,
-            Err(error)
-                if matches!(error.code, Code::Command | Code::Repository | Code::InvalidConfig) =>
-            {
-                return Ok(Err(Obstacle::NotStarted(error.message)));
-            }
-            Err(error) => return Err(error),
-        };
-
+        let results = results?;
         let own_result = results[0].1.clone();
         for (index, (key, result)) in results.into_iter().enumerate() {
             if let OldResult::Passed(Some(recording)) = &result {
@@ -173,10 +168,10 @@ impl OldRuns {
                 lock(&context.shared.waiting_tests).retain(|it| key_of(&it.ids[0]) != key);
             }
             if index == 0 || matches!(result, OldResult::Passed(_) | OldResult::Failed(_)) {
-                self.add(commit, key, result);
+                self.results.insert((commit.to_owned(), key), result);
             }
         }
-        Ok(Ok(own_result))
+        Ok(own_result)
     }
 }
 

@@ -5,7 +5,7 @@ use std::{collections::HashSet, sync::Arc};
 use super::{
     cause, diff_turn,
     evaluate::{Accepted, Proof},
-    history::Hindsight,
+    history::HistoryFindings,
     reference::Loaded,
     reproduce::location_of,
     suggest::Suggestion,
@@ -33,7 +33,7 @@ pub struct RepairState {
     /// How the untouched test failed.
     pub first_failure: Arc<Evidence>,
     pub reference: Loaded,
-    pub hindsight: Option<Hindsight>,
+    pub history: Option<HistoryFindings>,
     /// The edits so far, and the last failure that was seen.
     pub current: Checkpoint,
     /// The edits that the gate has accepted, oldest first.
@@ -106,7 +106,7 @@ impl RepairState {
             current: Checkpoint::new(validator, Vec::new(), failure.clone()).await?,
             first_failure: failure,
             reference,
-            hindsight: None,
+            history: None,
             accepted: Vec::new(),
             already_run: Vec::new(),
             tried: Vec::new(),
@@ -153,7 +153,7 @@ impl RepairState {
     ) -> Result<Option<Diagnosis>> {
         let diagnosis = self.diagnose(validator, failure).await?;
         let is_reworded = diagnosis.as_ref().is_some_and(|it| it.is_about_content)
-            && !diff_turn::propose(validator, self, failure).await?.fixes.is_empty();
+            && diff_turn::propose(validator, self, failure).await?.has_rewording;
         Ok(diagnosis.filter(|_| !is_reworded))
     }
 
@@ -170,22 +170,22 @@ impl RepairState {
     }
 
     pub async fn change_for(&self, failure: &Evidence) -> Result<Option<Arc<AppChange>>> {
-        match &self.hindsight {
-            Some(hindsight) => hindsight.change_for(failure).await,
+        match &self.history {
+            Some(history) => history.change_for(failure).await,
             None => Ok(None),
         }
     }
 
     pub fn blame(&self) -> Option<&crate::report::Blame> {
-        self.hindsight.as_ref()?.blame.as_ref()
+        self.history.as_ref()?.blame.as_ref()
     }
 
     /// Where no commit is blamed yet, a first edit that follows the diff may tell which it was.
     pub async fn blame_by_fix(&mut self, validator: &mut Validator<'_>) -> Result<()> {
         let rewrite = self.accepted.first().and_then(|it| it.author.diff_fix()?.rewrites.first());
-        match self.hindsight.as_mut().zip(rewrite) {
-            Some((hindsight, rewrite)) => {
-                hindsight.blame_for_file(validator, &rewrite.path, &self.first_failure).await
+        match self.history.as_mut().zip(rewrite) {
+            Some((history, rewrite)) => {
+                history.blame_for_file(validator, &rewrite.path, &self.first_failure).await
             }
             None => Ok(()),
         }

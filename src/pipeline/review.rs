@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     change::Change,
-    error::{Code, Result},
+    error::{Code, Error, Result},
     evidence::Evidence,
     git::Repository,
     guard::{EditKind, Rule, Ruling},
@@ -89,10 +89,8 @@ pub async fn review(
         let mut validator =
             Validator::set_up(context, case, &mut workspace, script, true, &mut log, &mut ledger)
                 .await?;
-        match run_unedited(&mut validator).await? {
-            Ok(before) => run_edited(&mut validator, before, changes, ruling).await,
-            Err(why) => Ok(Review::unverified(why)),
-        }
+        let before = run_unedited(&mut validator).await?;
+        run_edited(&mut validator, before, changes, ruling).await
     }
     .await;
     workspace.remove(false).await?;
@@ -105,10 +103,8 @@ pub async fn review(
     }
 }
 
-/// The inner error says why nothing can be compared.
-async fn run_unedited(
-    validator: &mut Validator<'_>,
-) -> Result<std::result::Result<Before, String>> {
+/// Fails with `Code::Command` when there is nothing to compare.
+async fn run_unedited(validator: &mut Validator<'_>) -> Result<Before> {
     let failure: Arc<Evidence> = match validator.run(&[], "before the edit", || None).await? {
         Outcome::Failed(evidence) => evidence.into(),
         Outcome::Passed(trace) => {
@@ -122,21 +118,21 @@ async fn run_unedited(
             let base = &validator.workspace.base;
             let change =
                 history::app_source(validator).change(&format!("{base}^"), base, false).await?;
-            return Ok(Ok(Before { reference, failure: None, test, change: Some(change.into()) }));
+            return Ok(Before { reference, failure: None, test, change: Some(change.into()) });
         }
         Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
-            return Ok(Err(report::not_run_before(&why)));
+            return Err(Error::new(Code::Command, report::not_run_before(&why)));
         }
     };
     let reference = reference::load(validator, &failure).await?;
     let mut state = RepairState::new(validator, failure.clone(), reference).await?;
     let diagnosis = state.diagnose(validator, &failure).await?;
     if let Some(outage) = diagnosis.filter(|it| it.finding.verdict == Verdict::Environment) {
-        return Ok(Err(outage.finding.reason));
+        return Err(Error::new(Code::Command, outage.finding.reason));
     }
     history::consult(validator, &mut state, Question::ReferenceOnly).await?;
     let (change, test) = (state.change_for(&failure).await?, failure.test().to_owned());
-    Ok(Ok(Before { reference: state.reference, failure: Some(failure), test, change }))
+    Ok(Before { reference: state.reference, failure: Some(failure), test, change })
 }
 
 async fn run_edited(

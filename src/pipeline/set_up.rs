@@ -2,15 +2,22 @@
 
 use std::time::Duration;
 
+use tokio::net::TcpStream;
 use url::{Host, Url};
 
 use super::{LoopContext, validator::Validator};
 use crate::{
-    error::Result, evidence::Evidence, history::Obstacle, lock::Lock, process::Leftovers,
-    runner::Runner, workspace::Workspace,
+    error::{Code, Error, Result},
+    evidence::Evidence,
+    history::Obstacle,
+    lock::Lock,
+    process::Leftovers,
+    runner::{Runner, playwright::Settings},
+    workspace::Workspace,
 };
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const TIME_TO_END: Duration = Duration::from_secs(2);
 
 /// They are ended when this is dropped.
 #[derive(Default)]
@@ -55,6 +62,9 @@ impl Validator<'_> {
         let mut runner = runner_in(self.context, workspace);
         runner.may_reuse_server = self.services.turn.is_some();
         (self.services.running, self.services.is_displaced) = (Leftovers::default(), true);
+        if runner.may_reuse_server {
+            self.check_ports_are_free().await?;
+        }
         let services = match self.services.turn {
             Some(_) => Services {
                 running: run_set_up(self.context, &runner).await?,
@@ -63,6 +73,26 @@ impl Validator<'_> {
             None => Services::start(self.context, workspace, &runner).await?,
         };
         Ok((runner, services))
+    }
+
+    /// Playwright may reuse the server that a set-up starts, but no other. Our own has just been ended.
+    async fn check_ports_are_free(&self) -> Result<()> {
+        for port in self.web_settings().web_servers.iter().filter_map(|it| it.port()) {
+            let until_free = async {
+                while TcpStream::connect(("localhost", port)).await.is_ok() {
+                    tokio::time::sleep(Duration::from_millis(50)).await;
+                }
+            };
+            tokio::time::timeout(TIME_TO_END, until_free).await.map_err(|_| {
+                Error::new(Code::Repository, format!("A server is running at port {port}, and would answer in its place. Stop it to have old code run."))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn web_settings(&self) -> Settings {
+        let own = self.tests().and_then(|it| self.runner.settings_of(&it.project));
+        self.first_report.as_ref().map(|it| it.settings.clone()).or(own).unwrap_or_default()
     }
 
     /// Runs the case's own set-up again if another has run since. That one may also have changed
@@ -87,9 +117,7 @@ impl Validator<'_> {
         if !self.context.config().history {
             return Some(Obstacle::SwitchedOff);
         }
-        let own = self.tests().and_then(|it| self.runner.settings_of(&it.project));
-        let first = self.first_report.as_ref().map(|it| it.settings.clone());
-        let settings = first.or(own).unwrap_or_default();
+        let settings = self.web_settings();
         let address = failure.page.as_ref().and_then(|it| Url::parse(&it.url).ok());
         let is_on_this_machine = match address.as_ref().and_then(Url::host) {
             Some(Host::Domain(name)) => {

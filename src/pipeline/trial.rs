@@ -83,7 +83,12 @@ pub async fn run(
     ruling: &Ruling,
 ) -> Result<JudgedRun> {
     let mut noise = grounds.noise.clone();
-    let runs = Runs { declared: declared_by(candidate, ruling, &grounds), grounds, candidate };
+    let mut declared = declared_by(candidate, ruling, &grounds);
+    if let (Some(change), Ok(reference)) = (grounds.change, grounds.reference.clone()) {
+        declared.rewordings =
+            change.rewordings_in(&blocking(move || reference.texts()).await?).await?;
+    }
+    let runs = Runs { declared, grounds, candidate };
     noise.trusts_elements = !candidate.is_guess(ruling);
 
     // One run cannot tell noise from a difference, and runs are cheaper than a wrong payment.
@@ -124,7 +129,7 @@ pub async fn run(
 fn declared_by(candidate: &Candidate, ruling: &Ruling, grounds: &Grounds) -> Declared {
     let mut declared = Declared {
         follows_address: grounds.rewrites.iter().any(|it| it.is_address),
-        rewordings: grounds.change.map(|it| it.diff.rewordings()).unwrap_or_default(),
+
         ..Declared::default()
     };
     for stretch in change::stretches(&candidate.changes) {

@@ -2,7 +2,7 @@
 //! diff shows that they were meant.
 
 use crate::{
-    app_diff::{Form, Refusal, Rewrite, Wording},
+    app_diff::{Form, Refusal, Rewrite, Wording, has_other_numbers},
     error::Result,
     guard::{EditKind, PermittedEdit, Ruling},
     history::AppChange,
@@ -11,8 +11,8 @@ use crate::{
 };
 
 /// Permits each change of expected words that the diff has made too. Returns the diff's side of them.
+/// Another stays a violation, but weakens the test only if something speaks against its words.
 pub async fn permit(change: Option<&AppChange>, ruling: &mut Ruling) -> Result<Vec<Rewrite>> {
-    let Some(change) = change else { return Ok(Vec::new()) };
     let mut rewrites = Vec::new();
     for mut violation in std::mem::take(&mut ruling.violations) {
         let Some(words) = violation.wording.clone() else {
@@ -20,7 +20,11 @@ pub async fn permit(change: Option<&AppChange>, ruling: &mut Ruling) -> Result<V
             continue;
         };
         let form = if words.is_pattern { Form::Pattern } else { Form::Plain };
-        match change.wording(&words.old, &words.new, form).await? {
+        let wording = match change {
+            Some(change) => change.wording(&words.old, &words.new, form).await?,
+            None => Wording::Unknown,
+        };
+        match wording {
             Wording::Rewritten(found) => {
                 rewrites.extend(found);
                 ruling.edits.push(PermittedEdit {
@@ -30,9 +34,14 @@ pub async fn permit(change: Option<&AppChange>, ruling: &mut Ruling) -> Result<V
                     what: violation.what,
                 });
             }
-            other => {
-                let why = report::refusal(other.refusal().unwrap_or(Refusal::NotWritten));
-                violation.what = format!("{}, and {why}", violation.what);
+            Wording::Unknown => {
+                violation.weakens &=
+                    has_other_numbers(&words.old, &words.new) || words.old.contains(&words.new);
+                ruling.violations.push(violation);
+            }
+            Wording::Refused(refusal) => {
+                violation.weakens &= refusal.is_defect() || refusal == Refusal::Value;
+                violation.what = format!("{}, and {}", violation.what, report::refusal(refusal));
                 ruling.violations.push(violation);
             }
         }
@@ -53,11 +62,11 @@ pub async fn weigh(change: Option<&AppChange>, comparison: &mut Comparison) -> R
                 comparison.rewrites.extend(found);
                 comparison.follows_rewording = true;
             }
-            Wording::Open(_) => comparison.doubts.push(doubt),
-            Wording::Refused(refusal) => {
+            Wording::Refused(refusal) if refusal.is_defect() => {
                 let (old, new) = (old.clone(), new.clone());
                 comparison.differences.push(Difference::OtherWords { old, new, refusal });
             }
+            Wording::Refused(_) | Wording::Unknown => comparison.doubts.push(doubt),
         }
     }
     Ok(())

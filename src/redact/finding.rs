@@ -59,6 +59,18 @@ pub fn in_text(text: &str) -> Vec<String> {
     decoded.collect::<Vec<_>>().into_iter().chain(found).collect()
 }
 
+/// Takes keys, and the values of secret-looking names, out of source code. They are not learned,
+/// since a table of texts also has entries such as `password: Password`.
+pub fn without_assigned(code: &str) -> String {
+    let assignment = regex!(r#"([A-Za-z_][\w.-]*)["']?[ \t]*[:=][ \t]*["'`]?([^\s"'`,;]+)"#);
+    let hide = |found: &regex::Captures| match in_variable(&found[1], &found[2]).is_empty() {
+        true => found[0].to_owned(),
+        false => found[0][..found[0].len() - found[2].len()].to_owned() + "[redacted]",
+    };
+    let key = regex!(r"(?s)-----BEGIN [A-Z ]*KEY-----.*?(-----END [A-Z ]*KEY-----|\z)");
+    key.replace_all(&assignment.replace_all(code, hide), "[redacted]").into_owned()
+}
+
 /// A short or wordy value, such as a theme or a language, identifies nobody.
 pub fn is_secret_cookie(name: &str, value: &str) -> bool {
     let is_plain = regex!(r"^(true|false|null|undefined|deleted)$").is_match(value);

@@ -22,7 +22,7 @@ use std::{
 };
 
 use aho_corasick::{AhoCorasick, MatchKind};
-pub use finding::{in_text, is_secret_cookie};
+pub use finding::{in_text, is_secret_cookie, without_assigned};
 pub use names::{ends_in_secret, is_secret_header, is_secret_name};
 pub use options::{in_header, in_options};
 use regex::Regex;

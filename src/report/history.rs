@@ -42,43 +42,40 @@ pub fn culprit_among(oldest: &str, newest: &str) -> String {
     format!("The break came with one of the commits from {oldest} to {newest}.")
 }
 
-/// Says why no old run has passed. `runs` are those that were made.
-pub fn no_old_run(obstacle: Option<&Obstacle>, runs: u32) -> Option<String> {
-    let runs = count(runs as usize, "run");
-    let why = match obstacle {
-        None if runs.starts_with("0 ") => return None,
-        None => {
-            return Some(format!(
-                "The test also failed in {runs} of older commits, so it has never passed, or the cause lies outside the repository."
-            ));
-        }
-        Some(Obstacle::OutOfRuns) => {
-            return Some(format!(
-                "No commit at which the test passed was found in {runs}. Raise `validation.maxRuns` to search further."
-            ));
-        }
-        Some(Obstacle::SwitchedOff) => {
-            "`--no-history` or `fixing.history` switches that off.".to_owned()
-        }
-        Some(Obstacle::NotServed) => {
-            "neither Playwright's `webServer` nor `workspace.setup` starts the app.".to_owned()
-        }
-        Some(Obstacle::RunningServer(address)) => {
-            format!(
-                "the server that is running at {address} would answer in its place. Stop it to have old code run."
-            )
-        }
-        Some(Obstacle::Migration(path)) => {
-            format!("{path} differs, and old code could damage the database.")
-        }
-        Some(Obstacle::LockFile(path)) => {
-            format!("{path} differs, and `workspace.setup` does not install the packages for it.")
-        }
-        Some(Obstacle::NotStarted(how)) => format!("it could not be started. {how}"),
+/// Says why no old commit has passed. `runs` are those that were made.
+pub fn no_old_pass(
+    obstacle: Option<&Obstacle>,
+    runs: u32,
+    has_failed_throughout: bool,
+) -> Option<String> {
+    let searched = match (runs, has_failed_throughout && obstacle.is_none()) {
+        (0, false) => String::new(),
+        (_, true) => "The test fails in the same way at each older commit that was tried. It may never have passed, or the cause lies outside the repository.".to_owned(),
+        (runs, false) => format!("No commit at which the test passed was found in {}.", count(runs as usize, "run")),
     };
-    Some(format!(
-        "Only the app's diff was used. The code from before the break was not run, because {why}"
-    ))
+    let lead = if runs == 0 {
+        "Only the app's diff was used. Old code was not run"
+    } else {
+        "Older code was not run"
+    };
+    let stopped =
+        obstacle.map_or(String::new(), |it| format!("{lead}, because {}", obstacle_clause(it)));
+    Some(format!("{searched} {stopped}").trim().to_owned()).filter(|it| !it.is_empty())
+}
+
+/// Returns the end of a sentence.
+fn obstacle_clause(obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::OutOfRuns => "the search has used its share of `validation.maxRuns`.".to_owned(),
+        Obstacle::SwitchedOff => "`--no-history` or `fixing.history` switches that off.".to_owned(),
+        Obstacle::NotServed => "the app is served neither by Playwright's `webServer` nor by a process of `workspace.setup`.".to_owned(),
+        Obstacle::RunningServer(address) => {
+            format!("the server that is running at {address} would answer in its place. Stop it to have old code run.")
+        }
+        Obstacle::Migration(path) => format!("{path} differs, and old code could damage the database."),
+        Obstacle::LockFile(path) => format!("{path} differs, and `workspace.setup` does not install the packages for it."),
+        Obstacle::NotStarted(how) => format!("it could not be started. {how}"),
+    }
 }
 
 /// Returns a clause.
@@ -91,6 +88,7 @@ pub fn refusal(refusal: Refusal) -> &'static str {
             "the new text is that of another language, so a translation is lost"
         }
         Refusal::Value => "a value has changed, and not only words",
+        Refusal::Symbol => "a code has changed, and not words",
         Refusal::AddressNotRead => "nothing in the app's change reads the new address",
     }
 }

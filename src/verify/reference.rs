@@ -2,7 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::align::{align, words_of};
+use super::{
+    align::{align, words_of},
+    facts::{Facts, Renames},
+};
 use crate::{
     baseline::{Recording, Step, hide, is_step, locator_of, observe},
     evidence::{Evidence, Hole, Trace, is_action},
@@ -88,6 +91,18 @@ impl Reference {
             return None;
         }
         self.passing.page_at(old)
+    }
+
+    /// All that the passing run's pages showed, in lower case.
+    pub fn texts(&self) -> String {
+        let views =
+            self.passing.steps.iter().filter_map(|it| it.view.as_ref()).chain(&self.passing.end);
+        let mut texts = BTreeSet::new();
+        for page in views.filter_map(|it| self.passing.page(it)) {
+            let facts = Facts::of_page(&page, &Renames::default());
+            texts.extend(facts.texts.iter().filter_map(|it| Some(it.text()?.to_owned() + "\n")));
+        }
+        texts.into_iter().collect()
     }
 
     /// The action before the failure, if it did something in the reference and does nothing now.

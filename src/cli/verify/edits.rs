@@ -8,9 +8,10 @@ use crate::{
     error::{Code, Error, Result},
     files::folder_of,
     git::{FileChange, Repository},
+    guard::is_in_test_folder,
     history::is_test_code,
     pipeline::{is_runnable, users_of},
-    runner::takes_as_test,
+    runner::playwright::is_test_file,
     script::{Script, decode, is_json, is_script},
     text::regex,
 };
@@ -31,6 +32,8 @@ pub struct TestEdits {
 const SETTINGS: &str =
     "The Playwright config has changed. Check that it leaves out no test, and hides no failure.";
 const SNAPSHOT: &str = "A stored snapshot has changed. Check that the new one is right.";
+const DATA: &str =
+    "A file of test data has changed. Check that the tests still ask what they asked.";
 const MOVED: &str = "The file was edited as it moved to another folder. Commit the move by itself, and give that commit as `--base`.";
 
 /// The commit before the edits.
@@ -78,7 +81,16 @@ pub async fn since(repository: &Repository, config: &Config, base: &str) -> Resu
         ..TestEdits::default()
     };
     let (mut undone, mut deleted) = (Vec::new(), Vec::new());
-    for file in repository.file_changes(base, &snapshot).await? {
+    let files = repository.file_changes(base, &snapshot).await?.into_iter();
+    // A runner finds a test by the end of its name, so a file that loses that is as good as deleted.
+    let ending = |path: &str| {
+        Path::new(path).file_name().and_then(|it| Some(it.to_str()?.split_once('.')?.1.to_owned()))
+    };
+    let has_new_ending = |file: &FileChange| {
+        file.moved_from.as_ref().is_some_and(|it| ending(it) != ending(&file.path))
+    };
+    for file in files.flat_map(|it| if has_new_ending(&it) { it.without_move() } else { vec![it] })
+    {
         if regex!(r"(^|/)playwright[\w.-]*\.config\.\w+$").is_match(&file.path) {
             edits.unjudged.extend(file.before.is_some().then_some((file.path, SETTINGS)));
             continue;
@@ -88,6 +100,9 @@ pub async fn since(repository: &Repository, config: &Config, base: &str) -> Resu
             continue;
         }
         if !is_script(&file.path) && !is_json(&file.path) {
+            let is_data = is_in_test_folder(&file.path)
+                && regex!(r"\.(ya?ml|csv|tsv|feature)$").is_match(&file.path);
+            edits.unjudged.extend((is_data && file.before.is_some()).then_some((file.path, DATA)));
             continue;
         }
         let change = repository.read_change(&file).await?;
@@ -127,26 +142,38 @@ pub async fn since(repository: &Repository, config: &Config, base: &str) -> Resu
     Ok(edits)
 }
 
+/// A spec may get Playwright's `test` through a file of fixtures, where a unit test names its package.
 fn declares_tests(path: &str, content: Option<&[u8]>) -> bool {
-    let text = content.and_then(|it| decode(it).ok()).filter(|it| is_test_code(it));
-    text.and_then(|it| Script::parse(path, it).ok())
-        .is_some_and(|it| it.declares_tests() || it.launches_alone())
+    let Some(text) = content.and_then(|it| decode(it).ok()) else { return false };
+    let import = regex!(r#"\{[^}]*\b(?:test|it)\b[^}]*\}\s*(?:from\s*|=\s*require\()['"]([^'"]+)"#);
+    let has_own_test = import
+        .captures(&text)
+        .is_some_and(|it| !regex!("vitest|jest|mocha|^(node|bun):").is_match(&it[1]));
+    (has_own_test || is_test_code(&text))
+        && Script::parse(path, text).is_ok_and(|it| it.declares_tests() || it.launches_alone())
 }
 
-/// There are none for a file that the app uses too, since a test then only follows the app.
+/// There are none for a file of the app, since a test that imports one only follows the app.
 fn tests_using(
     root: &Path,
     tracked: &[String],
     runner: &RunnerChoice,
     change: &Change,
 ) -> Vec<String> {
-    let users = users_of(root, tracked, vec![change.path.clone()], "");
-    let is_test =
-        |path: &String| takes_as_test(runner, root, path) || is_runnable(root, path, runner);
+    let path = &change.path;
+    let users = users_of(root, tracked, vec![path.clone()], "");
+    let is_test = |path: &String| is_test_file(root, path) || is_runnable(root, path, runner);
     let (tests, others): (Vec<_>, Vec<_>) = users.into_iter().partition(is_test);
-    let is_for_tests =
-        |path: &String| is_test_code(&std::fs::read_to_string(root.join(path)).unwrap_or_default());
-    if is_for_tests(&change.path) || others.iter().all(is_for_tests) { tests } else { Vec::new() }
+    let is_for_tests = |path: &String| {
+        is_in_test_folder(path)
+            || is_test_code(&std::fs::read_to_string(root.join(path)).unwrap_or_default())
+    };
+    // The app may load a JSON file without importing it.
+    if is_for_tests(path) || (is_script(path) && others.iter().all(is_for_tests)) {
+        tests
+    } else {
+        Vec::new()
+    }
 }
 
 /// Whether the old version of one of `changes` may import `file`.
