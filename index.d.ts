@@ -130,6 +130,8 @@ export type FixingConfig = {
   cooldownMs?: number;
   /** Whether the built-in locator healer is used. Default: true. */
   healer?: boolean;
+  /** Whether old commits may be run, to find where a test passed. Default: true. */
+  history?: boolean;
   /** The most cases at a time. Default: 1. */
   concurrency?: number;
 };
@@ -313,6 +315,14 @@ export type FixCompletionSummary = {
     /** Relative to the repository's root. */
     file: string;
     line: number;
+  };
+  /** The commit that broke the test, for a repair and for a defect alike. */
+  culprit?: {
+    /** The full hash. */
+    commit: string;
+    subject: string;
+    /** Its files that may have done it, relative to the repository's root. */
+    files: Array<string>;
   };
 };
 

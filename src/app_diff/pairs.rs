@@ -81,11 +81,12 @@ pub fn in_file(index: usize, file: &ChangedFile) -> Changes {
         new: new[b].clone(),
         file: index,
     };
+    let is_table = new.iter().any(|it| it.is_translation);
     let nearby: HashSet<_> = added.iter().flat_map(|&it| element_around(new, it)).collect();
     Changes {
         words_nearby: nearby
             .into_iter()
-            .filter(|&it| !new[it].is_translation)
+            .filter(|_| !is_table)
             .flat_map(|it| words(&is[it]))
             .collect(),
         pairs: matches.into_iter().filter(|&(a, b)| was[a] != is[b]).map(pair).collect(),

@@ -62,7 +62,7 @@ pub struct Violation {
     /// A clause.
     pub what: String,
     /// This is set when the violation is nothing but a change of the words that are expected.
-    pub wording: Option<WordingChange>,
+    pub wording: Option<Box<WordingChange>>,
     pub(crate) weakens: bool,
 }
 

@@ -92,9 +92,9 @@ impl AppSource {
 /// Returns the path, and the content before and after.
 fn read_patch(patch: &str) -> Option<(String, [String; 2])> {
     let (header, hunk) = patch.split_once("\n@@")?;
-    let paths = header.lines().filter_map(|it| it.strip_prefix("--- ").or(it.strip_prefix("+++ ")));
-    let path =
-        paths.filter(|it| *it != "/dev/null").next_back()?.trim_end_matches('\t').trim_matches('"');
+    let mut paths =
+        header.lines().filter_map(|it| it.strip_prefix("--- ").or(it.strip_prefix("+++ ")));
+    let path = paths.rfind(|it| *it != "/dev/null")?.trim_end_matches('\t').trim_matches('"');
     let side = |mark: char| -> String {
         let lines = hunk.lines().skip(1).filter_map(|it| it.strip_prefix([' ', mark]));
         lines.flat_map(|it| [it, "\n"]).collect()

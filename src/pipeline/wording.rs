@@ -28,7 +28,7 @@ pub async fn permit(change: Option<&AppChange>, ruling: &mut Ruling) -> Result<V
             Wording::Rewritten(found) => {
                 rewrites.extend(found);
                 ruling.edits.push(PermittedEdit {
-                    kind: EditKind::FollowWording(words),
+                    kind: EditKind::FollowWording(*words),
                     path: violation.path,
                     line: violation.line.unwrap_or(1),
                     what: violation.what,

@@ -44,7 +44,10 @@ pub fn for_each(violation: Violation, wordings: Option<Vec<WordingChange>>) -> V
     if wordings.is_empty() {
         return vec![violation];
     }
-    wordings.into_iter().map(|it| Violation { wording: Some(it), ..violation.clone() }).collect()
+    wordings
+        .into_iter()
+        .map(|it| Violation { wording: Some(Box::new(it)), ..violation.clone() })
+        .collect()
 }
 
 /// Returns the texts that differ between two locators, or `None` if anything else differs.
