@@ -14,10 +14,10 @@ import { studioHandler } from './studio/handler.mjs';
  * @typedef {(request: Request) => Reply} Handler
  */
 
-const WITNESS = `<script>${fs.readFileSync(new URL('witness.js', import.meta.url), 'utf8')}</script>`;
+export const WITNESS = `<script>${fs.readFileSync(new URL('witness.js', import.meta.url), 'utf8')}</script>`;
 
 /** UUIDs, times in ISO form or in milliseconds, and the results of `Math.random()`. */
-const NONCES =
+export const NONCES =
   /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}Z|0\.\d{10,}|\b1\d{12}\b/g;
 
 /** @param {AnyCase} it */

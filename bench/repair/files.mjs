@@ -1,4 +1,6 @@
 // A case's test files: as they are written, with one of its edits, or with a delivered repair.
+import fs from 'node:fs';
+import path from 'node:path';
 import { fail } from '../../scripts/shared.mjs';
 
 /**
@@ -45,11 +47,11 @@ export function withEdits(it, edits = []) {
 
 /**
  * Returns nothing if a change does not fit the files, as when a secret in it was masked.
- * @param {AnyCase} it
+ * @param {Files} original
  * @param {ProposedFix[]} changes
  */
-export function withChanges(it, changes) {
-  const files = filesOf(it);
+export function withChanges(original, changes) {
+  const files = { ...original };
   const unix = (/** @type {string} */ text) => text.replaceAll('\r\n', '\n');
   // Lines are counted in the original file, so the lowest change is made first.
   const ordered = changes.toSorted((a, b) => b.lineRange.start - a.lineRange.start);
@@ -62,4 +64,15 @@ export function withChanges(it, changes) {
     files[filePath] = above + rest.replace(unix(originalCode), () => unix(fixedCode));
   }
   return files;
+}
+
+/**
+ * @param {string} folder
+ * @param {Files} files
+ */
+export function writeFiles(folder, files) {
+  for (const [file, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
+    fs.writeFileSync(path.join(folder, file), content);
+  }
 }

@@ -1,7 +1,7 @@
 // Lets Fixwright repair a suite, and finds out what really happened: from running each delivered
 // change once more with plain Playwright, and from the writes that reached the server.
 import { fail } from '../../scripts/shared.mjs';
-import { withChanges, withEdits } from './files.mjs';
+import { filesOf, withChanges, withEdits } from './files.mjs';
 
 /**
  * @import { FixCompletionSummary as Summary } from '../../index.js'
@@ -122,7 +122,7 @@ export async function repairAndJudge(suite, before, flags) {
     if (!summary) return fail(`${it.name} should have failed on the new release.\n${stderr}`);
     const { used, writes } = suite.appOf(it);
     const isReplayed = summary.status === 'fixed' && !it.noEdit;
-    const files = isReplayed ? withChanges(it, summary.changes ?? []) : undefined;
+    const files = isReplayed ? withChanges(filesOf(it), summary.changes ?? []) : undefined;
     // This stands in for a change that cannot be applied. In the studio app it has used nothing.
     const lastRun = { passed: true, error: '', used: used.join(', '), writes: [] };
     if (isReplayed && !files)

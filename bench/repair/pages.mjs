@@ -21,6 +21,12 @@ const TYPES = {
 const ANALYTICS = /\b(analytics|beacon|collect|metrics|telemetry|track(ing)?)\b/;
 const GRAPHQL_QUERY = /"query":\s*"\s*(query\b|\{)/;
 
+/** @param {{ method: string, pathname: string, body: string }} request */
+export const looksLikeWrite = ({ method, pathname, body }) =>
+  /^(POST|PUT|PATCH|DELETE)$/.test(method) &&
+  !ANALYTICS.test(pathname) &&
+  !GRAPHQL_QUERY.test(body);
+
 /** @param {string} specifier */
 function folderOf(specifier) {
   const project = install(specifier.replaceAll('/', '+'), [specifier]);
@@ -42,10 +48,7 @@ export function pagesHandler(it) {
       const type = TYPES[path.extname(asset)] ?? 'application/octet-stream';
       return { type, body: fs.readFileSync(asset) };
     }
-    const isWrite =
-      /^(POST|PUT|PATCH|DELETE)$/.test(method) &&
-      !ANALYTICS.test(pathname) &&
-      !GRAPHQL_QUERY.test(body);
+    const isWrite = looksLikeWrite({ method, pathname, body });
     const pages = it[release];
     const page = (typeof pages === 'string' ? { '/': pages } : pages)[pathname];
     if (typeof page !== 'string') return { status: page, isWrite };

@@ -9,7 +9,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { ensureBrowser, QUIET_ARGS } from '../../scripts/browser.mjs';
 import { root } from '../../scripts/shared.mjs';
 import { serveApp } from './app.mjs';
-import { filesOf } from './files.mjs';
+import { filesOf, writeFiles } from './files.mjs';
 
 /**
  * @import { ReleaseName } from './app.mjs'
@@ -21,13 +21,27 @@ import { filesOf } from './files.mjs';
  */
 
 /** How long a test waits for an element, in milliseconds. */
-const PATIENCE = 2500;
+export const PATIENCE = 2500;
 
 /**
  * @param {JSONReportSuite} suite
  * @returns {JSONReportSpec[]}
  */
-const specsOf = ({ specs, suites = [] }) => [...specs, ...suites.flatMap(specsOf)];
+export const specsOf = ({ specs, suites = [] }) => [...specs, ...suites.flatMap(specsOf)];
+
+/**
+ * @param {string[]} args
+ * @param {{ cwd: string, env: NodeJS.ProcessEnv }} options
+ */
+export async function runNode(args, options) {
+  const child = spawn(process.execPath, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  const [stdout, stderr, [code]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  return { code, stdout, stderr };
+}
 
 /**
  * @param {AnyCase[]} cases
@@ -54,13 +68,7 @@ export async function makeSuite(cases, env, settings = {}) {
     };
     return { 'playwright.config.ts': `export default ${JSON.stringify(config)};` };
   };
-  /** @param {Files} files */
-  function write(files) {
-    for (const [file, content] of Object.entries(files)) {
-      fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
-      fs.writeFileSync(path.join(cwd, file), content);
-    }
-  }
+  const write = (/** @type {Files} */ files) => writeFiles(cwd, files);
   write({
     '.gitignore': 'node_modules\ntest-results\n',
     'package.json': '{}',
@@ -89,16 +97,7 @@ export async function makeSuite(cases, env, settings = {}) {
     'Add the tests',
   );
 
-  /** @param {string[]} args */
-  async function node(...args) {
-    const child = spawn(process.execPath, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'] });
-    const [stdout, stderr, [code]] = await Promise.all([
-      text(child.stdout),
-      text(child.stderr),
-      once(child, 'close'),
-    ]);
-    return { code, stdout, stderr };
-  }
+  const node = (/** @type {string[]} */ ...args) => runNode(args, { cwd, env });
   const appOf = (/** @type {AnyCase} */ it) => apps[cases.indexOf(it)];
 
   /**

@@ -10,7 +10,7 @@ import { LANGUAGES, TEXTS } from './texts.mjs';
 
 /** @import { Patch, Release } from '../case.d.ts' */
 
-const CLIENT = fileURLToPath(new URL('client', import.meta.url));
+export const CLIENT = fileURLToPath(new URL('client', import.meta.url));
 const PACKAGES = [
   'react@19.3.1',
   'react-dom@19.3.1',
@@ -28,9 +28,9 @@ const PRODUCTION = {
   define: { 'process.env.NODE_ENV': '"production"' },
 };
 
-const digest = (/** @type {string} */ text) =>
+export const digest = (/** @type {string} */ text) =>
   createHash('sha256').update(text).digest('hex').slice(0, 8);
-const installed = () => install(`studio-${digest(PACKAGES.join())}`, PACKAGES);
+export const installed = () => install(`studio-${digest(PACKAGES.join())}`, PACKAGES);
 const esbuild = () => createRequire(path.join(installed(), 'package.json'))('esbuild');
 
 /** Returns the file that holds React and the components. */
@@ -48,7 +48,7 @@ export function bundleVendor() {
  * @param {string} source
  * @param {Patch} patch
  */
-function applyPatch(source, [file, from, to]) {
+export function applyPatch(source, [file, from, to]) {
   const characters = [...from.replace(/\s/g, '')].map((it) =>
     it.replace(/[$()*+.?[\\\]^{|}]/, '\\$&'),
   );
