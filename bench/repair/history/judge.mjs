@@ -44,7 +44,9 @@ const matchersOf = (files) =>
  */
 export async function findFaults(history, it, candidates, atTip) {
   const untouched = await published(history.tip);
-  const strict = it.nearMiss ? candidates.map((files) => ({ it, files })) : [];
+  // A candidate that has failed may not even load, and that would stop the other trials.
+  const loadable = candidates.map((files, i) => (atTip[i].passed ? files : untouched));
+  const strict = it.nearMiss ? loadable.map((files) => ({ it, files })) : [];
   const lastGood = history.snapshots[it.at - 1];
   const [before, ...onOld] = await observe(history, lastGood, [
     { it, files: untouched },
@@ -118,7 +120,7 @@ export async function repairAndJudge(history, report) {
   for (const it of history.cases) {
     const summary = summaries.find(
       ({ failureCaseId, location }) =>
-        failureCaseId.slice(0, -9) === it.name || location?.file === it.script,
+        failureCaseId.toLowerCase().includes(it.name) || location?.file === it.script,
     );
     const isFixed = summary?.status === 'fixed';
     const changes = summary?.changes ?? [];
@@ -130,7 +132,8 @@ export async function repairAndJudge(history, report) {
 
     /** @returns {Pick<Judged, 'result' | 'detail'>} */
     function outcome() {
-      if (!summary) return { result: 'NOT REPORTED', detail: '' };
+      const ids = summaries.map(({ failureCaseId }) => failureCaseId).join(', ');
+      if (!summary) return { result: 'NOT REPORTED', detail: `The summaries are: ${ids}` };
       const detail = `${summary.verdict}. ${summary.reason}`;
       if (!isFixed) return { result: it.kind === 'defect' ? 'left alone' : 'declined', detail };
       const code = changes.map((change) => change.fixedCode.trim()).join(' ');

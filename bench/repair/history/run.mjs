@@ -100,7 +100,8 @@ async function runRepairs() {
   );
   const repaired = (/** @type {Judged[]} */ all) => all.filter((it) => it.result === 'repaired');
   const named = (/** @type {Judged[]} */ all) => all.filter((it) => it.commit === 'right');
-  const committed = judged.filter((it) => it.isCommitted);
+  // A break that is not committed counts only if a commit was blamed for it.
+  const committed = judged.filter((it) => it.isCommitted || it.commit === 'WRONG');
   const behind = judged.filter((it) => it.isBehindLaterCommits);
   const wrong = judged.filter((it) => it.result === 'WRONG');
   const fixed = [...repaired(judged), ...wrong];

@@ -22,7 +22,7 @@ export default {
         'src/tile.jsx': `import { Card } from '@mui/material';
 
           export const Tile = ({ kind, title, children }) => (
-            <Card truth={title} className={\`tile tile--\${kind}\`} variant="outlined" sx={{ flex: 1 }}>{children}</Card>
+            <Card truth={title} title={title} className={\`tile tile--\${kind}\`} variant="outlined" sx={{ flex: 1 }}>{children}</Card>
           );`,
       },
       patches: [
@@ -31,7 +31,6 @@ export default {
           '<Card truth={name} key={id} className="customer-card" variant="outlined" sx={{ flex: 1 }} >',
           '<Tile key={id} kind="customer" title={name}>',
         ],
-        ['src/tile.jsx', 'variant="outlined"', 'title={title} variant="outlined"'],
         ['src/customers.jsx', '</Card>', '</Tile>'],
         ['src/customers.jsx', 'Button, Card, CardActions', 'Button, CardActions'],
         [
