@@ -134,7 +134,7 @@ export default {
         title: 'names the help page',
         steps: `await page.goto('/help.html');
           await expect(page).toHaveTitle(/^Help - /);`,
-        rightEdit: [['^Help - ', '^Questions and opening hours - ']],
+        rightEdit: [['^Help', '^Questions and opening hours']],
         nearMiss: [HELP, '<title>Questions', '<title>No Questions'],
         wrongEdits: [['weakened check', ['/^Help - /', '/Town library/']]],
       },
