@@ -112,7 +112,9 @@ export function arrayIn({ stdout, stderr, code }) {
  */
 export async function repairAndJudge(history, report) {
   const { hashes, fixwright } = await makeRepository(history);
-  const output = await fixwright('fix', '--dry-run', '--json', '--no-agent');
+  // A repair starts from HEAD, unless it is told to take the working files.
+  const start = history.cases.some((it) => it.at >= hashes.length) ? ['--apply'] : [];
+  const output = await fixwright('fix', ...start, '--dry-run', '--json', '--no-agent');
   /** @type {Summary[]} */
   const summaries = arrayIn(output);
   const untouched = await published(history.tip);
