@@ -123,7 +123,10 @@ test("with a baseline, a scraper's pull request names that evidence and is no dr
   site.pages['/'] = prices('price-now').replace('30.00', '31.50');
   const github = await fakeGitHub(t, project.origin);
   assertVerdict(await project.fix({ github: github.config }), 'repaired');
-  assert.match(github.pulls[0].body, /Check that b "31.50"[^]*used in the baseline[^]*\.price-now/);
+  assert.match(
+    github.pulls[0].body,
+    /Check that b "31.50"[^]*used when the test passed[^]*\.price-now/,
+  );
   assert(!github.pulls[0].draft);
 });
 
