@@ -657,3 +657,20 @@ test('three workers, a kill and a restart give one PR for each cause', { skip },
   assert.deepEqual(changed.toSorted(), ['cancel.mjs', 'pay.mjs'], log());
   assert.equal(github.requests.filter((it) => it === 'POST /pulls').length, 2, log());
 });
+
+test(
+  'BullMQ 5: a source that is closed during a check for stalled jobs lets the process end',
+  { skip },
+  async (t) => {
+    const { inChild } = await queueScene(t, { peers: PEERS[5] });
+    const code = `const { Worker } = (await import('node:module')).createRequire(process.cwd() + '/')('bullmq');
+    let endCheck;
+    Worker.prototype.moveStalledJobsToWait = () => new Promise((resolve) => (endCheck = resolve));
+    await source.next();
+    await source.close();
+    endCheck();
+    setTimeout(() => process.exit(9), 20000).unref();`;
+    const { code: exit, all } = await inChild(code, LONG).ended;
+    assert.equal(exit, 0, all);
+  },
+);

@@ -245,6 +245,8 @@ class Jobs {
  * @param {any} worker
  */
 async function closeWorker(worker) {
+  // After a check for stalled jobs that is under way, BullMQ 5 would wait out one more interval.
+  worker.opts.stalledInterval = 1;
   await worker.close(true);
   worker.blockingConnection?.on('error', ignore);
   worker.connection?.on('error', ignore);
