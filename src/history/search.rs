@@ -45,12 +45,19 @@ impl Search {
     /// The next place at which to look for a pass. It goes back in growing strides, and so may lie
     /// beyond the history's end.
     pub fn next_for_pass(&self) -> Option<usize> {
-        let end = self.nearest(&[Seen::End]);
-        let tried = self.seen.keys().copied().filter(|&it| end.is_none_or(|end| it < end));
-        let floor = tried.chain(self.presumed.map(|it| it - 1)).max().unwrap_or(0);
-        let is_open = |it: &usize| floor < *it && end.is_none_or(|end| *it < end);
-        let stride = (2 * floor).max(1).min(end.map_or(usize::MAX, |end| floor.midpoint(end)));
-        self.likely.iter().copied().chain([stride]).find(is_open)
+        let places = |kinds: &'static [Seen]| {
+            self.seen.iter().filter(|(_, seen)| kinds.contains(seen)).map(|it| *it.0)
+        };
+        // One commit may just be broken. When two say nothing, what is older no longer fits this machine.
+        let unusable =
+            places(&[Seen::Unknown]).next().filter(|_| places(&[Seen::Unknown]).count() > 1);
+        let end =
+            self.nearest(&[Seen::End]).into_iter().chain(unusable).min().unwrap_or(usize::MAX);
+        let failing = places(&[Seen::Fails, Seen::FailsLater]).filter(|&it| it < end);
+        let floor = failing.chain(self.presumed.map(|it| it - 1)).max().unwrap_or(0);
+        let stride = (2 * floor).max(1).min(floor.midpoint(end));
+        let is_open = |it: &usize| floor < *it && *it < end && !self.seen.contains_key(it);
+        self.likely.iter().copied().chain([stride, stride + 1]).find(is_open)
     }
 
     /// Whether every run that was made has failed at today's step.
@@ -131,6 +138,14 @@ mod tests {
     fn a_commit_before_which_the_step_fails_too_is_not_blamed() {
         let search = Search { presumed: Some(1), ..Search::default() };
         assert_eq!(play(search, |it| if it < 3 { Fails } else { End }).1, None);
+    }
+
+    #[test]
+    fn a_likely_place_that_does_not_run_hides_no_nearer_one() {
+        let search = || Search { likely: vec![5], ..Search::default() };
+        let truth = |it| if it < 3 { broken_by(1)(it) } else { Unknown };
+        assert_eq!(play(search(), truth), (vec![5, 1], Some(1)));
+        assert_eq!(play(search(), |_| Unknown), (vec![5, 1], None));
     }
 
     #[test]

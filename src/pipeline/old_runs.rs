@@ -53,7 +53,8 @@ pub enum OldResult {
     Passed(Option<Arc<Recording>>),
     Failed(FailurePoint),
     Absent,
-    NoVerdict,
+    /// It comes with sentences that say why.
+    NoVerdict(String),
 }
 
 /// Where a run failed, in terms that hold in any commit.
@@ -83,7 +84,7 @@ impl OldResult {
             })),
             Outcome::Failed(evidence) => Self::Failed(FailurePoint::of(&evidence)),
             Outcome::Moot(_) => Self::Absent,
-            Outcome::NoVerdict { .. } => Self::NoVerdict,
+            Outcome::NoVerdict { why, .. } => Self::NoVerdict(why),
         }
     }
 
@@ -95,7 +96,7 @@ impl OldResult {
             Self::Failed(old) if old.step.is_some() && old.step == today.step => Seen::Fails,
             Self::Failed(old) if old.calls_before == today.calls_before => Seen::Fails,
             Self::Failed(old) if old.calls_before > today.calls_before => Seen::FailsLater,
-            Self::Failed(_) | Self::NoVerdict => Seen::Unknown,
+            Self::Failed(_) | Self::NoVerdict(_) => Seen::Unknown,
             Self::Absent => Seen::End,
         }
     }
@@ -105,7 +106,7 @@ impl OldResult {
             Self::Passed(_) => None,
             Self::Failed(point) => Some(point.step.clone().unwrap_or("a check".to_owned())),
             Self::Absent => Some("it does not have the test".to_owned()),
-            Self::NoVerdict => Some("the test could not be run".to_owned()),
+            Self::NoVerdict(why) => Some(why.clone()),
         }
     }
 }
