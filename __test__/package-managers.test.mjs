@@ -28,6 +28,21 @@ for (const [name, manager] of Object.entries(withNodeModules)) {
   });
 }
 
+// This server is as strict as Vite's, which refuses a file whose real place is outside the project.
+const STAYS_INSIDE = `if (!require.resolve('@playwright/test').startsWith(require('path').resolve('../..')))
+  throw new Error('A package is outside the project.');`;
+
+for (const name of ['npm', 'pnpm']) {
+  test(`${name}: where Vite is installed, the packages are inside the workspace, and unchanged`, async (t) => {
+    const project = await monorepo(t, MANAGERS[name], STAYS_INSIDE);
+    writeFiles(project.dir, {
+      'apps/e2e/node_modules/vite/package.json': '{ "name": "vite", "version": "8.0.0" }',
+      '.git/hooks/pre-commit': `#!/bin/sh\n${name} install\n`,
+    });
+    await assertRepairsWithoutHarm(project);
+  });
+}
+
 test("Yarn Plug'n'Play: doctor and fix name the way round, and that works", async (t) => {
   const project = await monorepo(t, plugAndPlay);
   const wayRound = /Plug'n'Play.*`workspace\.setup`.*yarn install --immutable/;

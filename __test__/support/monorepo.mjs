@@ -88,8 +88,11 @@ function environmentFor(t, manager, registry) {
   };
 }
 
-/** The stale locator is in a package of the workspace, and the manager starts the web server. */
-export async function monorepo(t, manager) {
+/**
+ * The stale locator is in a package of the workspace, and the manager starts the web server.
+ * `beforeServing` is code that the server runs first.
+ */
+export async function monorepo(t, manager, beforeServing = '') {
   const url = await deadAddress();
   const playwright = { '@playwright/test': manifestOf('@playwright/test').version };
   const json = (fields) => `${JSON.stringify({ version: '1.0.0', ...fields }, null, 2)}\n`;
@@ -114,7 +117,8 @@ export const payButton = (page: Page) => page.locator('#pay-btn');\n`,
       scripts: { dev: 'playwright --version && node server.js' },
       dependencies: { ...playwright, '@shop/pages': manager.ownVersion },
     }),
-    'apps/e2e/server.js': `require('http').createServer((_, response) => response.setHeader('content-type', 'text/html')
+    'apps/e2e/server.js': `${beforeServing}
+      require('http').createServer((_, response) => response.setHeader('content-type', 'text/html')
       .end(${JSON.stringify(PAY_PAGE)})).listen(${new URL(url).port}, '127.0.0.1');`,
     'apps/e2e/playwright.config.ts': playwrightConfig(
       url,

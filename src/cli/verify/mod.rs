@@ -169,8 +169,12 @@ impl Verification<'_> {
 
     /// One declaration may stand for a test in each project, and in each turn of a loop.
     async fn run_test(&mut self, script: &str, edited: &EditedTest, listed: &[Test]) -> Result<()> {
-        let declared: Vec<_> =
-            listed.iter().filter(|it| Some(it.line) == edited.new_line).collect();
+        // The title comes first, since some releases of Playwright give wrong lines under a newer Node.
+        let mut declared: Vec<_> =
+            listed.iter().filter(|it| it.title_path == edited.title_path).collect();
+        if declared.is_empty() {
+            declared.extend(listed.iter().filter(|it| Some(it.line) == edited.new_line));
+        }
         if declared.is_empty() {
             let why = "Playwright does not list the test, so it was not run. See `npx playwright test --list`.";
             self.add(script, edited.title_path.join(" › "), Review::unverified(why));
