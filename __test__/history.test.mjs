@@ -10,6 +10,7 @@ import { install } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
 import { CLICK, EN, INDEX, oldRuns, PAYS, servedApp, THANKS } from './support/served-app.mjs';
+import { deadAddress } from './support/server.mjs';
 
 const RENAME = [EN, 'Pay now', 'Place order'];
 const NO_PAYMENT = [
@@ -274,4 +275,63 @@ test("a script gets a reference when the set-up serves the app, and the agent ge
   kit.assertVerdict(summary, 'repaired', /verified against a run of the commit/);
   assert.equal(summary.culprit.commit, commit);
   assert.match(lastText(api.requests[0]), /"Ask for the terms"[^]*\+<label><input type="checkbox"/);
+});
+
+const ORDERS = 'site/orders.html';
+const ordersPage = (script = '') =>
+  `<h1>Your orders</h1>\n<ul><li data-testid="order-row">Kettle</li></ul>\n<script>${script}</script>\n`;
+const RECODE = [ORDERS, 'order-row', 'purchase'];
+const VISITS = "await page.goto('/orders');\n  ";
+
+test('a request that also fails while the test passes is not taken for the cause', async (t) => {
+  const counts = `${VISITS}await expect(page.getByTestId('order-row')).toHaveCount(1);`;
+  const files = { [ORDERS]: ordersPage(`fetch('${await deadAddress()}/api/stock/all')`) };
+  const app = await servedApp(t, { counts }, { files });
+  const commit = app.change('Rename the rows', RECODE);
+
+  const result = await app.fixAll(['--dry-run']);
+
+  kit.assertVerdict(result.summaries[0], 'repaired');
+  assert.match(fixed(result.summaries[0]), /getByTestId\('purchase'\)\)\.toHaveCount\(1\)/);
+  assert.deepEqual(oldRuns(result), [parentOf(app, commit)]);
+});
+
+test('an API that is really down costs one old run, and no commit is blamed', async (t) => {
+  const counts = `${VISITS}await expect(page.getByTestId('order-row')).toHaveCount(1);`;
+  const api = await deadAddress();
+  const script = `document.querySelector('ul').innerHTML = ''; fetch('${api}/api/orders/all')`;
+  const app = await servedApp(t, { counts }, { files: { [ORDERS]: ordersPage(script) } });
+  app.change('Rename the rows', RECODE);
+
+  const result = await app.fixAll(['--dry-run']);
+
+  kit.assertVerdict(result.summaries[0], 'environment', /could not be reached/);
+  assert.deepEqual([oldRuns(result).length, result.summaries[0].culprit], [1, undefined]);
+});
+
+test('a read that finds nothing is a broken locator, unless its element is gone', async (t) => {
+  const app = await servedApp(
+    t,
+    {
+      sees: `${VISITS}expect(await page.getByTestId('order-row').isVisible()).toBe(true);`,
+      counts: `${VISITS}const rows = await page.locator('[data-testid=order-row]').count();
+  expect(rows).toBe(1);`,
+      'sees the total': "expect(await page.locator('#total').isVisible()).toBe(true);",
+    },
+    { files: { [ORDERS]: ordersPage() } },
+  );
+  const commit = app.change('Tidy up', RECODE, [INDEX, '<p id="total">Total: 20 €</p>', '']);
+
+  const { summaries, all } = await app.fixAll(['--dry-run']);
+
+  assert.deepEqual(
+    summaries.map(fixed),
+    [
+      "expect(await page.getByTestId('purchase').isVisible()).toBe(true);",
+      "const rows = await page.locator('[data-testid=purchase]').count();",
+      undefined,
+    ],
+    all,
+  );
+  assert.equal(summaries[2].culprit.commit, commit);
 });

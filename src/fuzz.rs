@@ -119,7 +119,7 @@ fn garble_json(rng: &mut Rng, value: &mut Value) {
 fn judge(evidence: &Evidence) {
     let script = Script::parse("a.js", "await page.click('#pay-btn');".to_owned()).unwrap();
     let sources = Sources { scripts: vec![script], problems: Vec::new() };
-    triage(evidence, &sources, &|| false);
+    triage(evidence, &sources, &|| false, &|_| false);
     let request = Request { evidence, sources: &sources, step_name: "", old_page: None };
     for (path, text) in propose(&request).fixes.into_iter().flat_map(|it| it.files) {
         Script::parse(&path, text).expect("an edit leaves a script that parses");

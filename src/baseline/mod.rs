@@ -2,6 +2,7 @@
 //! that passed, and there is one file of them for each test or script.
 
 mod body;
+mod fault;
 mod field;
 mod file;
 mod format_1;
@@ -15,6 +16,7 @@ mod write;
 
 use std::path::{Path, PathBuf};
 
+pub use fault::fault_of;
 pub use field::{Field, Nature, OPAQUE};
 pub use file::Unreadable;
 pub use observe::{is_step, locator_of, observe};

@@ -7,6 +7,7 @@ use url::Url;
 use super::{
     Event, Field, Recording, Step, View, Write,
     body::Body,
+    fault::faults_in,
     field::{Pair, add_text, pairs_of_address, short_digest, with_unique_names},
     format_1, prune,
     write::route_of,
@@ -64,6 +65,7 @@ pub fn observe(
     observer.add_state();
     observer.add_reads();
     observer.add_events();
+    observer.recording.faults = faults_in(&Vec::from_iter(trace.happenings_of(test)), redactor);
     observer.recording
 }
 

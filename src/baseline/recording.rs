@@ -1,6 +1,6 @@
 //! What one run of one test did. Text is redacted, and values are digests.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -26,6 +26,9 @@ pub struct Recording {
     /// The old commit that was run, if the run was made in order to have a reference.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
+    /// A digest of each request that failed and each exception, as `fault_of` makes them.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub faults: BTreeSet<String>,
     /// The route of each request that format 1 would have taken for a write, GraphQL queries included.
     #[serde(skip)]
     pub routes_in_format_1: HashSet<String>,

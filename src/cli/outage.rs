@@ -46,7 +46,7 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
             let step_name = evidence.step.as_deref().unwrap_or("");
             let request =
                 Request { evidence: &evidence, sources: &sources, step_name, old_page: None };
-            let diagnosis = triage(&evidence, &sources, &|| has_successor(&request))?;
+            let diagnosis = triage(&evidence, &sources, &|| has_successor(&request), &|_| false)?;
             let (failure, screenshot) = (Some(evidence.failure.headline), evidence.screenshot);
             Some((
                 diagnosis,

@@ -2,6 +2,7 @@
 //! from the run's output and the artifacts that came with the case.
 
 mod artifacts;
+mod empty_read;
 mod failure;
 mod happening;
 mod message;
@@ -48,6 +49,8 @@ pub struct Evidence {
     pub trace: Option<Trace>,
     /// The index of the call that failed, in `trace`.
     failing_call: Option<usize>,
+    /// When that call is a read that found nothing, the check of its result, as the test reported it.
+    pub check_of_read: Option<Failure>,
     pub page: Option<Arc<SavedPage>>,
     pub screenshot: Option<Vec<u8>>,
     /// The console as the case saved it.
@@ -125,11 +128,15 @@ impl Evidence {
         find: impl FnOnce(&Trace) -> Option<usize>,
     ) -> Self {
         let mut gaps = Vec::new();
-        let trace = trace.unwrap_or_else(|problem| {
+        let mut trace = trace.unwrap_or_else(|problem| {
             gaps.push(format!("The trace of the run was not read: {problem}."));
             None
         });
-        let failing_call = trace.as_ref().and_then(find);
+        let (mut failing_call, mut check_of_read) = (trace.as_ref().and_then(find), None);
+        if let (Some(trace), None) = (&mut trace, failing_call) {
+            failing_call = trace.fail_empty_read(&printed);
+            check_of_read = failing_call.map(|_| printed.clone());
+        }
         let failure = match (&trace, failing_call) {
             (Some(trace), Some(index)) => Failure::of_call_and(&trace.calls[index], &printed),
             (Some(_), None) => Failure { symptom: Symptom::Other, ..printed },
@@ -139,6 +146,7 @@ impl Evidence {
             failure,
             trace: None,
             failing_call,
+            check_of_read,
             page: None,
             screenshot: None,
             console_log: None,

@@ -143,11 +143,15 @@ impl Call {
 
     /// Whether its success shows that its selector found something.
     pub fn proves_element(&self) -> bool {
+        self.succeeded() && !self.may_find_nothing() && !self.is_about_absence
+    }
+
+    /// Whether it is a read that has a result even when its selector finds nothing.
+    pub(super) fn may_find_nothing(&self) -> bool {
         let method = self.method.as_str();
-        let takes_none = matches!(method, "isVisible" | "isHidden")
+        matches!(method, "isVisible" | "isHidden")
             || method.starts_with("query")
-            || method.ends_with("All");
-        self.succeeded() && !takes_none && !self.is_about_absence
+            || method.ends_with("All")
     }
 
     /// Whether the script printed this call's error last, or with `any` at all.
@@ -253,9 +257,13 @@ impl Trace {
         self.calls.iter().rposition(|call| call.page.is_some() && call.method != "close")
     }
 
+    pub fn happenings_of<'a>(&'a self, test: &'a str) -> impl Iterator<Item = &'a Happening> {
+        self.happenings.iter().filter(move |it| it.test == test)
+    }
+
     /// With their times, oldest first.
     pub fn requests<'a>(&'a self, test: &'a str) -> impl Iterator<Item = (f64, &'a Request)> {
-        self.happenings.iter().filter(move |it| it.test == test).filter_map(|it| match &it.kind {
+        self.happenings_of(test).filter_map(|it| match &it.kind {
             HappeningKind::Request(request) => Some((it.time, request)),
             _ => None,
         })

@@ -110,7 +110,7 @@ impl CommitSearch {
     }
 
     /// Finds out what the test does before commit `number`. Returns `None` when nothing more can be run.
-    async fn look_before(
+    pub async fn look_before(
         &mut self,
         number: usize,
         validator: &mut Validator<'_>,

@@ -11,7 +11,7 @@ use crate::{
     config::Start,
     error::Result,
     evidence::Evidence,
-    history::{AppChange, AppHistory, AppSource, Commit, Obstacle, Suspect},
+    history::{AppChange, AppHistory, AppSource, Commit, Obstacle, Seen, Suspect},
     report::{self, Blame},
     threads::{blocking, lock},
     types::Culprit,
@@ -89,6 +89,26 @@ pub async fn consult(
     }
     state.history = Some(findings);
     Ok(())
+}
+
+/// Whether the test passes today with the code from before a commit that the diff points to. That
+/// takes at most one run, and shows that its environment is not what fails it.
+pub async fn passes_before_suspect(
+    validator: &mut Validator<'_>,
+    state: &RepairState,
+) -> Result<bool> {
+    let failure = &state.first_failure;
+    if failure.page.is_none() || validator.obstacle_to_old_runs(failure).is_some() {
+        return Ok(false);
+    }
+    let mut found = CommitSearch::begin(validator, state).await?;
+    let Some(number) = found.suspects.first().map(|it| it.number) else { return Ok(false) };
+    let context = validator.context;
+    let mut shared = context.unless_stopped(context.shared.old_runs.lock()).await?;
+    shared.forget_if_old();
+    let seen = found.look_before(number, validator, failure, &mut shared).await?;
+    validator.restore_set_up().await?;
+    Ok(seen == Some(Seen::Passes))
 }
 
 pub fn app_source(validator: &Validator<'_>) -> AppSource {

@@ -63,10 +63,12 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
     let reference = reference::load(validator, &failure).await?;
     let mut state = RepairState::new(validator, failure, reference).await?;
 
-    // When the site is down or turns the test away, no commit is to blame.
+    // When the site is down or turns the test away, no commit is to blame, unless old code passes.
     let failure = state.first_failure.clone();
     let mut diagnosis = state.diagnose(validator, &failure).await?;
-    if diagnosis.as_ref().is_none_or(|it| it.finding.verdict != Verdict::Environment) {
+    if diagnosis.as_ref().is_none_or(|it| it.finding.verdict != Verdict::Environment)
+        || history::passes_before_suspect(validator, &state).await?
+    {
         history::consult(validator, &mut state, history::Question::Culprit).await?;
         if diagnosis.is_some()
             || state.reference.as_ref().is_ok_and(|it| it.passing.commit.is_some())

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     agent::Tried,
+    baseline::fault_of,
     change::{self, Change},
     delivery::History,
     details::Rejected,
@@ -163,8 +164,17 @@ impl RepairState {
         validator: &Validator<'_>,
         failure: &Arc<Evidence>,
     ) -> Result<Option<Diagnosis>> {
-        let diagnose = |request: &Request| {
-            triage(request.evidence, request.sources, &|| locator::has_successor(request))
+        let usual: HashSet<_> =
+            self.reference.iter().flat_map(|it| it.passing.faults.clone()).collect();
+        let redactor = validator.context.config().redactor.clone();
+        let diagnose = move |request: &Request| {
+            let is_usual = |it: &_| fault_of(it, &redactor).is_some_and(|it| usual.contains(&it));
+            triage(
+                request.evidence,
+                request.sources,
+                &|| locator::has_successor(request),
+                &is_usual,
+            )
         };
         self.examine(validator, failure, diagnose).await
     }

@@ -8,7 +8,12 @@ mod snapshot;
 
 use scene::Scene;
 
-use crate::{evidence::Evidence, page::Page, script::Sources, types::Verdict};
+use crate::{
+    evidence::{Evidence, Happening},
+    page::Page,
+    script::Sources,
+    types::Verdict,
+};
 
 /// How a case ends.
 pub struct Finding {
@@ -88,14 +93,16 @@ const RULES: &[Rule] = &[
 ];
 
 /// `sources` are the script as it failed. `has_successor` says whether the page has an element that
-/// clearly took the place of the one that is missing.
+/// clearly took the place of the one that is missing. `is_usual` says whether a fault also happened while
+/// the test passed.
 pub fn triage(
     evidence: &Evidence,
     sources: &Sources,
     has_successor: &dyn Fn() -> bool,
+    is_usual: &dyn Fn(&Happening) -> bool,
 ) -> Option<Diagnosis> {
     let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
-    let scene = Scene::new(evidence, sources, has_successor, page.as_ref());
+    let scene = Scene::new(evidence, sources, has_successor, is_usual, page.as_ref());
     RULES.iter().find_map(|rule| {
         let Sign { evidence, cause } = (rule.find)(&scene)?;
         let mut reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
@@ -118,6 +125,7 @@ pub fn triage(
 /// records, and the record is not among them.
 pub fn record_out_of_view(evidence: &Evidence, sources: &Sources) -> Option<String> {
     let page = evidence.page.as_ref().map(|saved| Page::new(&saved.root));
-    let lost = app::lost_record(&Scene::new(evidence, sources, &|| false, page.as_ref()))?;
+    let lost =
+        app::lost_record(&Scene::new(evidence, sources, &|| false, &|_| false, page.as_ref()))?;
     lost.is_list_partial.then_some(lost.evidence)
 }

@@ -14,6 +14,7 @@ pub struct Scene<'a> {
     pub evidence: &'a Evidence,
     pub sources: &'a Sources,
     find_successor: &'a dyn Fn() -> bool,
+    is_usual: &'a dyn Fn(&Happening) -> bool,
     pub page: Option<&'a Page>,
     pub url: &'a str,
     /// When the script last operated a control.
@@ -26,6 +27,7 @@ impl<'a> Scene<'a> {
         evidence: &'a Evidence,
         sources: &'a Sources,
         find_successor: &'a dyn Fn() -> bool,
+        is_usual: &'a dyn Fn(&Happening) -> bool,
         page: Option<&'a Page>,
     ) -> Self {
         let url = evidence.page.as_ref().map_or("", |it| &it.url);
@@ -35,6 +37,7 @@ impl<'a> Scene<'a> {
             evidence,
             sources,
             find_successor,
+            is_usual,
             page,
             url,
             last_action,
@@ -55,7 +58,7 @@ impl<'a> Scene<'a> {
         self.requests().rfind(|(_, it)| it.purpose == Purpose::Document && it.status > 0)
     }
 
-    /// Since the page was loaded, or since the action that led to it.
+    /// Since the page was loaded, or since the action that led to it. The page's usual faults are left out.
     pub fn recent(&self) -> impl DoubleEndedIterator<Item = &'a Happening> + use<'a> {
         let loaded = self.document().map_or(0.0, |it| it.0);
         let was_visited = self
@@ -63,7 +66,8 @@ impl<'a> Scene<'a> {
             .earlier_calls()
             .any(|it| it.method == "goto" && Some(it.start) > self.last_action);
         let since = self.last_action.filter(|_| !was_visited).map_or(loaded, |it| it.min(loaded));
-        self.evidence.happenings.iter().filter(move |it| it.time >= since)
+        let is_usual = self.is_usual;
+        self.evidence.happenings.iter().filter(move |it| it.time >= since && !is_usual(it))
     }
 
     pub fn is_needed(&self, address: &str) -> bool {
