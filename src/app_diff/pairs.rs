@@ -147,10 +147,13 @@ pub fn through_keys(files: &[ChangedFile], changes: &[Changes]) -> Vec<Pair> {
     for pair in changes.iter().flat_map(|it| &it.pairs).filter(|it| !it.old.is_translation) {
         let [old_names, new_names] = names_of(pair);
         let entries = new_names.iter().find_map(|it| written.get(it.as_str()));
+        let is_only_a_key =
+            pair.new.holes.is_empty() || !pair.new.value.contains(char::is_alphabetic);
         for &(file, new) in entries.into_iter().flatten() {
             // The old text may have been written out where the key is now.
             let old = old_names.iter().find_map(|it| earlier.get(&(file, it.as_str())).copied());
-            let (old, new) = (old.unwrap_or(&pair.old).clone(), new.clone());
+            let Some(old) = old.or(is_only_a_key.then_some(&pair.old)) else { continue };
+            let (old, new) = (old.clone(), new.clone());
             found.push(Pair { old, new, file, is_only_change: pair.is_only_change });
         }
     }

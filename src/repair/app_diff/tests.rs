@@ -95,3 +95,17 @@ fn an_expected_text_follows_only_to_what_was_received() {
     assert_eq!(edited(script, &error("Your basket"), app), Some(script.replace("cart", "basket")));
     assert_eq!(edited(script, &error("Not found"), app), None);
 }
+
+#[test]
+fn a_template_and_the_text_in_its_placeholder_are_followed_together() {
+    let app = [
+        "let plan = 'small teams';\nif (a) show(`Made for ${plan} only`);",
+        "let size = 'the starter plan';\nif (a) show(`Part of ${size}`);",
+    ];
+    let (old, new) = ("Made for small teams only", "Part of the starter plan");
+    let error = format!(
+        "Error: expect(received).toContain(expected)\n\nExpected: \"{old}\"\nReceived: \"{new}\""
+    );
+    let script = format!("expect(note).toContain('{old}');");
+    assert_eq!(edited(&script, &error, app), Some(script.replace(old, new)));
+}
