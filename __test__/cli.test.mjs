@@ -248,3 +248,13 @@ test('doctor says what is in order, and what to do about the rest', async (t) =>
   const outside = await project.cli(['doctor'], { cwd: kit.tempFolder(t) });
   assert.match(outside.stdout, /FAIL +git .*git init/);
 });
+
+test('a Playwright config that does not parse is named, however deep its stack is', async (t) => {
+  const config = 'export default f({ use: { a: g({ b: [{ c: h({ d: ) }] }) } });';
+  const project = cliProject(t, { 'playwright.config.ts': config });
+
+  const { code, stderr } = await project.cli(['fix']);
+
+  assert.equal(code, 2);
+  assert.match(stderr, /playwright\.config\.ts: Unexpected token/);
+});

@@ -335,3 +335,15 @@ test('a read that finds nothing is a broken locator, unless its element is gone'
   );
   assert.equal(summaries[2].culprit.commit, commit);
 });
+
+test('a partial clone that cannot fetch old files is repaired without them', async (t) => {
+  const app = await servedApp(t, { pays: `await page.getByTestId('pay-button').click();` });
+  const oldPage = app.git('rev-parse', `HEAD:${INDEX}`).trim();
+  app.change('Respell the id', [INDEX, 'pay-button', 'payButton']);
+  fs.rmSync(path.join(app.dir, '.git/objects', oldPage.slice(0, 2), oldPage.slice(2)));
+
+  const { summaries, all } = await app.fixAll(['--dry-run']);
+
+  assert.equal(fixed(summaries[0]), "await page.getByTestId('payButton').click();", all);
+  assert.deepEqual([summaries[0].assurance, summaries[0].culprit], ['unverified', undefined]);
+});

@@ -90,6 +90,8 @@ pub async fn run(
     }
 
     let mut report = report.ok_or_else(|| {
+        // A long stack would crowd out the error above it.
+        let output = regex!(r"(?m)^ +at .*\n").replace_all(&output, "");
         Error::new(Code::Command, format!("Playwright {}:\n{}", finished.end, tail(&output, 3000)))
     })?;
     let matters = |test: &Test| test.status() == status;

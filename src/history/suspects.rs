@@ -3,7 +3,7 @@
 use super::AppHistory;
 use crate::{
     app_diff::{longest_part, longest_part_of_pattern},
-    error::Result,
+    error::{Code, Result},
     evidence::{Evidence, Symptom},
     page::{Css, Page, Step, TextMatch},
     script::WILD,
@@ -26,8 +26,16 @@ pub struct Suspect {
 }
 
 impl AppHistory {
-    /// The newest comes first.
+    /// The newest comes first. There are none where git cannot read the old files, as in a partial
+    /// clone that cannot reach its origin.
     pub async fn suspects(&self, failure: &Evidence) -> Result<Vec<Suspect>> {
+        match self.read_suspects(failure).await {
+            Err(error) if error.code == Code::Git => Ok(Vec::new()),
+            suspects => suspects,
+        }
+    }
+
+    async fn read_suspects(&self, failure: &Evidence) -> Result<Vec<Suspect>> {
         let Some(oldest) = self.commits.last() else { return Ok(Vec::new()) };
         let range = format!("{}..{}", oldest.parent, self.base);
         // A locator that finds too much was broken by an addition.

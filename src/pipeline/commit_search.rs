@@ -140,7 +140,10 @@ impl CommitSearch {
         {
             Ok(result) => Ok(Some(result.beside(failure))),
             Err(error)
-                if matches!(error.code, Code::Command | Code::Repository | Code::InvalidConfig) =>
+                if matches!(
+                    error.code,
+                    Code::Command | Code::Git | Code::Repository | Code::InvalidConfig
+                ) =>
             {
                 self.obstacle = Some(Obstacle::NotStarted(error.message));
                 Ok(None)
