@@ -119,6 +119,9 @@ test('a serial group is run whole, and repaired to its end', async (t) => {
   assert.match(project.added(summaries[0].branch).join(), /#pay-button.*#printButton/);
   // In the first run, and once more because the fix goes beyond one test of its file.
   assert.equal(site.visits['/other'], 2);
+
+  const filtered = await project.fixAll(['--dry-run', '-g', 'prints']);
+  assert.equal(filtered.summaries[0].changes?.length, 2, filtered.all);
 });
 
 async function serverProject(t) {

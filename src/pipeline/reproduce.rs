@@ -10,7 +10,7 @@ use crate::{
     report,
     runner::{
         Outcome,
-        playwright::{self, Report},
+        playwright::{self, Report, Selection},
     },
     script::Sources,
     threads::{blocking, lock},
@@ -67,6 +67,12 @@ async fn adopt(
     FirstRun { report, index }: FirstRun,
 ) -> Result<Option<Arc<Evidence>>> {
     validator.first_report = Some(report.clone());
+    // A filter may have left out a part of the serial group, which every later run has whole.
+    if let Some(Selection::Tests(ids)) = validator.tests().map(|it| &it.selection)
+        && ids.iter().any(|id| validator.status_in_first_run(id).is_none())
+    {
+        return Ok(None);
+    }
     let (home, root) =
         (validator.workspace.repository.root.clone(), validator.workspace.root.clone());
     let run = blocking(move || playwright::adopt(&report, index, &home, &root)).await?;

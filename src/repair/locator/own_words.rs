@@ -137,8 +137,15 @@ fn settle_ambiguity<'a>(problem: &Problem<'a>, neighbours: &Neighbours<'a>) -> V
         steps::words_of(&problem.locator.0[problem.last_search()]).and_then(plain_text)
     {
         let exact: Vec<_> = problem.found.iter().filter(|&&it| is_called(it, &text)).collect();
-        if let [&only] = exact[..] {
-            meant.push(only);
+        match exact[..] {
+            [&only] => meant.push(only),
+            // Of several, one may only show the words, where another has them as its whole name.
+            _ if let [&only] =
+                exact.iter().copied().filter(|it| it.name() == text).collect::<Vec<_>>()[..] =>
+            {
+                meant.push(only);
+            }
+            _ => {}
         }
     }
     meant.dedup();

@@ -108,6 +108,17 @@ fn a_locator_that_finds_nothing_is_not_called_ambiguous() {
 }
 
 #[test]
+fn a_whole_name_counts_against_a_container_that_the_step_names() {
+    let html = "<button aria-label=Help>?</button>
+                <nav aria-label=Compact><button aria-label='Compact help'>Help</button></nav>";
+    let locator = "getByRole('button', { name: 'Help' })";
+    let script = format!("page.{locator}.click()");
+    let heal = |step| heal_files(&[("a.js", &script)], &ambiguous("click", locator), html, step);
+    assert_eq!(heal("").unwrap(), script.replace("'Help'", "'Help', exact: true"));
+    assert!(heal("compact layout").is_err());
+}
+
+#[test]
 fn the_rest_of_the_test_is_evidence() {
     let html = "<form><input id=name><label>Email<input id=work-email></label></form>
                 <form><input id=code><button id=apply>Submit</button></form>";
