@@ -281,8 +281,9 @@ test("a tool's bare name does not open other folders, nor the settings", async (
     write('../x'),
     write('.git/config'),
     write('.claude/settings.json'),
+    write('node_modules/a/index.js'),
     write('a.js'),
   ];
   const scene = await callTools(t, calls, { permissionMode: 'default', allowedTools: ['Write'] });
-  assert.deepEqual(failures(scene), [true, true, true, false]);
+  assert.deepEqual(failures(scene), [true, true, true, true, false]);
 });

@@ -316,6 +316,7 @@ test('a read that finds nothing is a broken locator, unless its element is gone'
       sees: `${VISITS}expect(await page.getByTestId('order-row').isVisible()).toBe(true);`,
       counts: `${VISITS}const rows = await page.locator('[data-testid=order-row]').count();
   expect(rows).toBe(1);`,
+      polls: `${VISITS}await expect.poll(() => page.locator('li[data-testid=order-row]').count()).toBe(1);`,
       'sees the total': "expect(await page.locator('#total').isVisible()).toBe(true);",
     },
     { files: { [ORDERS]: ordersPage() } },
@@ -329,11 +330,22 @@ test('a read that finds nothing is a broken locator, unless its element is gone'
     [
       "expect(await page.getByTestId('purchase').isVisible()).toBe(true);",
       "const rows = await page.locator('[data-testid=purchase]').count();",
+      "await expect.poll(() => page.locator('li[data-testid=purchase]').count()).toBe(1);",
       undefined,
     ],
     all,
   );
-  assert.equal(summaries[2].culprit.commit, commit);
+  assert.equal(summaries[3].culprit.commit, commit);
+});
+
+test('a read that was meant to find nothing is not blamed for the next check', async (t) => {
+  const steps = `expect(await page.getByText('Sorry').isVisible()).toBe(false);
+  expect(await page.evaluate(() => 'cart' in window)).toBe(true);`;
+  const app = await servedApp(t, { steps });
+
+  const { summaries, all } = await app.fixAll(['--dry-run', '--no-history']);
+
+  assert.match(summaries[0].reason, /shop\.spec\.ts:6 fails \(expect\(received\)/, all);
 });
 
 test('a partial clone that cannot fetch old files is repaired without them', async (t) => {

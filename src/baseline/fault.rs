@@ -19,7 +19,8 @@ pub fn fault_of(happening: &Happening, redactor: &Redactor) -> Option<String> {
             format!("{} {} {:?}", target_of(request, redactor)?, request.status, request.failure)
         }
         HappeningKind::PageError { message, .. } => {
-            regex!(r"\d+").replace_all(first_line(message), "").into_owned()
+            // A short number is a status or a code, and a long one a port, a time or an id.
+            regex!(r"\d{4,}").replace_all(first_line(message), "").into_owned()
         }
         _ => return None,
     };
@@ -43,7 +44,24 @@ pub(super) fn faults_in(happenings: &[&Happening], redactor: &Redactor) -> BTree
     lasting.filter_map(|it| fault_of(it, redactor)).collect()
 }
 
+/// It has the host, unless that is this machine.
 fn target_of(request: &Request, redactor: &Redactor) -> Option<String> {
     let url = Url::parse(&request.url).ok()?;
-    Some(format!("{} {}", request.method, route_of(&url, &request.url, redactor)))
+    Some(format!("{} {}", request.method, route_of(&url, "http://localhost", redactor)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_long_numbers_are_left_out_of_an_exception() {
+        let fault = |message: &str| {
+            let kind =
+                HappeningKind::PageError { message: message.to_owned(), stack: String::new() };
+            fault_of(&Happening::of_kind(kind), &Redactor::default())
+        };
+        assert_eq!(fault("No socket at port 40123"), fault("No socket at port 40999"));
+        assert_ne!(fault("Request failed with 401"), fault("Request failed with 500"));
+    }
 }

@@ -52,6 +52,13 @@ pub enum Purpose {
     Other,
 }
 
+#[cfg(test)]
+impl Happening {
+    pub fn of_kind(kind: HappeningKind) -> Self {
+        Self { page: None, test: String::new(), time: 0.0, kind }
+    }
+}
+
 impl Request {
     /// From an entry in HAR form.
     pub(super) fn read(entry: &Value) -> Option<Self> {

@@ -166,15 +166,20 @@ impl Evidence {
         Self { trace, ..evidence }
     }
 
-    /// Makes a run in one checkout comparable with runs in another. They share their packages.
+    /// Makes a run in one checkout comparable with runs in another.
     pub fn move_frames(&mut self, from: &Path, to: &Path) {
         let calls = self.trace.iter_mut().flat_map(|trace| &mut trace.calls);
-        for frame in calls.flat_map(|call| &mut call.stack).chain(&mut self.failure.stack) {
-            if let Ok(rest) = Path::new(&frame.file).strip_prefix(from)
-                && !frame.file.contains("node_modules")
-            {
-                frame.file = to.join(rest).to_string_lossy().into_owned();
-            }
+        let failures = [&mut self.failure].into_iter().chain(&mut self.check_of_read);
+        for frame in
+            calls.flat_map(|call| &mut call.stack).chain(failures.flat_map(|it| &mut it.stack))
+        {
+            let Ok(rest) = Path::new(&frame.file).strip_prefix(from) else { continue };
+            // A package there may be a link to the first checkout's.
+            let moved = match frame.file.contains("node_modules") {
+                true => dunce::canonicalize(to.join(rest)).ok(),
+                false => Some(to.join(rest)),
+            };
+            frame.file = moved.map_or(frame.file.clone(), |it| it.to_string_lossy().into_owned());
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{cmp::Ordering, ops::Range};
 
-use super::{Evidence, Trace, trace::Call};
+use super::{Evidence, Failure, Trace, trace::Call};
 use crate::{
     change::{Change, follow},
     text::regex,
@@ -105,8 +105,15 @@ impl Evidence {
         if let Some((before, now)) = self.place.zip(later.place).filter(|(a, b)| a != b) {
             return now.cmp(&before).into();
         }
-        let is_same_place =
-            self.by_lines(later, edit) == Ordering::Equal && !later.failure.stack.is_empty();
+        // A read that now finds something has got no further while the check of its result fails.
+        if let Some(check) = &self.check_of_read {
+            let later = later.check_of_read.as_ref().unwrap_or(&later.failure);
+            if !later.stack.is_empty() && by_lines(check, later, edit) == Ordering::Equal {
+                return Progress::Same;
+            }
+        }
+        let is_same_place = by_lines(&self.failure, &later.failure, edit) == Ordering::Equal
+            && !later.failure.stack.is_empty();
         if self.failure.headline == later.failure.headline
             && (is_same_place || later.failure.stack.is_empty())
         {
@@ -127,22 +134,22 @@ impl Evidence {
         }
         match self.steps_passed.zip(later.steps_passed) {
             Some((before, now)) if before != now => now.cmp(&before).into(),
-            _ => self.by_lines(later, edit).into(),
+            _ => by_lines(&self.failure, &later.failure, edit).into(),
         }
     }
+}
 
-    /// From the outermost frame inward, the first line that differs tells which came first.
-    fn by_lines(&self, later: &Self, edit: &[Change]) -> Ordering {
-        let frames = self.failure.stack.iter().rev().zip(later.failure.stack.iter().rev());
-        let orders = frames.take_while(|(a, b)| a.file == b.file).map(|(before, now)| {
-            let moved = follow(edit, &before.file, before.line);
-            match (moved.line, moved.rewritten) {
-                (Some(line), _) => now.line.cmp(&line),
-                (_, Some((_, new))) if now.line < new.start => Ordering::Less,
-                (_, Some((_, new))) if now.line >= new.end => Ordering::Greater,
-                _ => Ordering::Equal,
-            }
-        });
-        orders.fold(Ordering::Equal, Ordering::then)
-    }
+/// From the outermost frame inward, the first line that differs tells which came first.
+fn by_lines(earlier: &Failure, later: &Failure, edit: &[Change]) -> Ordering {
+    let frames = earlier.stack.iter().rev().zip(later.stack.iter().rev());
+    let orders = frames.take_while(|(a, b)| a.file == b.file).map(|(before, now)| {
+        let moved = follow(edit, &before.file, before.line);
+        match (moved.line, moved.rewritten) {
+            (Some(line), _) => now.line.cmp(&line),
+            (_, Some((_, new))) if now.line < new.start => Ordering::Less,
+            (_, Some((_, new))) if now.line >= new.end => Ordering::Greater,
+            _ => Ordering::Equal,
+        }
+    });
+    orders.fold(Ordering::Equal, Ordering::then)
 }

@@ -40,7 +40,7 @@ pub fn is_action(method: &str) -> bool {
         || matches!(method, "hover" | "dispatchEvent")
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Call {
     pub(super) id: String,
     /// Which recording of the trace it is in. Ids and snapshots are per recording.

@@ -92,7 +92,7 @@ pub async fn consult(
 }
 
 /// Whether the test passes today with the code from before a commit that the diff points to. That
-/// takes at most one run, and shows that its environment is not what fails it.
+/// takes at most one run.
 pub async fn passes_before_suspect(
     validator: &mut Validator<'_>,
     state: &RepairState,

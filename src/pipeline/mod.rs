@@ -45,7 +45,12 @@ use repair_state::RepairState;
 use reproduce::{Reproduced, reproduce};
 use validator::Validator;
 
-use crate::{delivery::PendingFix, error::Result, triage::Finding, types::Verdict};
+use crate::{
+    delivery::PendingFix,
+    error::Result,
+    triage::{Diagnosis, Finding},
+    types::Verdict,
+};
 
 /// Where a case stands once nothing more has to be run.
 enum Conclusion {
@@ -63,12 +68,18 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
     let reference = reference::load(validator, &failure).await?;
     let mut state = RepairState::new(validator, failure, reference).await?;
 
-    // When the site is down or turns the test away, no commit is to blame, unless old code passes.
     let failure = state.first_failure.clone();
     let mut diagnosis = state.diagnose(validator, &failure).await?;
-    if diagnosis.as_ref().is_none_or(|it| it.finding.verdict != Verdict::Environment)
-        || history::passes_before_suspect(validator, &state).await?
-    {
+    let is_outage = |it: &Option<Diagnosis>| {
+        it.as_ref().is_some_and(|it| it.finding.verdict == Verdict::Environment)
+    };
+    // A run of old code may show that what looks like an outage is usual on this page.
+    if is_outage(&diagnosis) && history::passes_before_suspect(validator, &state).await? {
+        history::consult(validator, &mut state, history::Question::ReferenceOnly).await?;
+        diagnosis = state.diagnose(validator, &failure).await?;
+    }
+    // When the site is down or turns the test away, no commit is to blame.
+    if !is_outage(&diagnosis) {
         history::consult(validator, &mut state, history::Question::Culprit).await?;
         if diagnosis.is_some()
             || state.reference.as_ref().is_ok_and(|it| it.passing.commit.is_some())

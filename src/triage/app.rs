@@ -53,6 +53,10 @@ pub fn exception(scene: &Scene) -> Option<Sign> {
 }
 
 pub fn missing_data(scene: &Scene) -> Option<Sign> {
+    // A single read does not wait, so the data may only have been late.
+    if scene.evidence.check_of_read.is_some() {
+        return None;
+    }
     Sign::new(lost_record(scene).filter(|it| !it.is_list_partial)?.evidence)
 }
 

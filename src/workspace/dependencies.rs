@@ -57,8 +57,12 @@ fn has_server_that_stays_inside(modules: &Path) -> bool {
 /// Each of `folders` is the real path of a `node_modules`, with its place in the workspace.
 fn mirror(folders: &[(PathBuf, PathBuf)], home: &Path, root: &Path) -> Result<()> {
     let mut links = Vec::new();
-    for (from, to) in folders {
-        mirror_folder(from, to, &mut links)?;
+    for (index, (from, to)) in folders.iter().enumerate() {
+        // One may be a link to another, and a second copy would load each package twice.
+        match folders[..index].iter().any(|it| it.0 == *from) {
+            true => links.push((from.clone(), to.clone())),
+            false => mirror_folder(from, to, &mut links)?,
+        }
     }
     // The links come last, because one may lead into any of the folders.
     for (source, link) in links {

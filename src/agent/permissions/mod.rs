@@ -105,10 +105,12 @@ impl Gate {
         let is_inside = |target: &Target| {
             let below =
                 self.folders.iter().filter_map(|folder| target.real.strip_prefix(folder).ok());
-            // A write to the settings would let the model give itself more rights.
+            // A write to the settings would let the model give itself more rights, and the files of an
+            // installed package may be hard links to the user's own.
             let is_guarded = |part: &std::ffi::OsStr| {
                 part.eq_ignore_ascii_case(".git")
-                    || (part.eq_ignore_ascii_case(".claude") && matches!(access, Access::Write(_)))
+                    || ([".claude", "node_modules"].iter().any(|it| part.eq_ignore_ascii_case(it))
+                        && matches!(access, Access::Write(_)))
             };
             below.into_iter().any(|rest| !rest.iter().any(is_guarded))
         };

@@ -1,7 +1,5 @@
 //! Finds the replacements with which the failing step gets what it asks for.
 
-use std::cmp::Reverse;
-
 use super::{
     Draft, Replacement, Subject,
     strings::{Found, Strings},
@@ -162,15 +160,14 @@ pub fn expectation<'a>(request: &Request<'a>, diff: &'a AppDiff) -> Option<Draft
         };
         let single = diff
             .pairs_about(old)
-            .filter_map(|pair| Some((pair.follow(old, form).into_iter().find(fits)?, vec![pair])));
+            .find_map(|pair| Some((pair.follow(old, form).into_iter().find(fits)?, vec![pair])));
         // A snapshot is a text of many lines, and only a run can tell whether it fits.
         let several = || {
             let (new, pairs) =
                 diff.follow_all(old, &received.concat()).filter(|_| flags.is_none())?;
             (old.contains('\n') || fits(&new)).then_some((new, pairs))
         };
-        // A shorter text that fits too would check less.
-        let (new, pairs) = single.chain(several()).min_by_key(|it| Reverse(it.0.len()))?;
+        let (new, pairs) = single.or_else(several)?;
         Some((new.clone(), (Replacement { old: old.to_owned(), new, form }, pairs)))
     };
     let (edits, results) = Strings::new(evidence, request.sources).edit(&failure.stack, follow);

@@ -136,16 +136,14 @@ fn settle_ambiguity<'a>(problem: &Problem<'a>, neighbours: &Neighbours<'a>) -> V
     if let Some(text) =
         steps::words_of(&problem.locator.0[problem.last_search()]).and_then(plain_text)
     {
-        let exact: Vec<_> = problem.found.iter().filter(|&&it| is_called(it, &text)).collect();
-        match exact[..] {
-            [&only] => meant.push(only),
-            // Of several, one may only show the words, where another has them as its whole name.
-            _ if let [&only] =
-                exact.iter().copied().filter(|it| it.name() == text).collect::<Vec<_>>()[..] =>
-            {
-                meant.push(only);
-            }
-            _ => {}
+        let mut exact: Vec<_> = problem.found.iter().filter(|&&it| is_called(it, &text)).collect();
+        // A role's name is its accessible name, which an element that only shows the words has not.
+        if exact.len() > 1 && matches!(problem.locator.0[problem.last_search()], Step::Role { .. })
+        {
+            exact.retain(|it| it.name() == text);
+        }
+        if let [&only] = exact[..] {
+            meant.push(only);
         }
     }
     meant.dedup();

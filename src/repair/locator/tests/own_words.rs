@@ -116,6 +116,11 @@ fn a_whole_name_counts_against_a_container_that_the_step_names() {
     let heal = |step| heal_files(&[("a.js", &script)], &ambiguous("click", locator), html, step);
     assert_eq!(heal("").unwrap(), script.replace("'Help'", "'Help', exact: true"));
     assert!(heal("compact layout").is_err());
+
+    let (html, locator) =
+        ("<span>Paid</span><nav><button>Paid</button></nav>", "getByText('Paid')");
+    let script = format!("page.{locator}.waitFor()");
+    assert!(heal_files(&[("a.js", &script)], &ambiguous("waitFor", locator), html, "").is_err());
 }
 
 #[test]
