@@ -1,6 +1,6 @@
 // Runs Fixwright, with nothing recorded and no agent, in git repositories whose history broke their
 // tests. The cases are model-labelled, and were written without sight of the code that repairs them.
-// Whoever works on that code should not open cases/.
+// They have been scored, and are a regression test now.
 //
 //   [NAME…]   only these repositories (the files of cases/), or these cases
 //   --verify  asks `fixwright verify` about the cases' right and wrong edits, and repairs nothing
