@@ -7,13 +7,14 @@ const { recordCoverage } = require('./coverage.cjs');
 const { recordCredentials } = require('./credentials.cjs');
 const { currentTest } = require('./current-test.cjs');
 const { announceCall } = require('./gate.cjs');
+const { noteStack, sendAndFollow, takeResponse } = require('./holding.cjs');
 const pages = require('./pages.cjs');
 const { holdBeforeHandlers, noteContinued } = require('./requests.cjs');
 const { followRequestsFromNow } = require('./settling.cjs');
 const { BINDING } = require('./sockets.cjs');
 const { ignore, internally } = require('./unnoticed.cjs');
 
-/** @typedef {{ guid: string, method: string, params?: any, metadata?: any }} Message */
+/** @typedef {{ id: number | string, guid: string, method: string, params?: any, metadata?: any }} Message */
 
 const NAVIGATIONS = new Set(['goto', 'reload', 'goBack', 'goForward']);
 // prettier-ignore
@@ -84,13 +85,25 @@ function preparationFor(target, message) {
   return metadata?.internal ? undefined : () => beforeCall(target, message);
 }
 
-/** @param {any} connection */
-function watchOutgoing(connection) {
+/**
+ * Whether a message is a step of the test: an action, or a call that has a locator.
+ * @param {Message} message
+ */
+const isStep = ({ method, params, metadata }) =>
+  !metadata?.internal &&
+  (params?.selector !== undefined || NAVIGATIONS.has(method) || DEVICE_INPUT.test(method));
+
+/**
+ * @param {any} connection
+ * @param {(response: any) => void} deliver passes a response on to the test
+ */
+function watchOutgoing(connection, deliver) {
   const send = connection.onmessage;
   let line = Promise.resolve();
   connection.onmessage = (/** @type {Message} */ message) => {
     const target = connection._objects.get(message.guid);
     recordCredentials(message);
+    noteStack(message);
     if (target?._type === 'Route' && message.method === 'continue') noteContinued(target);
     if ([pages.LOOK, pages.LAST_LOOK].includes(message.params?.expression)) {
       // A look is internal to the client, so it is no step. But the server must trace it.
@@ -99,14 +112,20 @@ function watchOutgoing(connection) {
     const prepare = preparationFor(target, message);
     if (!prepare) return send(message);
     const prepared = line.then(prepare).catch(ignore);
-    line = prepared.then(() => void send(message));
+    const page = isStep(message) && pageOf(target);
+    line = prepared.then(() =>
+      page ? sendAndFollow({ message, page, send }, deliver) : void send(message),
+    );
   };
 }
 
-/** @param {any} connection */
-function watchIncoming(connection) {
-  const dispatch = connection.dispatch.bind(connection);
+/**
+ * @param {any} connection
+ * @param {(message: Message) => void} dispatch is the connection's own
+ */
+function watchIncoming(connection, dispatch) {
   connection.dispatch = (/** @type {Message} */ message) => {
+    if (message.id && takeResponse(connection, message)) return;
     const { method, params } = message;
     const route = method === 'route' && connection._objects.get(params.route.guid);
     if (route) return holdBeforeHandlers(route, () => dispatch(message));
@@ -122,8 +141,9 @@ function watchIncoming(connection) {
 function watchConnection(connection) {
   if (watched.has(connection)) return;
   watched.add(connection);
-  watchOutgoing(connection);
-  watchIncoming(connection);
+  const dispatch = connection.dispatch.bind(connection);
+  watchOutgoing(connection, dispatch);
+  watchIncoming(connection, dispatch);
 }
 
 module.exports = { watchConnection };

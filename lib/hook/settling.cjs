@@ -36,7 +36,8 @@ function followRequestsFromNow(context) {
 }
 
 /**
- * Returns when no request is in flight and the page has not changed for a moment, or time is up.
+ * Returns true when no request is in flight and the page has not changed for a moment, and false
+ * when time is up.
  * @param {() => any} currentPage is asked each time, since a popup may open meanwhile
  */
 async function waitUntilQuiet(currentPage) {
@@ -49,9 +50,10 @@ async function waitUntilQuiet(currentPage) {
     const hasChanged = (await within(deadline - askedAt, probe)) ?? true;
     if (hasChanged || inFlight.size > 0) lastChange = askedAt;
     const timeLeft = Math.max(lastChange, lastTraffic) + QUIET_MS - now();
-    if (timeLeft <= 0 && !hasChanged) return;
+    if (timeLeft <= 0 && !hasChanged) return true;
     await sleep(Math.max(1, Math.min(POLL_MS, timeLeft)));
   }
+  return false;
 }
 
 module.exports = { followRequestsFromNow, waitUntilQuiet };

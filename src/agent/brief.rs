@@ -9,7 +9,7 @@ use super::{
     Place,
     outline::{located, outline},
     permissions::Gate,
-    tools::numbered,
+    tools::{LivePage, numbered},
 };
 use crate::{
     anthropic::{image_block, text_block},
@@ -18,7 +18,10 @@ use crate::{
     files,
     page::Page,
     redact::Redactor,
-    repair::locator::{self, Relevance},
+    repair::{
+        locator::{self, Relevance},
+        step::Differences,
+    },
     script::Sources,
     text::{head, regex, tail},
     types::FailureCase,
@@ -51,6 +54,10 @@ pub struct Brief {
     pub tried: Vec<Tried>,
     /// The commit that broke the test, and its patch.
     pub app_change: Option<String>,
+    pub differences: Option<Differences>,
+    /// The kinds of edit that the guard permits, as a sentence.
+    pub permitted: String,
+    pub live_page: Option<LivePage>,
     /// What the healer considered for this failure, best first.
     pub candidates: Vec<Rejected>,
     /// Left out when the model knows the failure already.
@@ -113,6 +120,10 @@ impl Brief {
                     vec![text_block(format!("The screenshot is left out: {why}."))]
                 });
             }
+        }
+        sections.extend(self.differences.as_ref().and_then(differences));
+        if !self.permitted.is_empty() {
+            sections.push(format!("# What you may edit\n{}", self.permitted));
         }
         sections.extend(self.app_change.iter().map(|it| {
             format!(
@@ -202,6 +213,22 @@ impl Brief {
         );
         sections
     }
+}
+
+fn differences(found: &Differences) -> Option<String> {
+    let lists = [
+        ("The failing call then found", found.old_target.as_slice()),
+        ("The action before it then sent, and now does not send", &found.owed_writes),
+        ("New on the page", &found.new_controls),
+        ("No longer on the page", &found.lost_controls),
+    ];
+    let lines = lists
+        .iter()
+        .filter(|it| !it.1.is_empty())
+        .map(|(label, items)| format!("{label}: {}", items.join(", ")));
+    let text = lines.collect::<Vec<_>>().join("\n");
+    (!text.is_empty())
+        .then(|| format!("# How this run differs from one that passed\n{}", untrusted(&text)))
 }
 
 fn excerpt(text: &str, mut lines: Vec<usize>) -> String {

@@ -92,6 +92,7 @@ impl Conversation {
                 gate,
                 servers: Servers::default(),
                 page: None,
+                live_page: None,
                 journal: Arc::default(),
                 launcher: launcher.clone(),
                 reporter: reporter.clone(),
@@ -106,7 +107,8 @@ impl Conversation {
     }
 
     /// Emits `agent:start`. The caller then looks at the disk, and calls `conclude`.
-    pub async fn ask(&mut self, brief: Brief) -> Answer {
+    pub async fn ask(&mut self, mut brief: Brief) -> Answer {
+        self.toolbox.live_page = brief.live_page.take();
         let started = Instant::now();
         self.reporter.emit(Event::Agent("agent:start", json!([]))).await;
         let cancel = self.toolbox.launcher.cancel.clone();
@@ -123,6 +125,7 @@ impl Conversation {
                 None => Halt::Unfinished(limit),
             })
         });
+        self.toolbox.live_page = None;
         self.settle_reply();
         self.toolbox.close_journal().await;
         let duration = started.elapsed();

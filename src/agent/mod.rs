@@ -26,6 +26,7 @@ pub use brief::{Brief, Tried};
 pub use conversation::Conversation;
 pub use fixer::{AgentFixer, FixArguments};
 pub use settings::check_settings;
+pub use tools::LiveCall;
 
 use crate::{
     anthropic::Client, config::Ai, event::Reporter, process::Env, threads::lock,

@@ -57,6 +57,8 @@ pub struct Call {
     pub address: Option<String>,
     /// What a call types, unless it is a password.
     pub typed: Option<String>,
+    /// The value or the label of the option that it selects.
+    pub picked: Option<String>,
     pub enters_password: bool,
     /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
     pub expectation: Option<String>,

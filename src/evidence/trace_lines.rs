@@ -30,6 +30,9 @@ pub(super) fn started_call(event: &Value) -> Call {
         is_negated: parameters["isNot"] == true,
         address: string(&parameters["url"]),
         typed: string(&parameters["value"]).or(string(&parameters["text"])),
+        picked: ["valueOrLabel", "value", "label"]
+            .iter()
+            .find_map(|it| string(&parameters["options"][0][it])),
         selector: string(&parameters["selector"]),
         is_about_absence: parameters["isNot"] == true
             || is("state", &["hidden", "detached"])

@@ -359,7 +359,7 @@ impl<'a> Element<'a> {
         Some(self.page.at(*index))
     }
 
-    pub(super) fn labels(self) -> Vec<Self> {
+    pub fn labels(self) -> Vec<Self> {
         let is_labelable = |it: &Self| {
             let tags = ["input", "textarea", "select", "button", "meter", "output", "progress"];
             tags.contains(&it.tag()) && it.input_type() != "hidden"

@@ -8,6 +8,7 @@ mod css;
 mod dom;
 mod html;
 mod locator;
+mod print_selector;
 mod query;
 mod selector;
 mod style;

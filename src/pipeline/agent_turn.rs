@@ -2,12 +2,18 @@
 
 use std::sync::Arc;
 
-use super::attempt::{Attempt, Ends, Setback, Turn};
+use super::{
+    agents_page,
+    attempt::{Attempt, Ends, Setback, Turn},
+    explore, step_turn,
+};
 use crate::{
     agent::{Agent, Brief, Conversation, Halt},
     change, delivery,
     error::Result,
-    repair::{Author, Candidate, Rejection},
+    repair::{Author, Candidate, Rejection, step::Differences},
+    report,
+    threads::blocking,
     triage::Finding,
     types::Verdict,
 };
@@ -22,7 +28,14 @@ impl Attempt<'_, '_> {
             let reason = format!("{setback} {obstacle}").trim().to_owned();
             return Ok(Turn::Failed(Setback::new(reason, Ends::Case)));
         }
-        let brief = self.brief(setback);
+        let (live_page, live_calls) = tokio::sync::mpsc::unbounded_channel();
+        let mut brief = self.brief(setback);
+        let failure = &self.state.current.failure;
+        brief.live_page = explore::is_safe(failure).then_some(live_page);
+        if brief.failure.is_some() {
+            let case = step_turn::case_of(self.validator, self.state, failure);
+            brief.differences = blocking(move || Differences::of(&case())).await?;
+        }
         let (context, workspace) = (self.validator.context, self.validator.workspace);
         let conversation = match &mut self.conversation {
             Some(open) => open,
@@ -35,7 +48,10 @@ impl Attempt<'_, '_> {
             )?),
         };
         context.reporter.listener.stage("the agent is at work");
-        let mut answer = conversation.ask(brief).await;
+        let (mut answer, served) = tokio::join!(
+            conversation.ask(brief),
+            agents_page::serve(self.validator, self.state, live_calls)
+        );
         // With its report, an edit is finished. Only the model's closing words were cut off.
         answer.halt.take_if(|it| {
             matches!(it, Halt::Budget(_) | Halt::Turns(_)) && answer.analysis.is_some()
@@ -43,6 +59,7 @@ impl Attempt<'_, '_> {
         self.agent_knows_failure = true;
         self.data.analysis = answer.analysis.clone();
         self.validator.pay(answer.cost)?;
+        served?;
 
         let changes = workspace.changes().await;
         let outside = conversation.undo_edits_beyond(changes.as_deref().unwrap_or_default())?;
@@ -51,8 +68,7 @@ impl Attempt<'_, '_> {
             .map(|it| change::between(&self.state.current.changes, it))
             .unwrap_or_default();
         let result = conversation.conclude(&answer, &edit, Some(&self.validator.script)).await;
-        let candidate =
-            Candidate { author: Author::Agent(answer.explanation()), changes: changes? };
+        let candidate = Candidate::new(Author::Agent(answer.explanation()), changes?);
 
         if let Some(path) = outside.into_iter().next()
             && answer.halt.is_none()
@@ -105,6 +121,7 @@ impl Attempt<'_, '_> {
         if self.conversation.is_none() {
             brief.app_change =
                 self.state.blame().map(|it| format!("{}\n{}", it.sentence(), it.patch));
+            brief.permitted = report::permitted_edits(self.state.reference.is_ok());
             (brief.task, brief.tried) = (Brief::REPAIR, self.state.tried.clone());
         }
         brief

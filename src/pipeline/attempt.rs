@@ -239,9 +239,9 @@ impl<'a, 'b> Attempt<'a, 'b> {
     }
 
     /// Puts a candidate, which the workspace holds, to the gate.
-    pub async fn propose(&mut self, candidate: Candidate) -> Result<Turn> {
+    pub async fn propose(&mut self, mut candidate: Candidate) -> Result<Turn> {
         self.announce(&candidate).await;
-        match evaluate(self.validator, self.state, &candidate, Some(&mut self.data)).await? {
+        match evaluate(self.validator, self.state, &mut candidate, Some(&mut self.data)).await? {
             Outcome::Accepted(accepted) => {
                 Ok(Turn::Accepted(self.state.keep(self.validator, candidate, *accepted).await?))
             }

@@ -102,8 +102,8 @@ async fn commit(
     let changes = workspace.changes_between(&workspace.base, &commit).await?;
     if changes != state.current.changes {
         workspace.reset_to(&changes).await?;
-        let candidate = Candidate { author: Author::CommitHook, changes };
-        match evaluate(validator, state, &candidate, None).await? {
+        let mut candidate = Candidate::new(Author::CommitHook, changes);
+        match evaluate(validator, state, &mut candidate, None).await? {
             Outcome::Accepted(accepted) => drop(state.keep(validator, candidate, *accepted).await?),
             Outcome::Rejected(rejection) => {
                 keep_uncommitted(validator, &state.current.changes)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    attempt::{Attempt, Ends, Setback, Turn},
+    attempt::{Attempt, Ends, Turn},
     repair_state::RepairState,
     validator::Validator,
 };
@@ -105,14 +105,6 @@ impl Attempt<'_, '_> {
             }
             workspace.reset_to(&self.state.current.changes).await?;
         }
-        let Some(mut setback) = first_setback else { return Ok(None) };
-        // Only these candidates kept the failure from being put down to the app.
-        if let Some(diagnosis) = self.state.diagnose(self.validator, &failure).await? {
-            let reason = format!("{} {}", diagnosis.finding.reason, setback.finding.reason);
-            setback =
-                Setback { diagnosis: Some(diagnosis.code), ..Setback::new(reason, Ends::Case) };
-            setback.finding.verdict = diagnosis.finding.verdict;
-        }
-        Ok(Some(Turn::Failed(setback)))
+        Ok(first_setback.map(Turn::Failed))
     }
 }

@@ -8,11 +8,13 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::{
+    existing_fixes,
+    later_locators::{LaterEdit, Watcher},
     moved_checks::MovedChecks,
     related_tests::{self, RelatedTests},
-    repair_state::{RepairState, is_written_in},
+    repair_state::{Checkpoint, RepairState, is_written_in},
     trial::{self, Grounds, JudgedRun, RunEnd},
-    validator::Validator,
+    validator::{EXPLORING, Validator},
     wording,
 };
 use crate::{
@@ -38,6 +40,8 @@ pub struct Accepted {
     pub proof: Proof,
     /// The repaired step passes, but this later one fails.
     pub later_failure: Option<Arc<Evidence>>,
+    /// For each of the candidate's later authors, the failure that its edit is for.
+    pub later_checkpoints: Vec<Checkpoint>,
 }
 
 /// What the gate found out about an edit that it accepted.
@@ -54,19 +58,93 @@ pub struct Proof {
 }
 
 /// The workspace must hold the candidate's changes. `attempt` is told when the runs begin, and how
-/// they ended.
+/// they ended. The candidate gains the edits for later steps that are accepted with it.
 pub async fn evaluate(
+    validator: &mut Validator<'_>,
+    state: &RepairState,
+    candidate: &mut Candidate,
+    mut attempt: Option<&mut FixAttempt>,
+) -> Result<Outcome> {
+    let mut watcher = Watcher::of(validator, state, candidate).await?;
+    loop {
+        let later = match once(validator, state, candidate, attempt.as_deref_mut(), watcher.take())
+            .await?
+        {
+            Tried::Ended(outcome) => return Ok(outcome),
+            Tried::Met(later) => later,
+        };
+        if let Some((longer, checkpoints)) = extended(validator, candidate, later).await?
+            && let Tried::Ended(Outcome::Accepted(mut accepted)) =
+                once(validator, state, &longer, attempt.as_deref_mut(), None).await?
+            && gets_past(&checkpoints, &longer, accepted.later_failure.as_deref())
+        {
+            (*candidate, accepted.later_checkpoints) = (longer, checkpoints);
+            return Ok(Outcome::Accepted(accepted));
+        }
+        validator.workspace.reset_to(&candidate.changes).await?;
+    }
+}
+
+enum Tried {
+    Ended(Outcome),
+    /// The trial went on with other locators for later steps, and so has proved nothing.
+    Met(Vec<LaterEdit>),
+}
+
+/// Writes `later` into the workspace, up to the first whose cause has been dealt with before.
+async fn extended(
+    validator: &mut Validator<'_>,
+    candidate: &Candidate,
+    later: Vec<LaterEdit>,
+) -> Result<Option<(Candidate, Vec<Checkpoint>)>> {
+    let mut longer = Candidate::new(candidate.author.clone(), Vec::new());
+    let mut checkpoints = Vec::new();
+    for LaterEdit { author, from, changes } in later {
+        let is_tracked = changes.iter().all(|it| validator.workspace.tracked.contains(&it.path));
+        if !is_tracked || !existing_fixes::claim_if_new(validator, &from.cause).await? {
+            break;
+        }
+        validator.say(report::also_edited(&author)).await;
+        longer.changes = changes;
+        longer.later_authors.push(author);
+        checkpoints.push(from);
+    }
+    if checkpoints.is_empty() {
+        return Ok(None);
+    }
+    validator.workspace.reset_to(&longer.changes).await?;
+    let paths = longer.changes.iter().map(|it| it.path.clone()).collect();
+    longer.changes = validator.workspace.changes_in(paths).await?;
+    Ok(Some((longer, checkpoints)))
+}
+
+/// Whether a run that still fails has at least got through the step of each checkpoint.
+fn gets_past(
+    checkpoints: &[Checkpoint],
+    candidate: &Candidate,
+    failure: Option<&Evidence>,
+) -> bool {
+    failure.is_none_or(|failure| {
+        checkpoints.iter().all(|it| {
+            it.failure.progress_of(failure, &change::between(&it.changes, &candidate.changes))
+                == Progress::Further
+        })
+    })
+}
+
+async fn once(
     validator: &mut Validator<'_>,
     state: &RepairState,
     candidate: &Candidate,
     mut attempt: Option<&mut FixAttempt>,
-) -> Result<Outcome> {
+    watcher: Option<Arc<Watcher>>,
+) -> Result<Tried> {
     let mut ruling = validator.guard(&candidate.changes).await?;
     let change = state.change_for(&state.current.failure).await?;
     let rewrites = wording::permit(change.as_deref(), &mut ruling).await?;
     let checks = MovedChecks::of(validator, state, candidate, &ruling).await?;
     if let Some(rejection) = reason_not_to_run(validator, state, candidate, &ruling, &checks) {
-        return Ok(Outcome::Rejected(rejection));
+        return Ok(Tried::Ended(Outcome::Rejected(rejection)));
     }
 
     if let Some(attempt) = &mut attempt {
@@ -75,15 +153,24 @@ pub async fn evaluate(
     }
     let first_run = validator.log.details.runs.len();
     let earlier = state.authors();
-    let fixes = earlier.iter().chain([&candidate.author]).filter_map(Author::diff_fix);
+    let fixes = earlier.iter().chain(candidate.authors()).filter_map(Author::diff_fix);
+    let steps = earlier.iter().chain(candidate.authors()).filter_map(Author::step_fix);
     let grounds = Grounds {
         reference: &state.reference,
         test: state.first_failure.test(),
         noise: state.noise(),
         change: change.as_deref(),
         rewrites: rewrites.into_iter().chain(fixes.flat_map(|it| it.rewrites.clone())).collect(),
+        inserted: steps.flat_map(|it| it.inserted.clone()).collect(),
+        watcher,
     };
     let run = trial::run(validator, grounds, candidate, &ruling).await?;
+    if run.watched.has_substituted {
+        validator.log.details.runs[first_run..]
+            .iter_mut()
+            .for_each(|it| it.code = EXPLORING.to_owned());
+        return Ok(Tried::Met(run.watched.edits));
+    }
     let mut validation = validator.result_since(first_run, run.failure());
     let outcome = judge(validator, state, candidate, (ruling, checks), run, &validation).await?;
     if let Outcome::Rejected(rejection) = &outcome
@@ -95,7 +182,7 @@ pub async fn evaluate(
     if let Some(attempt) = attempt {
         attempt.validation_result = Some(validation);
     }
-    Ok(outcome)
+    Ok(Tried::Ended(outcome))
 }
 
 fn reason_not_to_run(
@@ -204,7 +291,11 @@ async fn judge(
     let (validation, confirmed_checks) = (validation.clone(), checks.confirmed);
     let proof =
         Proof { ruling, comparison, validation, recording, noise, confirmed_checks, related_tests };
-    Ok(Outcome::Accepted(Box::new(Accepted { proof, later_failure })))
+    Ok(Outcome::Accepted(Box::new(Accepted {
+        proof,
+        later_failure,
+        later_checkpoints: Vec::new(),
+    })))
 }
 
 fn is_only_existing_fixes(state: &RepairState, candidate: &Candidate) -> bool {
@@ -243,8 +334,10 @@ fn reject_passing_run(
             trace.is_some() || latest.is_some_and(|it| it.old_locator != fix.old_locator);
         is_current && is_written_in(fix, &candidate.changes)
     });
-    let mut from_diff = authors.iter().chain([&candidate.author]).filter_map(Author::diff_fix);
-    let doubt = earlier.chain(latest).find_map(|fix| fix.doubt(trace));
+    let mut from_diff = authors.iter().chain(candidate.authors()).filter_map(Author::diff_fix);
+    let doubt = earlier
+        .chain(candidate.authors().filter_map(Author::locator_fix))
+        .find_map(|fix| fix.doubt(trace));
     doubt.or_else(|| from_diff.find_map(|fix| fix.doubt(trace?))).map(Rejection::NotBorneOut)
 }
 

@@ -34,12 +34,15 @@ pub async fn try_all(
         if validator.run_shortage().is_some() {
             return Ok(Vec::new());
         }
-        let Some((fix, theirs)) = find(validator, state).await? else { return Ok(Vec::new()) };
+        let Some((fix, theirs)) = find(validator, &state.current.cause, &state.on_github).await?
+        else {
+            return Ok(Vec::new());
+        };
         let changes = existing_fix::apply(workspace, validator.source_loader(), &theirs).await?;
         let Some(changes) = changes.filter(|it| *it != state.current.changes) else { break };
         validator.say(format!("trying {}, which has the same cause", fix.name())).await;
-        let candidate = Candidate { author: Author::ExistingFix(fix.name()), changes };
-        match evaluate(validator, state, &candidate, None).await? {
+        let mut candidate = Candidate::new(Author::ExistingFix(fix.name()), changes);
+        match evaluate(validator, state, &mut candidate, None).await? {
             Outcome::Accepted(accepted) => {
                 used.push(fix);
                 if state.keep(validator, candidate, *accepted).await?.has_passed() {
@@ -55,6 +58,15 @@ pub async fn try_all(
     }
     workspace.reset_to(&state.current.changes).await?;
     Ok(Vec::new())
+}
+
+/// Claims `cause`, and says whether it has neither a fix nor one that a person has turned down.
+pub async fn claim_if_new(validator: &mut Validator<'_>, cause: &String) -> Result<bool> {
+    let (context, workspace) = (validator.context, validator.workspace);
+    validator.log.claims.take_cause(context, &workspace.state, cause).await?;
+    let on_github = history(validator, cause).await?;
+    Ok(on_github.refused_for(cause).is_none()
+        && find(validator, cause, &on_github).await?.is_none())
 }
 
 /// With GitHub down the repair goes on, and its delivery looks again.
@@ -73,14 +85,15 @@ async fn history(validator: &Validator<'_>, cause: &str) -> Result<History> {
 
 async fn find(
     validator: &Validator<'_>,
-    state: &RepairState,
+    cause: &String,
+    on_github: &History,
 ) -> Result<Option<(ExistingFix, Vec<Change>)>> {
-    let (context, cause) = (validator.context, &state.current.cause);
+    let context = validator.context;
     if context.config().handover == Handover::Branch {
         let (workspace, config) = (validator.workspace, context.config());
         return existing_fix::find_committed(
             cause,
-            &state.on_github,
+            on_github,
             workspace,
             config,
             &context.launcher,

@@ -12,7 +12,7 @@ use crate::{
     },
     report::{self, HealerDecline},
     threads::blocking,
-    triage::record_out_of_view,
+    triage::{Diagnosis, record_out_of_view},
     types::{CauseType, FailureAnalysis},
 };
 
@@ -25,17 +25,53 @@ impl Attempt<'_, '_> {
         if let Some(locator) = self.action_without_effect().await? {
             return Ok(self.decline(&HealerDecline::ActionWithoutEffect(locator)));
         }
-        let mut first_setback = match self.diff_turn().await? {
-            Some(Turn::Failed(setback)) if setback.ends == Ends::Edit => Some(setback),
-            Some(turn) => return Ok(turn),
-            None => None,
+        let is_open = |turn: &Turn| matches!(turn, Turn::Failed(it) if it.ends == Ends::Edit);
+        // Only the diff or a changed step can have kept this from being put down to the app.
+        let diagnosis = self.state.diagnose(self.validator, &self.state.current.failure).await?;
+        let mut first = match self.diff_turn().await? {
+            Some(turn) if !is_open(&turn) => return Ok(turn),
+            turn => turn,
         };
+        let mut declined = None;
+        if diagnosis.is_none() {
+            match self.locator_turn().await? {
+                Ok(turn) if !is_open(&turn) => return Ok(turn),
+                Ok(turn) => first = first.or(Some(turn)),
+                Err(decline) => declined = Some(decline),
+            }
+        }
+        match self.step_turn().await? {
+            Some(turn) if !is_open(&turn) => return Ok(turn),
+            turn => first = first.or(turn),
+        }
+
+        let setback =
+            first.and_then(|it| if let Turn::Failed(setback) = it { Some(setback) } else { None });
+        Ok(match (diagnosis, setback) {
+            (Some(Diagnosis { mut finding, code, .. }), setback) => {
+                finding.reason.extend(setback.map(|it| format!(" {}", it.finding.reason)));
+                Turn::Failed(Setback {
+                    finding,
+                    diagnosis: Some(code),
+                    ..Setback::new(String::new(), Ends::Case)
+                })
+            }
+            (None, Some(mut setback)) => {
+                setback.finding.reason.insert_str(0, &format!("{} ", self.current_failure()));
+                Turn::Failed(setback)
+            }
+            (None, None) => self.decline(&declined.unwrap_or(HealerDecline::NoFix(None))),
+        })
+    }
+
+    /// The error says why no locator was tried.
+    async fn locator_turn(&mut self) -> Result<std::result::Result<Turn, HealerDecline>> {
         // The records that are drawn are other records, however much they look like the one sought.
         let look = |it: &Request| record_out_of_view(it.evidence, it.sources);
         if let Some(sought) =
             self.state.examine(self.validator, &self.state.current.failure, look).await?
         {
-            return Ok(self.decline(&HealerDecline::OutOfView(sought)));
+            return Ok(Err(HealerDecline::OutOfView(sought)));
         }
         let proposals = self
             .state
@@ -44,12 +80,13 @@ impl Attempt<'_, '_> {
         self.validator.log.details.rejected.extend(proposals.rejected.iter().cloned());
         self.state.other_elements = proposals.rejected;
 
+        let mut first_setback = None;
         for fix in proposals.fixes {
             let workspace = self.validator.workspace;
             if let Some((path, _)) =
                 fix.files.iter().find(|(path, _)| !workspace.tracked.contains(path))
             {
-                return Ok(self.decline(&HealerDecline::NotCommitted(path.clone())));
+                return Ok(Err(HealerDecline::NotCommitted(path.clone())));
             }
             let candidate = self.write(&fix.files, Author::Healer(Box::new(fix.clone()))).await?;
             if fix.basis == Basis::Resemblance {
@@ -62,18 +99,12 @@ impl Attempt<'_, '_> {
                     Turn::Failed(setback) if setback.ends == Ends::Edit => {
                         first_setback.get_or_insert(setback);
                     }
-                    turn => return Ok(turn),
+                    turn => return Ok(Ok(turn)),
                 }
             }
             workspace.reset_to(&self.state.current.changes).await?;
         }
-        Ok(match first_setback {
-            Some(mut setback) => {
-                setback.finding.reason.insert_str(0, &format!("{} ", self.current_failure()));
-                Turn::Failed(setback)
-            }
-            None => self.decline(&HealerDecline::NoFix(proposals.declined)),
-        })
+        Ok(first_setback.map(Turn::Failed).ok_or(HealerDecline::NoFix(proposals.declined)))
     }
 
     /// Returns the locator of the action before the first failure, if it no longer does anything.
@@ -98,7 +129,7 @@ impl Attempt<'_, '_> {
         }
         let earlier = self.state.current.changes.iter().map(|change| &change.path);
         let paths = earlier.chain(files.iter().map(|(path, _)| path)).cloned().collect();
-        Ok(Candidate { author, changes: workspace.changes_in(paths).await? })
+        Ok(Candidate::new(author, workspace.changes_in(paths).await?))
     }
 
     async fn try_fix(&mut self, fix: &LocatorFix, candidate: Candidate) -> Result<Turn> {

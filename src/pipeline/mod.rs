@@ -7,6 +7,7 @@
 //! Repairers only propose edits. `evaluate` is the one gate by which an edit is accepted.
 
 mod agent_turn;
+mod agents_page;
 mod attempt;
 mod case;
 mod cause;
@@ -17,8 +18,10 @@ mod deliver;
 mod diff_turn;
 mod evaluate;
 mod existing_fixes;
+mod explore;
 mod healer_turn;
 mod history;
+mod later_locators;
 mod ledger;
 mod moved_checks;
 mod old_runs;
@@ -28,6 +31,7 @@ mod repair_state;
 mod reproduce;
 mod review;
 mod set_up;
+mod step_turn;
 mod suggest;
 mod trial;
 mod validator;

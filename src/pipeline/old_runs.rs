@@ -219,7 +219,7 @@ async fn run_in(
             let choice = &config.validation.runner;
             let mut invocation: Invocation =
                 runner.invocation(choice, &validator.script, validator.case, &folder).await?;
-            let run = runner.run(&mut invocation, folder, false, None).await?;
+            let run = runner.run(&mut invocation, folder, false, Default::default()).await?;
             (vec![blocking(move || read(0, run.outcome)).await?], run.duration)
         }
     };

@@ -294,7 +294,10 @@ async fn check_script(
             return Ok(RelatedTests::NotRun(shortage));
         }
         let folder = validator.begin_other_run(state, code).await?;
-        let run = validator.runner.run(&mut invocation, folder, !state.is_empty(), None).await?;
+        let run = validator
+            .runner
+            .run(&mut invocation, folder, !state.is_empty(), Default::default())
+            .await?;
         validator.workspace.reset_to(changes).await?;
         match (validator.note(run, code).await, failure) {
             (Outcome::Passed(_), None) => {

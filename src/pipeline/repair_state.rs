@@ -8,6 +8,7 @@ use super::{
     history::HistoryFindings,
     reference::Loaded,
     reproduce::location_of,
+    step_turn::Leads,
     suggest::Suggestion,
     validator::Validator,
 };
@@ -26,7 +27,7 @@ use crate::{
     },
     threads::blocking,
     triage::{Diagnosis, triage},
-    types::Location,
+    types::{Location, Verdict},
     verify::Noise,
 };
 
@@ -63,7 +64,8 @@ struct AcceptedEdit {
     /// The checkpoint whose failure it got past.
     from: Checkpoint,
     author: Author,
-    proof: Proof,
+    /// Edits that were accepted together share one.
+    proof: Arc<Proof>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -146,7 +148,7 @@ impl RepairState {
     }
 
     /// Returns the cause that no edit should answer. Other content is none where the app's diff
-    /// shows it to be a rewording.
+    /// shows it to be a rewording, or as long as a changed step may explain it.
     pub async fn triage(
         &self,
         validator: &Validator<'_>,
@@ -155,7 +157,12 @@ impl RepairState {
         let diagnosis = self.diagnose(validator, failure).await?;
         let is_reworded = diagnosis.as_ref().is_some_and(|it| it.is_about_content)
             && diff_turn::propose(validator, self, failure).await?.has_rewording;
-        Ok(diagnosis.filter(|_| !is_reworded))
+        let may_be_a_step = self.reference.is_ok()
+            && diagnosis
+                .as_ref()
+                .is_some_and(|it| it.finding.verdict == Verdict::AppDefect && it.is_about_content)
+            && !Leads::of(validator, self, failure).await?.is_empty();
+        Ok(diagnosis.filter(|_| !is_reworded && !may_be_a_step))
     }
 
     /// What the failure looks like by itself.
@@ -208,7 +215,7 @@ impl RepairState {
         candidate: Candidate,
         accepted: Accepted,
     ) -> Result<Progress> {
-        let Candidate { author, changes } = candidate;
+        let Candidate { author, changes, later_authors } = candidate;
         let from = self.current.clone();
         let troubles =
             from.failure.troubles.iter().map(|it| format!("Also seen on the page: {it}"));
@@ -220,7 +227,15 @@ impl RepairState {
         self.already_run.push(changes.clone());
         self.other_elements.clear();
         self.suggestion = None;
-        self.accepted.push(AcceptedEdit { from, author, proof: accepted.proof });
+        let proof = Arc::new(accepted.proof);
+        let edits = [(from, author)]
+            .into_iter()
+            .chain(accepted.later_checkpoints.into_iter().zip(later_authors));
+        self.accepted.extend(edits.map(|(from, author)| AcceptedEdit {
+            from,
+            author,
+            proof: proof.clone(),
+        }));
         let Some(failure) = accepted.later_failure else {
             self.current.changes = changes;
             return Ok(Progress::Passed);
@@ -248,7 +263,7 @@ impl RepairState {
 
     /// What the gate found for the latest edit, which covers the earlier ones too.
     pub fn proof(&self) -> Option<&Proof> {
-        self.accepted.last().map(|edit| &edit.proof)
+        self.accepted.last().map(|edit| &*edit.proof)
     }
 
     pub fn noise(&self) -> Noise {
@@ -290,10 +305,10 @@ impl RepairState {
     pub fn all_steps_pass_in(&self, trace: &Trace, changes: &[Change]) -> bool {
         let earlier = self.accepted.iter().map(|edit| &edit.from);
         // Once the test has passed, its last failure is among the earlier checkpoints.
-        let is_open = self
+        let is_open = !self
             .accepted
-            .last()
-            .is_none_or(|edit| !Arc::ptr_eq(&edit.from.failure, &self.current.failure));
+            .iter()
+            .any(|edit| Arc::ptr_eq(&edit.from.failure, &self.current.failure));
         earlier.chain(is_open.then_some(&self.current)).all(|checkpoint| {
             checkpoint.failure.step_passes_in(trace, &change::between(&checkpoint.changes, changes))
                 != Some(false)

@@ -101,7 +101,7 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
             }
             None => {}
         }
-        match validator.run(&[], "untouched", || None).await? {
+        match validator.run(&[], "untouched", Default::default).await? {
             Outcome::Failed(evidence) => {
                 validator.has_seen_flake = passes > 0;
                 return Ok(Reproduced::Failure(evidence.into()));

@@ -105,25 +105,27 @@ pub async fn review(
 
 /// Fails with `Code::Command` when there is nothing to compare.
 async fn run_unedited(validator: &mut Validator<'_>) -> Result<Before> {
-    let failure: Arc<Evidence> = match validator.run(&[], "before the edit", || None).await? {
-        Outcome::Failed(evidence) => evidence.into(),
-        Outcome::Passed(trace) => {
-            let ids = validator.tests().map_or(&[][..], |it| it.selection.ids());
-            let test = ids.first().map(|it| it.key()).unwrap_or_default();
-            let (load, key) = (validator.source_loader(), test.clone());
-            let redactor = validator.context.config().redactor.clone();
-            let observe =
-                move || trace.map(|it| Arc::new(Reference::of_pass(&it, &key, &load(), &redactor)));
-            let reference = blocking(observe).await?.ok_or(Doubt::NoTrace);
-            let base = &validator.workspace.base;
-            let change =
-                history::app_source(validator).change(&format!("{base}^"), base, false).await?;
-            return Ok(Before { reference, failure: None, test, change: Some(change.into()) });
-        }
-        Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
-            return Err(Error::new(Code::Command, report::not_run_before(&why)));
-        }
-    };
+    let failure: Arc<Evidence> =
+        match validator.run(&[], "before the edit", Default::default).await? {
+            Outcome::Failed(evidence) => evidence.into(),
+            Outcome::Passed(trace) => {
+                let ids = validator.tests().map_or(&[][..], |it| it.selection.ids());
+                let test = ids.first().map(|it| it.key()).unwrap_or_default();
+                let (load, key) = (validator.source_loader(), test.clone());
+                let redactor = validator.context.config().redactor.clone();
+                let observe = move || {
+                    trace.map(|it| Arc::new(Reference::of_pass(&it, &key, &load(), &redactor)))
+                };
+                let reference = blocking(observe).await?.ok_or(Doubt::NoTrace);
+                let base = &validator.workspace.base;
+                let change =
+                    history::app_source(validator).change(&format!("{base}^"), base, false).await?;
+                return Ok(Before { reference, failure: None, test, change: Some(change.into()) });
+            }
+            Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
+                return Err(Error::new(Code::Command, report::not_run_before(&why)));
+            }
+        };
     let reference = reference::load(validator, &failure).await?;
     let mut state = RepairState::new(validator, failure.clone(), reference).await?;
     let diagnosis = state.diagnose(validator, &failure).await?;
@@ -148,13 +150,15 @@ async fn run_edited(
     }
     validator.workspace.reset_to(changes).await?;
     // As with a model's edit, nothing is known of the elements that it has chosen.
-    let candidate = Candidate { author: Author::Agent(String::new()), changes: changes.to_vec() };
+    let candidate = Candidate::new(Author::Agent(String::new()), changes.to_vec());
     let grounds = Grounds {
         reference: &before.reference,
         test: &before.test,
         noise: Noise::default(),
         change,
         rewrites,
+        inserted: Vec::new(),
+        watcher: None,
     };
     let run = trial::run(validator, grounds, &candidate, &ruling).await?;
     Ok(conclude(&before, &ruling, &run, changes))

@@ -26,7 +26,7 @@ pub fn is_plausible(author: &Author, rejection: &Rejection) -> bool {
             matches!(fix.subject, Subject::Locator { .. })
                 || matches!(rejection, Rejection::OtherCause { .. } | Rejection::NotBorneOut(_))
         }
-        None => author.locator_fix().is_some(),
+        None => author.locator_fix().is_some() || author.step_fix().is_some(),
     };
     match rejection {
         Rejection::Guard(violations) => {

@@ -2,7 +2,12 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::{reference::Loaded, validator::Validator, wording};
+use super::{
+    later_locators::{Watched, Watcher},
+    reference::Loaded,
+    validator::Validator,
+    wording,
+};
 use crate::{
     app_diff::Rewrite,
     baseline::{Recording, observe},
@@ -13,7 +18,7 @@ use crate::{
     history::AppChange,
     playwright::live::SharedGate,
     repair::{Author, Candidate},
-    runner::Outcome,
+    runner::{Outcome, Oversight},
     threads::{blocking, lock},
     verify::{
         self, Comparison, Declared, Difference, Doubt, Findings, Noise, Reference, RunKind,
@@ -30,6 +35,10 @@ pub struct Grounds<'a> {
     pub change: Option<&'a AppChange>,
     /// What the edit is known to follow of that change.
     pub rewrites: Vec<Rewrite>,
+    /// The locators of the steps that are known to be new.
+    pub inserted: Vec<String>,
+    /// It follows the first run, if it is given.
+    pub watcher: Option<Arc<Watcher>>,
 }
 
 pub enum RunEnd {
@@ -48,6 +57,8 @@ pub struct JudgedRun {
     pub was_stopped: bool,
     /// Whether the gate kept any write from the server.
     pub has_withheld_writes: bool,
+    /// When it has substituted a locator, nothing else about the run counts.
+    pub watched: Watched,
     counts_as_pass: bool,
     /// Whether a write differed in fields that one more run could show to be noise.
     has_undecided_write: bool,
@@ -93,6 +104,9 @@ pub async fn run(
 
     // One run cannot tell noise from a difference, and runs are cheaper than a wrong payment.
     let mut run = runs.once(validator, RunKind::Trial, noise, None).await?;
+    if run.watched.has_substituted {
+        return Ok(run);
+    }
     let mut has_repeated_page = false;
     while !run.has_wrong_element() && validator.run_shortage().is_none() {
         if !run.has_undecided_write {
@@ -129,7 +143,7 @@ pub async fn run(
 fn declared_by(candidate: &Candidate, ruling: &Ruling, grounds: &Grounds) -> Declared {
     let mut declared = Declared {
         follows_address: grounds.rewrites.iter().any(|it| it.is_address),
-
+        inserted: grounds.inserted.clone(),
         ..Declared::default()
     };
     for stretch in change::stretches(&candidate.changes) {
@@ -170,22 +184,35 @@ impl Runs<'_> {
             .clone()
             .map(|it| (it.clone(), Arc::new(Mutex::new(new_gate(&it)))));
         // A run that gives no verdict is made again, and must not find the gate half way through.
-        let reset_gate = || {
-            let (reference, gate) = gated.as_ref().ok()?;
+        let mut watching = None;
+        let watcher =
+            self.grounds.watcher.as_ref().filter(|_| kind == RunKind::Trial && repeat.is_none());
+        let oversee = || {
+            let Ok((reference, gate)) = &gated else { return Oversight::default() };
             *lock(gate) = new_gate(reference);
-            Some(gate.clone() as SharedGate)
+            let holds = watcher.map(|watcher| {
+                let (sender, holds) = tokio::sync::mpsc::unbounded_channel();
+                watching = Some(tokio::spawn(watcher.clone().watch(holds, gate.clone())));
+                sender
+            });
+            Oversight { gate: Some(gate.clone() as SharedGate), holds }
         };
         let code = if matches!(self.candidate.author, Author::CommitHook) {
             "as committed"
         } else {
             "edited"
         };
-        let end = match validator.run(&self.candidate.changes, code, reset_gate).await? {
+        let end = match validator.run(&self.candidate.changes, code, oversee).await? {
             Outcome::Passed(trace) => RunEnd::Passed(trace),
             Outcome::Failed(evidence) => RunEnd::Failed(evidence.into()),
             Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => {
                 return Err(Error::new(Code::Command, why));
             }
+        };
+
+        let watched = match watching {
+            Some(watching) => watching.await.map_err(Error::internal)?,
+            None => Watched::default(),
         };
 
         let (test, declared) = (self.grounds.test.to_owned(), self.declared.clone());
@@ -210,6 +237,7 @@ impl Runs<'_> {
                 noise,
                 was_stopped: false,
                 has_withheld_writes: false,
+                watched,
                 counts_as_pass: true,
                 has_undecided_write: false,
             };

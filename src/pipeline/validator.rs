@@ -24,11 +24,10 @@ use crate::{
     evidence::Evidence,
     files,
     guard::{self, Rule, Ruling, Violation},
-    playwright::live::SharedGate,
     repair::RunShortage,
     report,
     runner::{
-        Invocation, Outcome, Run, Runner,
+        Invocation, Outcome, Oversight, Run, Runner,
         playwright::{Report, Selection, Status, TestId, Tests},
     },
     script::Sources,
@@ -40,6 +39,8 @@ use crate::{
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
 const PASSES_AFTER_A_FLAKE: u32 = 10;
+/// What a run is called in which the test is held, or goes on with other locators than its own.
+pub const EXPLORING: &str = "exploring";
 const OUTPUT_KEPT: usize = 20_000;
 
 pub struct Validator<'a> {
@@ -246,11 +247,20 @@ impl<'a> Validator<'a> {
             let what = "`workspace.setup` or a copy has written this file, and a commit would carry that along";
             Violation::new(Rule::Paths, change.path.clone(), None, what.to_owned())
         });
-        let (context, changes) = (self.context.clone(), changes.to_vec());
+        let (judge, changes) = (self.guard_for_thread(), changes.to_vec());
+        let mut ruling = blocking(move || judge(&changes)).await?;
+        ruling.violations.splice(0..0, copied);
+        Ok(ruling)
+    }
+
+    /// The guard, for another thread to ask.
+    pub fn guard_for_thread(&self) -> impl Fn(&[Change]) -> Ruling + Send + Sync + use<> {
+        let context = self.context.clone();
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
-        let (mut loaded, loads_code) = (self.loaded.clone(), self.loads_code_at_run_time());
-        let mut ruling = blocking(move || {
+        let (loaded, loads_code) = (self.loaded.clone(), self.loads_code_at_run_time());
+        move |changes| {
+            let mut loaded = loaded.clone();
             // A later step may use the changed code too, from a file that no run has shown yet.
             if loads_code {
                 let changed: Vec<_> = changes.iter().map(|it| it.path.clone()).collect();
@@ -264,14 +274,11 @@ impl<'a> Validator<'a> {
                 script: &script,
                 loaded: &loaded,
                 tracked: &tracked,
-                changes: &changes,
+                changes,
                 redactor: &config.redactor,
             };
             guard::judge(&config.guard, &edit)
-        })
-        .await?;
-        ruling.violations.splice(0..0, copied);
-        Ok(ruling)
+        }
     }
 
     pub fn passes_needed(&self) -> u32 {
@@ -301,13 +308,13 @@ impl<'a> Validator<'a> {
     }
 
     /// Gets one verdict, with as many extra runs as `validation.retries` allows for those that give
-    /// none. The workspace holds exactly `changes` before and after. `new_gate` makes the write gate
-    /// for each of those runs, if they are to have one.
+    /// none. The workspace holds exactly `changes` before and after. `oversee` is asked anew for
+    /// each of those runs.
     pub async fn run(
         &mut self,
         changes: &[Change],
         code: &'static str,
-        mut new_gate: impl FnMut() -> Option<SharedGate>,
+        mut oversee: impl FnMut() -> Oversight,
     ) -> Result<Outcome> {
         let (context, config) = (self.context, self.context.config());
         let mut retries = config.validation.retries;
@@ -318,7 +325,7 @@ impl<'a> Validator<'a> {
             let folder = self.begin_run(code).await?;
             let run = self
                 .runner
-                .run(&mut self.invocation, folder, !changes.is_empty(), new_gate())
+                .run(&mut self.invocation, folder, !changes.is_empty(), oversee())
                 .await?;
             self.workspace.reset_to(changes).await?;
             match self.note(run, code).await {
@@ -333,6 +340,20 @@ impl<'a> Validator<'a> {
             }
             context.unless_stopped(tokio::time::sleep(config.cooldown)).await?;
         }
+    }
+
+    /// Makes one run whose outcome does not count, since `oversight` may hold the test and end it.
+    pub async fn run_to_explore(&mut self, changes: &[Change], oversight: Oversight) -> Result<()> {
+        let folder = self.begin_run(EXPLORING).await?;
+        let run =
+            self.runner.run(&mut self.invocation, folder, !changes.is_empty(), oversight).await?;
+        self.workspace.reset_to(changes).await?;
+        self.log_exploring_run(run.duration).await;
+        Ok(())
+    }
+
+    pub async fn log_exploring_run(&mut self, duration: std::time::Duration) {
+        self.log_run(RunRecord { code: EXPLORING.to_owned(), problem: None, duration }).await;
     }
 
     /// Begins a run of other tests, with `changes` in the workspace. Returns a folder for it.
@@ -377,7 +398,11 @@ impl<'a> Validator<'a> {
     }
 
     pub async fn log_run(&mut self, run: RunRecord) {
-        let result = run.problem.as_ref().map_or("passed".to_owned(), |it| format!("failed: {it}"));
+        let result = match &run.problem {
+            _ if run.code == EXPLORING => "ended".to_owned(),
+            Some(problem) => format!("failed: {problem}"),
+            None => "passed".to_owned(),
+        };
         self.say(format!("run {} ({}) {result}", self.log.runs, run.code)).await;
         self.log.details.runs.push(run);
     }

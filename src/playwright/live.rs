@@ -1,24 +1,17 @@
 //! The live connection to a gated run. The hook in each test process (`lib/hook/gate.cjs`) reports
 //! the test's calls, and asks about each write before it lets the write go.
 //!
-//! The connection is a loopback socket that carries JSON lines. The first line is a random token.
-//! The hook aborts every write once the connection is closed, so any fault here closes it.
+//! The hook aborts every write once the connection is closed, and any fault here closes it.
 
 use std::{
     io,
-    net::Ipv4Addr,
     sync::{Arc, Mutex},
 };
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
-use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    net::{TcpListener, TcpStream},
-    task::{JoinHandle, JoinSet},
-};
 
-use crate::{evidence::RawWrite, process::Env, types::well_formed};
+use super::channel::{Connection, Server};
+use crate::evidence::RawWrite;
 
 /// A call of the test, which has not taken effect yet.
 ///
@@ -58,32 +51,9 @@ pub trait Gate: Send {
 
 pub type SharedGate = Arc<Mutex<dyn Gate>>;
 
-/// Connects the processes of one run to a gate, until it is dropped.
-pub struct GateServer {
-    port: u16,
-    token: String,
-    task: JoinHandle<()>,
-}
-
-impl GateServer {
-    pub async fn start(gate: SharedGate) -> io::Result<Self> {
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let port = listener.local_addr()?.port();
-        let token = uuid::Uuid::new_v4().simple().to_string();
-        let task = tokio::spawn(accept(listener, token.clone(), gate));
-        Ok(Self { port, token, task })
-    }
-
-    /// Makes a run with this environment a gated one.
-    pub fn add_to(&self, env: &mut Env) {
-        env.insert("FIXWRIGHT_GATE".to_owned(), format!("{}:{}", self.port, self.token));
-    }
-}
-
-impl Drop for GateServer {
-    fn drop(&mut self) {
-        self.task.abort();
-    }
+/// Connects the processes of one run to `gate`.
+pub async fn listen(gate: SharedGate) -> io::Result<Server> {
+    Server::start(move |connection| serve(connection, gate.clone())).await
 }
 
 #[derive(Deserialize)]
@@ -93,32 +63,13 @@ enum Message {
     Write(HeldWrite),
 }
 
-async fn accept(listener: TcpListener, token: String, gate: SharedGate) {
-    // Dropping the set closes every connection.
-    let mut connections = JoinSet::new();
-    while let Ok((stream, _)) = listener.accept().await {
-        connections.spawn(serve(stream, token.clone(), gate.clone()));
-    }
-}
-
 /// Answers the writes of one process, in the order in which it asked.
-async fn serve(stream: TcpStream, token: String, gate: SharedGate) -> io::Result<()> {
-    stream.set_nodelay(true)?;
-    let (reader, mut writer) = stream.into_split();
-    let mut reader = BufReader::new(reader);
-    let mut greeting = vec![0; token.len() + 1];
-    reader.read_exact(&mut greeting).await?;
-    if greeting.trim_ascii_end() != token.as_bytes() {
-        return Ok(());
-    }
-    let mut lines = reader.lines();
-    while let Some(line) = lines.next_line().await? {
-        let message = serde_json::from_str(&well_formed(&line))?;
-        if let Some(answer) = consult(&gate, &message)? {
-            writer.write_all(format!("{}\n", json!(answer)).as_bytes()).await?;
+async fn serve(mut connection: Connection, gate: SharedGate) -> io::Result<()> {
+    loop {
+        if let Some(answer) = consult(&gate, &connection.receive().await?)? {
+            connection.send(&answer).await?;
         }
     }
-    Ok(())
 }
 
 fn consult(gate: &SharedGate, message: &Message) -> io::Result<Option<Answer>> {
@@ -134,6 +85,14 @@ fn consult(gate: &SharedGate, message: &Message) -> io::Result<Option<Answer>> {
 
 #[cfg(test)]
 mod tests {
+    use std::net::Ipv4Addr;
+
+    use serde_json::json;
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpStream,
+    };
+
     use super::*;
 
     const CALL: &str = r##"{"type":"call","test":null,"method":"click","selector":"#pay"}"##;
@@ -164,7 +123,7 @@ mod tests {
     /// Returns the answers to `lines`, and what the gate heard.
     async fn exchange(token: Option<&str>, lines: &[&str]) -> (String, Vec<String>) {
         let gate = Arc::new(Mutex::new(Recorder::default()));
-        let server = GateServer::start(gate.clone()).await.unwrap();
+        let server = listen(gate.clone()).await.unwrap();
         let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, server.port)).await.unwrap();
         let text = format!("{}\n{}\n", token.unwrap_or(&server.token), lines.join("\n"));
         stream.write_all(text.as_bytes()).await.unwrap();

@@ -3,11 +3,13 @@
 pub mod app_diff;
 pub mod existing_fix;
 pub mod locator;
+pub mod step;
 
 use std::path::PathBuf;
 
 use app_diff::DiffFix;
 use locator::{Basis, ElementChange, LocatorFix};
+use step::StepFix;
 
 use crate::{
     change::Change,
@@ -22,6 +24,8 @@ pub struct Candidate {
     pub author: Author,
     /// All that differs from the base, earlier edits of the same repair included.
     pub changes: Vec<Change>,
+    /// The authors of the edits for later steps that were added to it, while its trial was watched.
+    pub later_authors: Vec<Author>,
 }
 
 #[derive(Clone)]
@@ -30,6 +34,7 @@ pub enum Author {
     ExistingFix(String),
     AppDiff(Box<DiffFix>),
     Healer(Box<LocatorFix>),
+    Steps(Box<StepFix>),
     /// It comes with the model's explanation.
     Agent(String),
     /// A commit hook or a filter has rewritten an accepted edit.
@@ -77,6 +82,14 @@ pub struct RunShortage {
 }
 
 impl Candidate {
+    pub fn new(author: Author, changes: Vec<Change>) -> Self {
+        Self { author, changes, later_authors: Vec::new() }
+    }
+
+    pub fn authors(&self) -> impl Iterator<Item = &Author> {
+        [&self.author].into_iter().chain(&self.later_authors)
+    }
+
     /// Whether the edit is worth a run only because the write gate makes a wrong one harmless.
     /// Nothing is known of an element that the agent has chosen until it has been run.
     pub fn is_guess(&self, ruling: &Ruling) -> bool {
@@ -90,7 +103,8 @@ impl Candidate {
             )
         };
         let is_agents = matches!(self.author, Author::Agent(_));
-        self.author.is_guessing() || (is_agents && ruling.edits.iter().any(chooses_target))
+        self.authors().any(Author::is_guessing)
+            || (is_agents && ruling.edits.iter().any(chooses_target))
     }
 }
 
@@ -103,6 +117,10 @@ impl Author {
         if let Self::AppDiff(fix) = self { Some(fix) } else { None }
     }
 
+    pub fn step_fix(&self) -> Option<&StepFix> {
+        if let Self::Steps(fix) = self { Some(fix) } else { None }
+    }
+
     /// Whether `differences` show that the edit has the wrong element. A control with other words
     /// and another write has nothing left of the old one.
     pub fn is_refuted_by(&self, differences: &[Difference]) -> bool {
@@ -111,9 +129,11 @@ impl Author {
         differences.iter().any(|it| it.refutes() || (has_other_words && it.is_of_a_write()))
     }
 
-    /// Whether it is the healer, with an element whose looks do not show it to be the old one.
+    /// Whether it is the healer, with an element whose looks do not show it to be the old one,
+    /// or with a new step.
     pub fn is_guessing(&self) -> bool {
-        self.diff_fix().is_some_and(DiffFix::is_guess)
+        self.step_fix().is_some()
+            || self.diff_fix().is_some_and(DiffFix::is_guess)
             || self.locator_fix().is_some_and(|fix| match fix.basis {
                 Basis::OwnWords => false,
                 Basis::ClearMatch => fix.change == ElementChange::Renamed,

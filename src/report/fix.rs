@@ -1,6 +1,6 @@
 //! An accepted repair, and what may be claimed for it.
 
-use super::comparison;
+use super::{comparison, steps};
 use crate::{
     change::{self, Change},
     guard::{EditKind, Ruling},
@@ -8,6 +8,7 @@ use crate::{
     repair::{
         Author,
         locator::{Basis, ElementChange, LocatorFix},
+        step::FlowChange,
     },
     script::parse_printed_locator,
     text::short_commit,
@@ -84,6 +85,16 @@ impl Fix {
 
     /// The code for `summary.diagnosis`, by the first edit.
     pub fn diagnosis(&self) -> Option<&'static str> {
+        if let Some(fix) = self.authors.first()?.step_fix() {
+            return Some(match fix.change {
+                FlowChange::Confirmation(_) | FlowChange::Covered(_) | FlowChange::OutOfView => {
+                    "new_step"
+                }
+                FlowChange::ConfirmationGone(_) => "removed",
+                FlowChange::Behind { .. } | FlowChange::Moved { .. } => "moved",
+                FlowChange::OtherControl(_) => "new_control",
+            });
+        }
         if let Some(fix) = self.authors.first()?.locator_fix() {
             return Some(match fix.change {
                 ElementChange::Renamed | ElementChange::Recoded => "renamed",
@@ -144,6 +155,9 @@ impl Fix {
             Author::AppDiff(fix) => {
                 Some((format!("{}:{}", fix.path, fix.line), super::rewrites(&fix.rewrites)))
             }
+            Author::Steps(fix) => {
+                Some((format!("{}:{}", fix.path, fix.line), steps::what_changed(fix)))
+            }
             _ => None,
         };
         let mut lines: Vec<_> = self.authors.iter().filter_map(finding).collect();
@@ -183,7 +197,7 @@ impl Fix {
                 "The repository's hooks or filters changed the edit, so it was validated again."
                     .to_owned(),
             ),
-            Author::Healer(_) | Author::AppDiff(_) => None,
+            Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_) => None,
         });
         let mut notes: Vec<_> =
             of_edits.chain(of_authors).chain(self.notes.iter().cloned()).collect();
@@ -245,6 +259,7 @@ pub fn explanation(author: &Author) -> String {
         Author::AppDiff(fix) => {
             format!("{}, and the test follows it.", super::rewrites(&fix.rewrites))
         }
+        Author::Steps(fix) => format!("It looks as if {}.", steps::what_changed(fix)),
         Author::Agent(explanation) => explanation.clone(),
         Author::ExistingFix(_) | Author::CommitHook => String::new(),
     }
@@ -258,6 +273,7 @@ pub fn explained(changes: &[Change], authors: &[Author]) -> Vec<ProposedFix> {
             author
                 .diff_fix()
                 .is_some_and(|it| it.path == stretch.file_path && lines.contains(&it.line))
+                || author.step_fix().is_some_and(|it| it.path == stretch.file_path)
                 || author.locator_fix().is_some_and(|it| {
                     it.path == stretch.file_path && stretch.fixed_code.contains(&it.written)
                 })

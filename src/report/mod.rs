@@ -12,6 +12,7 @@ mod markdown;
 pub mod pull_request;
 mod reasons;
 mod review;
+mod steps;
 pub mod table;
 pub mod terminal;
 
@@ -20,6 +21,7 @@ pub use fix::{Fix, explained, explanation};
 pub use history::*;
 pub use reasons::*;
 pub use review::*;
+pub use steps::*;
 
 /// Joins clauses as in "a, b and c".
 fn list(items: &[String]) -> String {

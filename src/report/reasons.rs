@@ -140,6 +140,10 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
         Author::AppDiff(fix) => {
             format!("{}. The test was run with that change", super::rewrites(&fix.rewrites))
         }
+        Author::Steps(fix) => format!(
+            "It looks as if {}. The test was run with that change",
+            super::steps::what_changed(fix)
+        ),
         Author::Agent(_) => "The agent's edit was run".to_owned(),
         Author::ExistingFix(name) => format!("The test was run with {name}"),
         Author::CommitHook => "A commit hook changed the repair. The result was run".to_owned(),
@@ -148,6 +152,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
     let lead = match author {
         Author::Healer(fix) => format!("It looks as if {}. ", what_changed(fix)),
         Author::AppDiff(fix) => format!("{}. ", super::rewrites(&fix.rewrites)),
+        Author::Steps(_) => format!("{} ", super::explanation(author)),
         Author::Agent(_) => String::new(),
         Author::ExistingFix(name) => format!("The test was not run with {name}. "),
         Author::CommitHook => {
@@ -188,7 +193,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
                     let old = fix.old_element.as_deref().unwrap_or("element");
                     format!(" The {old} may be lost: check that the app still has it.")
                 }
-                (Author::Healer(_) | Author::AppDiff(_), _) => {
+                (Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_), _) => {
                     " Check that the app is meant to behave so.".to_owned()
                 }
                 _ => String::new(),
@@ -236,6 +241,18 @@ fn violation(Violation { rule, path, line, what, .. }: &Violation) -> String {
         rule.name(),
         rule.advice()
     )
+}
+
+/// For an edit that was found while a trial went on. It is a line of progress.
+pub fn also_edited(author: &Author) -> String {
+    match author {
+        Author::Healer(fix) => format!(
+            "Also use {} in place of {} at {}:{}",
+            fix.new_locator, fix.old_locator, fix.path, fix.line
+        ),
+        Author::AppDiff(fix) => format!("{} at {}:{}", super::approach_of(fix), fix.path, fix.line),
+        other => super::explanation(other),
+    }
 }
 
 /// Why an edit of the healer's is only a suggestion.

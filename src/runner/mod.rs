@@ -21,7 +21,11 @@ use crate::{
     config::{CommandTemplate, Config, Host, RunnerChoice},
     error::{Code, Error, Result},
     evidence::{Evidence, Trace},
-    playwright::live::{GateServer, SharedGate},
+    playwright::{
+        channel::Server,
+        held::{self, Holds},
+        live::{self, SharedGate},
+    },
     process::{Command, End, Env, Finished, Launcher, Leftovers, without_credentials},
     text::tail,
     types::FailureCase,
@@ -44,6 +48,15 @@ pub struct Run {
     pub outcome: Outcome,
     pub duration: Duration,
     pub output: String,
+}
+
+/// Who has a say in a run while it goes on.
+#[derive(Default)]
+pub struct Oversight {
+    /// Each write of the pages waits for its answer.
+    pub gate: Option<SharedGate>,
+    /// The test is held at its calls, and handed to this.
+    pub holds: Option<Holds>,
 }
 
 pub enum Invocation {
@@ -181,23 +194,21 @@ impl Runner {
         &self.env
     }
 
-    /// `folder` is for this run alone. It is gone afterwards. With a `gate`, each write of the
-    /// pages waits for its answer.
+    /// `folder` is for this run alone. It is gone afterwards.
     pub async fn run(
         &self,
         invocation: &mut Invocation,
         folder: PathBuf,
         is_edited: bool,
-        gate: Option<SharedGate>,
+        Oversight { gate, holds }: Oversight,
     ) -> Result<Run> {
-        let server = match gate {
-            Some(gate) => Some(GateServer::start(gate).await.map_err(|cause| {
-                let problem = format!("Could not open a local port for the write gate: {cause}.");
-                Error::new(Code::Command, format!("{problem} Allow listening on 127.0.0.1."))
-            })?),
-            None => None,
-        };
-        let runner = self.behind(server.as_ref());
+        let (mut runner, mut servers) = (self.clone(), Vec::new());
+        if let Some(gate) = gate {
+            servers.push(runner.connect_to("FIXWRIGHT_GATE", live::listen(gate).await)?);
+        }
+        if let Some(holds) = holds {
+            servers.push(runner.connect_to("FIXWRIGHT_LIVE", held::listen(holds).await)?);
+        }
         match invocation {
             Invocation::Script(command) => runner.run_script(command, folder, is_edited).await,
             Invocation::Tests(tests) => runner.run_tests(tests, folder, is_edited).await,
@@ -207,13 +218,14 @@ impl Runner {
         }
     }
 
-    /// Returns a runner whose runs ask `server` about their writes, if there is one.
-    fn behind(&self, server: Option<&GateServer>) -> Self {
-        let mut runner = self.clone();
-        if let Some(server) = server {
-            server.add_to(&mut runner.env);
-        }
-        runner
+    /// Tells the hook of `server`, in the variable `name`.
+    fn connect_to(&mut self, name: &str, server: std::io::Result<Server>) -> Result<Server> {
+        let server = server.map_err(|cause| {
+            let problem = format!("Could not open a local port for the run: {cause}.");
+            Error::new(Code::Command, format!("{problem} Allow listening on 127.0.0.1."))
+        })?;
+        self.env.insert(name.to_owned(), server.address());
+        Ok(server)
     }
 
     /// `field` is the setting that names the program.

@@ -29,6 +29,8 @@ pub struct Declared {
     /// The words that the edit took out of the source or put in. They tell an edited locator from
     /// one that holds fresh data.
     pub words: BTreeSet<String>,
+    /// The locators of steps that are known to be new, and so stand for no step of the reference.
+    pub inserted: Vec<String>,
     pub removes_action: bool,
     pub changes_path: bool,
     /// Whether a check expects new words, or a new address.
@@ -147,8 +149,14 @@ fn pair_steps(reference: &Reference, trial: &Trial) -> Vec<Pair> {
         Pair { old, new, is_repaired: is_edited || old == reference.failing_step, element: None }
     };
     // The step that failed shows how far the run got, where the edited locators before it do not.
-    let tried: Vec<_> = new_steps.iter().chain(&trial.failed_step).cloned().collect();
-    align(old_steps, &tried).into_iter().filter(|it| it.1 < new_steps.len()).map(pair).collect()
+    let is_new = |step: &Step| {
+        trial.declared.inserted.contains(&step.locator)
+            && !old_steps.iter().any(|it| it.locator == step.locator)
+    };
+    let tried = new_steps.iter().chain(&trial.failed_step).cloned().enumerate();
+    let (places, tried): (Vec<_>, Vec<_>) = tried.filter(|it| !is_new(&it.1)).unzip();
+    let pairs = align(old_steps, &tried).into_iter().map(|(old, new)| (old, places[new]));
+    pairs.filter(|it| it.1 < new_steps.len()).map(pair).collect()
 }
 
 /// Returns the new names that the edit follows.

@@ -67,6 +67,11 @@ impl WriteGate {
         self.matcher.noise.clone()
     }
 
+    /// From now on, the run may operate an element that is not the old one.
+    pub fn distrust_elements(&mut self) {
+        self.matcher.noise.trusts_elements = false;
+    }
+
     pub fn has_withheld_writes(&self) -> bool {
         !self.stopped.is_empty()
     }

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use super::{
     align::{align, words_of},
+    analytics::Analytics,
     facts::{Facts, Renames},
 };
 use crate::{
-    baseline::{Recording, Step, hide, is_step, locator_of, observe},
+    baseline::{Recording, Step, Write, hide, is_step, locator_of, observe},
     evidence::{Evidence, Hole, Trace, is_action},
     page::Page,
     redact::Redactor,
@@ -91,6 +92,45 @@ impl Reference {
             return None;
         }
         self.passing.page_at(old)
+    }
+
+    /// The writes that the last action before `failure` made when the test passed, and has not made now.
+    pub fn owed_writes(&self, failure: &Evidence, redactor: &Redactor) -> Vec<Write> {
+        let Some((old, made)) = self.last_action_of(failure, redactor) else { return Vec::new() };
+        let mut owed = self.work_of(old);
+        owed.retain(|write| !made.iter().any(|it| it.has_route_of(write)));
+        owed
+    }
+
+    /// Whether that action has made the writes of the action after it.
+    pub fn has_written_ahead(&self, failure: &Evidence, redactor: &Redactor) -> bool {
+        let Some((old, made)) = self.last_action_of(failure, redactor) else { return false };
+        let steps = &self.passing.steps;
+        let next = (old + 1..steps.len()).find(|&it| steps[it].acts);
+        let work = next.map(|it| self.work_of(it)).unwrap_or_default();
+        !work.is_empty() && work.iter().all(|write| made.iter().any(|it| it.has_route_of(write)))
+    }
+
+    /// The step of the reference that the last action before `failure` stands for, and its writes now.
+    fn last_action_of(
+        &self,
+        failure: &Evidence,
+        redactor: &Redactor,
+    ) -> Option<(usize, Vec<Write>)> {
+        let mut run = recording_of(failure, redactor);
+        let last = run.steps.iter().rposition(|it| it.acts)?;
+        let (old, _) =
+            align(&self.passing.steps, &run.steps).into_iter().find(|it| it.1 == last)?;
+        run.writes.retain(|it| it.step == Some(last));
+        Some((old, run.writes))
+    }
+
+    /// The writes of a step of the reference, without the page's own reports.
+    fn work_of(&self, step: usize) -> Vec<Write> {
+        let analytics = Analytics::learn([&self.passing, &self.untouched]);
+        let own =
+            self.passing.writes.iter().filter(|it| it.step == Some(step) && !it.is_unprompted);
+        own.filter(|it| analytics.classify(it).is_none()).cloned().collect()
     }
 
     /// All that the passing run's pages showed, in lower case.

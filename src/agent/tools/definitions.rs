@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::live;
 use crate::types::{FailureAnalysis, drop_nulls, read_fields};
 
 /// They change nothing and reach nothing, so `tools` does not take them away.
@@ -16,6 +17,7 @@ pub enum Call {
     Grep(Grep),
     Bash(Bash),
     QueryPage(QueryPage),
+    Live(live::Input),
     ReportAnalysis(Report),
     Mcp(Value),
 }
@@ -91,6 +93,11 @@ pub struct QueryPage {
     pub locator: String,
 }
 
+#[derive(Deserialize)]
+struct PageSnapshot {
+    locator: Option<String>,
+}
+
 #[derive(Clone, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
@@ -112,6 +119,12 @@ impl Call {
             "Grep" => read_fields(input).map(Self::Grep),
             "Bash" => read_fields(input).map(Self::Bash),
             "QueryPage" => read_fields(input).map(Self::QueryPage),
+            "PageSnapshot" => read_fields(input)
+                .map(|it: PageSnapshot| Self::Live(live::Input::Snapshot(it.locator))),
+            "TryLocator" => {
+                read_fields(input).map(|it: QueryPage| Self::Live(live::Input::Locator(it.locator)))
+            }
+            "TryAction" => read_fields(input).map(|it| Self::Live(live::Input::Action(it))),
             _ => read_fields(input).map(|mut report: Report| {
                 report.analysis.confidence = report.analysis.confidence.clamp(0.0, 1.0);
                 Self::ReportAnalysis(report)

@@ -3,6 +3,7 @@
 mod bash;
 mod definitions;
 mod edit;
+mod live;
 mod page;
 mod read;
 mod search;
@@ -13,6 +14,7 @@ use std::{
 };
 
 pub use definitions::{Call, Report};
+pub use live::{LiveCall, LivePage};
 pub use read::numbered;
 use serde_json::{Value, json};
 
@@ -43,6 +45,7 @@ pub struct Toolbox {
     pub gate: Arc<Gate>,
     pub servers: Servers,
     pub page: Option<Arc<SavedPage>>,
+    pub live_page: Option<LivePage>,
     pub journal: Arc<Mutex<Journal>>,
     /// Whether changes through Bash and MCP must be found by the journal, since git does not watch.
     pub surveys: bool,
@@ -66,7 +69,8 @@ pub enum Outcome {
 
 impl Toolbox {
     pub fn definitions(&self) -> Vec<Value> {
-        let own = definitions::all().into_iter().filter(|(name, _)| {
+        let live = self.live_page.iter().flat_map(|_| live::definitions());
+        let own = definitions::all().into_iter().chain(live).filter(|(name, _)| {
             let is_chosen =
                 self.ai.tools.as_ref().is_none_or(|names| names.iter().any(|it| it == name));
             (is_chosen || definitions::HARMLESS.contains(name)) && self.gate.offers(name, None)
@@ -130,7 +134,9 @@ impl Toolbox {
             Call::Edit(it) => Access::Write(target(Some(&it.file_path))?),
             Call::Write(it) => Access::Write(target(Some(&it.file_path))?),
             Call::Bash(it) => Access::Shell(it.command.clone()),
-            Call::QueryPage(_) | Call::ReportAnalysis(_) | Call::Mcp(_) => Access::Nothing,
+            Call::QueryPage(_) | Call::Live(_) | Call::ReportAnalysis(_) | Call::Mcp(_) => {
+                Access::Nothing
+            }
         };
         Ok((call, access))
     }
@@ -267,6 +273,7 @@ impl Toolbox {
                 let saved = self.page.clone().ok_or("No page was saved for this failure.")?;
                 off_thread(move || page::query(&saved, &input.locator)).await?
             }
+            Call::Live(input) => live::ask(self.live_page.as_ref(), input).await?,
             Call::ReportAnalysis(report) => {
                 self.report = Some(report);
                 "Noted.".to_owned()

@@ -11,6 +11,7 @@ use crate::{
     },
     playwright::api::Method,
     script::Kind,
+    text::regex,
 };
 
 /// A longer value of an option is taken to be its name, and a shorter one a code such as `DE`.
@@ -45,6 +46,18 @@ fn bare_value(term: &Term) -> String {
         (Kind::Object | Kind::Property | Kind::Array, [only]) => bare_value(only),
         _ => bare(&term.filled(Term::shown)),
     }
+}
+
+/// Whether one is a date as a native field takes it, and the other has its numbers in another order
+/// or with other marks between them.
+fn is_same_date(one: &Term, other: &Term) -> bool {
+    let respells = |iso: &Term, other: &Term| {
+        let found = regex!(r"^(\d{4})-(\d\d)-(\d\d)$").captures(iso.as_text()?)?;
+        let [year, month, day] = found.extract().1;
+        let orders = [[year, month, day], [month, day, year], [day, month, year]];
+        Some(orders.iter().any(|it| it.concat() == bare_value(other)))
+    };
+    respells(one, other).or_else(|| respells(other, one)).unwrap_or(false)
 }
 
 impl<'a> Review<'a> {
@@ -116,8 +129,12 @@ impl<'a> Review<'a> {
         let clicks = || gained.iter().filter(|it| it.is(Method::Click));
         let mut words =
             clicks().flat_map(|it| it.locator()).map(|it| bare(&Locator::of(it).code()));
-        let value = bare_value(value);
-        if is_regrouped || is_retyped || (!value.is_empty() && words.any(|it| it.contains(&value)))
+        let (value_term, value) = (value, bare_value(value));
+        let is_respelled = inputs.iter().any(|it| is_same_date(value_term, it));
+        if is_regrouped
+            || is_retyped
+            || is_respelled
+            || (!value.is_empty() && words.any(|it| it.contains(&value)))
         {
             return true;
         }

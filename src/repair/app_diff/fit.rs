@@ -52,6 +52,7 @@ pub fn locators<'a>(request: &Request<'a>, diff: &'a AppDiff) -> Vec<Draft<'a>> 
         }
         taken.push(element);
         let subject = Subject::Locator {
+            locator,
             element: element.summary(),
             is_operated: is_action(&failure.action),
         };

@@ -11,7 +11,9 @@ mod tests;
 use super::locator::Request;
 use crate::{
     app_diff::{AppDiff, Form, Pair, Rewrite, find_apart},
-    evidence::{Call, Trace},
+    evidence::{Call, Evidence, Frame, Trace},
+    page::Locator,
+    script::Sources,
 };
 
 const MAX_FIXES: usize = 3;
@@ -34,8 +36,9 @@ pub struct DiffFix {
 /// What the replaced texts are part of.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
-    /// It comes with the summary of the element that the new locator finds.
+    /// It comes with the new locator, and the summary of the element that this finds.
     Locator {
+        locator: Locator,
         element: String,
         is_operated: bool,
     },
@@ -78,6 +81,16 @@ pub fn propose(request: &Request, diff: &AppDiff) -> Vec<DiffFix> {
         })
     };
     drafts.into_iter().filter_map(finish).take(MAX_FIXES).collect()
+}
+
+/// Edits the strings that are nearest to the call at `stack`, of those for which `follow` has a new value.
+pub fn replace_near<'a>(
+    evidence: &'a Evidence,
+    sources: &'a Sources,
+    stack: &[Frame],
+    follow: impl Fn(&str) -> Option<String>,
+) -> Vec<strings::Edit<'a>> {
+    strings::Strings::new(evidence, sources).edit(stack, |it| Some((follow(it.value())?, ()))).0
 }
 
 impl DiffFix {

@@ -7,6 +7,7 @@
 mod compose;
 mod doubt;
 mod edit;
+mod for_element;
 mod from_baseline;
 mod neighbours;
 mod own_words;
@@ -19,6 +20,7 @@ mod tests;
 mod write;
 
 pub use edit::{Edit, results as edited_files};
+pub use for_element::{container_code, fix_for_element, for_element, for_element_in};
 pub use problem::failing_page;
 use problem::{Choice, Problem, Selection};
 pub use relevance::Relevance;
@@ -27,7 +29,7 @@ pub use site::{MAX_HOPS, broken_code, definitions, statements};
 use crate::{
     details::Rejected,
     evidence::Evidence,
-    page::{Element, Page},
+    page::{Element, Locator, Page},
     script::Sources,
 };
 
@@ -62,6 +64,8 @@ pub struct LocatorFix {
     pub written: String,
     pub old_locator: String,
     pub new_locator: String,
+    /// The same as `new_locator`, before it was printed.
+    pub locator: Locator,
     /// The summary of the element on the old page.
     pub old_element: Option<String>,
     pub new_element: String,

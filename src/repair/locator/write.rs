@@ -72,6 +72,7 @@ fn fix_by(problem: &Problem, choice: &Choice, rewrite: &Rewrite) -> Result<Locat
         written: first.text.clone(),
         old_locator: problem.locator.to_string(),
         new_locator: rewrite.applied_to(steps).to_string(),
+        locator: rewrite.applied_to(steps),
         old_element: choice.old.map(|it| it.summary()),
         new_element: choice.element.summary(),
         new_markup: choice.element.markup(),

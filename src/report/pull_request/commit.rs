@@ -25,6 +25,7 @@ pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) ->
         from_diff.partition(|it| matches!(it.subject, Subject::Locator { .. }));
     let what = match fix.locator_fixes().count() + locators.len() {
         _ if fix.repairer() == Repairer::Agent || !others.is_empty() => String::new(),
+        _ if fix.authors.iter().any(|it| it.step_fix().is_some()) => "the steps of ".to_owned(),
         1 => "a locator in ".to_owned(),
         several => format!("{} in ", count(several, "locator")),
     };
@@ -55,6 +56,13 @@ pub fn commit_message(
     for edit in fix.authors.iter().filter_map(Author::diff_fix) {
         let place = wrapped("", &hidden(&format!("{}:{}", edit.path, edit.line), hide));
         paragraphs.push(format!("{place}\n{}", wrapped("  ", &hidden(&approach_of(edit), hide))));
+    }
+    for edit in fix.authors.iter().filter_map(Author::step_fix) {
+        let place = wrapped("", &hidden(&format!("{}:{}", edit.path, edit.line), hide));
+        paragraphs.push(format!(
+            "{place}\n{}",
+            wrapped("  ", &hidden(&crate::report::approach_of_step(edit), hide))
+        ));
     }
     // To git, an indented line is neither a trailer nor a comment.
     for explanation in fix.agent_explanations().filter(|it| !it.is_empty()) {

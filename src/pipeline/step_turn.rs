@@ -1,0 +1,154 @@
+//! Asks for steps to add or to change, and puts them to the gate one after the other.
+
+use std::{collections::HashSet, sync::Arc};
+
+use super::{
+    attempt::{Attempt, Ends, Setback, Turn},
+    explore,
+    repair_state::RepairState,
+    validator::Validator,
+};
+use crate::{
+    error::Result,
+    evidence::Evidence,
+    repair::{
+        Author,
+        step::{self, Case, Explorer, Lost, StepFix},
+    },
+    report,
+    threads::blocking,
+    types::{CauseType, FailureAnalysis},
+};
+
+/// For one failure. Each wrong turn that cannot be undone, and each rejected step, takes a new one.
+const MAX_EXPLORING_RUNS: usize = 4;
+
+/// What can be tried for a failure of the code in the workspace.
+pub struct Leads {
+    case: Arc<Case>,
+    fixes: Vec<StepFix>,
+    is_worth_exploring: bool,
+}
+
+/// Returns a function for another thread to call, since it reads the source.
+pub fn case_of(
+    validator: &Validator<'_>,
+    state: &RepairState,
+    failure: &Arc<Evidence>,
+) -> impl FnOnce() -> Case + Send + use<> {
+    let (load, redactor) = (validator.source_loader(), validator.context.config().redactor.clone());
+    let (failure, reference) = (failure.clone(), state.reference.clone().ok());
+    move || Case { failure, sources: load(), reference, redactor }
+}
+
+impl Leads {
+    pub async fn of(
+        validator: &Validator<'_>,
+        state: &RepairState,
+        failure: &Arc<Evidence>,
+    ) -> Result<Self> {
+        let (case, may_explore) = (case_of(validator, state, failure), explore::is_safe(failure));
+        let is_on = validator.context.config().healer;
+        blocking(move || {
+            let case = Arc::new(case());
+            Self {
+                fixes: if is_on { step::from_saved_page(&case) } else { Vec::new() },
+                is_worth_exploring: is_on && may_explore && step::has_lead(&case),
+                case,
+            }
+        })
+        .await
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.fixes.is_empty() && !self.is_worth_exploring
+    }
+}
+
+impl Attempt<'_, '_> {
+    /// Returns `None` when no step is found. When none is accepted, the setback is that of the best.
+    pub(super) async fn step_turn(&mut self) -> Result<Option<Turn>> {
+        let Leads { case, fixes, is_worth_exploring } =
+            Leads::of(self.validator, self.state, &self.state.current.failure).await?;
+        let (mut fixes, mut tried) = (fixes.into_iter(), HashSet::new());
+        let mut runs_left = if is_worth_exploring { MAX_EXPLORING_RUNS } else { 0 };
+        let mut first_setback: Option<Setback> = None;
+        loop {
+            let fix = match fixes.next() {
+                Some(fix) => fix,
+                None => match self.search(&case, &mut tried, &mut runs_left).await? {
+                    Some(fix) => fix,
+                    None => return Ok(first_setback.map(Turn::Failed)),
+                },
+            };
+            match self.try_step(fix).await? {
+                Some(Turn::Failed(setback)) if setback.ends == Ends::Edit => {
+                    drop(first_setback.get_or_insert(setback))
+                }
+                Some(turn) => return Ok(Some(turn)),
+                None => {}
+            }
+            self.validator.workspace.reset_to(&self.state.current.changes).await?;
+        }
+    }
+
+    async fn search(
+        &mut self,
+        case: &Arc<Case>,
+        tried: &mut HashSet<String>,
+        runs_left: &mut usize,
+    ) -> Result<Option<StepFix>> {
+        while *runs_left > 0
+            && self.validator.shortage_of(1 + self.validator.passes_needed()).is_none()
+        {
+            *runs_left -= 1;
+            let known = tried.len();
+            let Some((oversight, holding)) = explore::prepare(self.validator, self.state) else {
+                break;
+            };
+            let searching = async {
+                let (held, gate) = holding.reached().await?;
+                let found = match Explorer::new(case.clone(), &held, &gate, tried).await {
+                    Ok(mut explorer) => step::search(&mut explorer).await,
+                    Err(lost) => Err(lost),
+                };
+                held.stop().await;
+                Some(found)
+            };
+            let (ended, found) = tokio::join!(
+                self.validator.run_to_explore(&self.state.current.changes, oversight),
+                searching
+            );
+            ended?;
+            match found {
+                Some(Ok(Some(fix))) => return Ok(Some(fix)),
+                Some(Err(Lost)) if tried.len() > known => {}
+                Some(_) => break,
+                None => {
+                    self.validator.log.notes.push(report::not_held());
+                    break;
+                }
+            }
+        }
+        *runs_left = 0;
+        Ok(None)
+    }
+
+    /// Returns `None` for a fix in a file that cannot be committed.
+    async fn try_step(&mut self, fix: StepFix) -> Result<Option<Turn>> {
+        if !fix.files.iter().all(|(path, _)| self.validator.workspace.tracked.contains(path)) {
+            return Ok(None);
+        }
+        let approach = report::approach_of_step(&fix);
+        self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
+        let files = fix.files.clone();
+        let candidate = self.write(&files, Author::Steps(Box::new(fix))).await?;
+        self.data.analysis = Some(FailureAnalysis {
+            cause_type: CauseType::PageFlowChange,
+            explanation: report::explanation(&candidate.author),
+            suggested_approach: approach + ".",
+            confidence: 0.8,
+        });
+        self.propose(candidate).await.map(Some)
+    }
+}

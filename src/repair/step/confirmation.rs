@@ -1,0 +1,159 @@
+//! An action that now has to be confirmed, or no longer has. Either way, the write that the reference
+//! made shows which step does the work.
+
+use super::{
+    Explorer, FlowChange, Lost, StepFix,
+    scene::{Control, Scene, dialog_around, is_button, is_open_dialog, reports_failure},
+    source::Statement,
+};
+use crate::{
+    baseline::Write,
+    evidence::{BrowserEventKind, Call},
+    page::{Element, Locator},
+    playwright::held::Action,
+};
+
+/// These may ask for a confirmation.
+const METHODS: &[&str] = &["click", "dblclick", "tap", "press", "check", "uncheck"];
+
+fn last_action<'a>(scene: &Scene<'a>) -> Option<&'a Call> {
+    scene.case.last_action().filter(|it| METHODS.contains(&it.method.as_str()))
+}
+
+/// The writes that the last action made in the reference, and has not made now.
+fn owed_writes(scene: &Scene) -> Vec<Write> {
+    let case = scene.case;
+    case.reference.iter().flat_map(|it| it.owed_writes(&case.failure, &case.redactor)).collect()
+}
+
+/// Playwright dismisses the browser's own dialog, unless the test listens for it.
+pub fn in_browser_dialog(scene: &Scene) -> Option<StepFix> {
+    let (action, failure) = (last_action(scene)?, &scene.case.failure);
+    let mut events = failure.trace.as_ref()?.events(failure.test()).into_iter();
+    events.find(|it| {
+        it.kind == BrowserEventKind::Dialog && it.detail == "confirm" && it.time >= action.start
+    })?;
+    if owed_writes(scene).is_empty() {
+        return None;
+    }
+    let statement = Statement::of(scene.case, action)?;
+    let listens = format!(
+        "{}.once({}, (dialog) => dialog.accept())",
+        statement.page()?,
+        statement.string("dialog")
+    );
+    StepFix::of(&[statement.insert_before(&[listens])], FlowChange::Confirmation(None), &[])
+}
+
+/// The failing step was in a dialog that no longer opens, and its write has been made without it.
+pub fn gone(scene: &Scene) -> Option<StepFix> {
+    let case = scene.case;
+    let call =
+        case.failure.failed_call().filter(|it| it.method == "click" && scene.lacks_target())?;
+    let target = scene.old_target()?;
+    let dialogs = |page: &crate::page::Page| page.elements().filter(is_open_dialog).count();
+    let has_lost_dialog =
+        dialog_around(target).is_none() || dialogs(&scene.page) < dialogs(target.page());
+    if !has_lost_dialog
+        || !case.reference.as_ref()?.has_written_ahead(&case.failure, &case.redactor)
+    {
+        return None;
+    }
+    let statement = Statement::of(case, call)?;
+    let written = statement.call(&["click"])?;
+    // Beside a wait for its response, the earlier action takes its place.
+    let edits = if statement.code().contains("Promise.all") {
+        let earlier = Statement::of(case, last_action(scene)?)?;
+        let action = earlier.script.text[earlier.call(METHODS)?.span].to_owned();
+        vec![earlier.remove(), statement.edit(written.span, action)]
+    } else {
+        vec![statement.remove()]
+    };
+    StepFix::of(&edits, FlowChange::ConfirmationGone(target.summary()), &[])
+}
+
+/// The buttons that the last action has brought up, likeliest first. The one that goes on usually
+/// comes last.
+fn buttons<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
+    let before = last_action(scene).and_then(|it| scene.case.page_before(it));
+    let (Some((before, _)), Some(_)) = (before, &scene.case.reference) else { return Vec::new() };
+    let mut buttons = scene.controls_beyond(&before);
+    buttons.retain(is_button);
+    if let Some(old_page) = &scene.old_page {
+        let new = scene.controls_beyond(old_page);
+        buttons.retain(|it| new.contains(it));
+    }
+    // With no write to go by, only a dialog that offers a choice is a question.
+    if owed_writes(scene).is_empty() {
+        buttons.retain(|&it| dialog_around(it).is_some());
+        buttons.truncate(if buttons.iter().filter(|it| !it.text().is_empty()).count() > 1 {
+            usize::MAX
+        } else {
+            0
+        });
+    }
+    let message_of = |button: Element<'s>| {
+        let has_more = |it: &Element| {
+            it.descendants()
+                .any(|it| !it.own_text().is_empty() && !it.lineage().any(|it| is_button(&it)))
+        };
+        dialog_around(button).or_else(|| button.lineage().find(has_more))
+    };
+    if buttons.iter().filter_map(|&it| message_of(it)).any(reports_failure) {
+        return Vec::new();
+    }
+    buttons.reverse();
+    buttons.sort_by_key(|it| it.text().is_empty());
+    buttons
+}
+
+pub fn has_lead(scene: &Scene) -> bool {
+    !buttons(scene).is_empty()
+}
+
+fn controls(scene: &Scene) -> Vec<Control> {
+    buttons(scene).into_iter().filter_map(|it| scene.control(it)).collect()
+}
+
+pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
+    let (asking, owed) = (explorer.page.clone(), explorer.think(owed_writes).await?);
+    let again = explorer.case.last_action().filter(|it| it.method == "click").and_then(|call| {
+        Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
+    });
+    loop {
+        let mut untried = explorer.think(controls).await?.into_iter();
+        let Some(button) = untried.find(|it| explorer.may_try(format!("confirm {}", it.locator)))
+        else {
+            return Ok(None);
+        };
+        let Some(effect) = explorer.click(&button).await? else { continue };
+        let does_the_work = match &owed[..] {
+            [] => {
+                effect.writes.is_empty() && !effect.has_fault && explorer.gets_through(None).await?
+            }
+            owed => effect.writes.iter().any(|write| owed.iter().any(|it| it.has_route_of(write))),
+        };
+        if does_the_work {
+            return explorer.think(move |scene| fix_with(scene, &button)).await;
+        }
+        if !effect.is_quiet() {
+            return Err(Lost);
+        }
+        explorer.return_to(&asking, again.as_slice()).await?;
+    }
+}
+
+fn fix_with(scene: &Scene, button: &Control) -> Option<StepFix> {
+    let statement = Statement::of(scene.case, last_action(scene)?)?;
+    let click = format!("{}.click()", statement.locator(&button.locator)?);
+    // What waits beside the old action, or is returned with it, now belongs with the new one.
+    let edits =
+        if statement.code().starts_with("await ") && !statement.code().contains("Promise.all") {
+            vec![statement.insert_after(&[format!("await {click}")])]
+        } else {
+            let old = statement.call(METHODS)?.span;
+            let first = format!("await {}", &statement.script.text[old.clone()]);
+            vec![statement.insert_before(&[first]), statement.edit(old, click)]
+        };
+    StepFix::of(&edits, FlowChange::Confirmation(Some(button.summary.clone())), &[&button.locator])
+}

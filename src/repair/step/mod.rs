@@ -1,0 +1,97 @@
+//! Proposes a step to add, to remove or to take in another way, where the app's flow has changed.
+//!
+//! Each file has one kind of change. Some show on the saved page. For the others, `explorer` tries
+//! controls on the live page of a test that is held, while no write gets through. The search goes by
+//! roles, ARIA relations and what is new since the reference, and never by what words mean.
+
+mod confirmation;
+mod date;
+mod differences;
+mod explorer;
+mod form_control;
+mod opener;
+mod overlay;
+mod path;
+mod scene;
+mod scroll;
+mod source;
+
+pub use differences::Differences;
+pub use explorer::{Explorer, Lost};
+pub use scene::Case;
+use scene::Scene;
+
+#[derive(Clone)]
+pub struct StepFix {
+    /// Each changed file, whole, after the edit.
+    pub files: Vec<(String, String)>,
+    /// Where the first edit is.
+    pub path: String,
+    pub line: usize,
+    pub change: FlowChange,
+    /// The locators of the steps that are new, as Playwright prints them.
+    pub inserted: Vec<String>,
+}
+
+/// What has changed in the app. Elements come as their summaries.
+#[derive(Debug, Clone, PartialEq)]
+pub enum FlowChange {
+    /// An action now has to be confirmed, with this control or in the browser's own dialog.
+    Confirmation(Option<String>),
+    /// This control no longer has to be used.
+    ConfirmationGone(String),
+    /// The target shows only after these controls have been used.
+    Behind {
+        openers: Vec<String>,
+        is_opener_old: bool,
+    },
+    /// This control closes what covers the target.
+    Covered(String),
+    /// A field has become this control, which is operated in another way.
+    OtherControl(String),
+    OutOfView,
+    Moved {
+        old: String,
+        new: String,
+    },
+}
+
+/// The fixes that need no live page, best first.
+pub fn from_saved_page(case: &Case) -> Vec<StepFix> {
+    let Some(saved) = &case.failure.page else { return Vec::new() };
+    let scene = Scene::new(case, saved);
+    if scene.has_new_fault() {
+        return Vec::new();
+    }
+    let single =
+        [confirmation::in_browser_dialog, confirmation::gone, form_control::back_to_select];
+    single.iter().filter_map(|it| it(&scene)).chain(date::respelled(&scene)).collect()
+}
+
+/// Whether the saved page has anything that is worth an exploring run.
+pub fn has_lead(case: &Case) -> bool {
+    let Some(saved) = &case.failure.page else { return false };
+    let scene = Scene::new(case, saved);
+    let leads = [
+        confirmation::has_lead,
+        overlay::has_lead,
+        form_control::has_lead,
+        path::has_lead,
+        scroll::has_lead,
+        opener::has_lead,
+    ];
+    case.failure.trace.is_some() && !scene.has_new_fault() && leads.iter().any(|it| it(&scene))
+}
+
+/// Searches the live page. `Lost` says that the page could not be brought back after a wrong turn.
+pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
+    macro_rules! first_of {
+        ($($kind:ident),*) => {$(
+            if explorer.think($kind::has_lead).await? && let Some(fix) = $kind::search(explorer).await? {
+                return Ok(Some(fix));
+            }
+        )*};
+    }
+    first_of!(confirmation, overlay, form_control, path, scroll, opener);
+    Ok(None)
+}

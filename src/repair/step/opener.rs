@@ -1,0 +1,273 @@
+//! A target that has moved into a menu, a tab, a collapsed section, a dialog or the next page of a
+//! wizard. Something has to be opened first.
+
+use std::{cmp::Reverse, sync::Arc};
+
+use super::{
+    Explorer, FlowChange, Lost, StepFix,
+    scene::{Control, Scene, is_button, is_open_dialog, reports_failure, usable_controls},
+    source::Statement,
+};
+use crate::{
+    evidence::SavedPage,
+    matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, words},
+    page::{Element, Locator, Page},
+    playwright::held::Action,
+    repair::locator,
+};
+
+/// A menu in a tab is found, but nothing deeper.
+const MAX_DEPTH: usize = 2;
+
+#[derive(Clone)]
+struct Opener {
+    control: Control,
+    /// Its locator within the container that the failing locator names, if it is in there.
+    in_container: Option<Locator>,
+    /// Whether the reference's page had it too.
+    is_old: bool,
+    /// The ways to close it again, best first.
+    closers: Vec<Action>,
+}
+
+/// Whether its markup says that it shows something which is hidden now.
+fn says_it_opens(element: Element) -> bool {
+    let is = |name, value| element.attribute(name) == Some(value);
+    let has_popup =
+        element.attribute("aria-haspopup").is_some_and(|it| !matches!(it, "false" | "listbox"));
+    let is_folded =
+        element.tag() == "summary" && element.parent().is_some_and(|it| !it.has("open"));
+    let is_closed =
+        is("aria-expanded", "false") || has_popup || is_folded || element.has("popovertarget");
+    (element.role() == "tab" && !is("aria-selected", "true"))
+        || (is_closed && !is("aria-expanded", "true") && element.role() != "combobox")
+}
+
+fn record_around(element: Element<'_>) -> Option<Element<'_>> {
+    element.lineage().find(|it| matches!(it.role(), "row" | "listitem" | "article"))
+}
+
+/// The controls that may bring the target up, likeliest first. With `earlier`, only those count that
+/// have appeared since that page.
+fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, bool)> {
+    let new = scene.old_page.as_ref().map(|it| scene.controls_beyond(it)).unwrap_or_default();
+    let mut all = earlier
+        .map_or_else(|| usable_controls(&scene.page).collect(), |it| scene.controls_beyond(it));
+    all.retain(|it| is_button(it) && (says_it_opens(*it) || new.contains(it)));
+
+    let old = scene.old_target();
+    let title_of = |record: Element| {
+        record.descendants().map(Element::own_text).find(|it| it.contains(char::is_alphabetic))
+    };
+    let old_title = old
+        .and_then(record_around)
+        .and_then(title_of)
+        .filter(|it| Some(it) != old.map(Element::text).as_ref());
+    let is_of_other_record = |element: Element| {
+        record_around(element)
+            .zip(old_title.as_ref())
+            .is_some_and(|(record, title)| !record.text().contains(title))
+    };
+    all.retain(|&it| !is_of_other_record(it));
+
+    let hidden = scene.found();
+    let holds_target = |opener: Element| {
+        let ids: Vec<_> =
+            opener.attribute("aria-controls").unwrap_or("").split_whitespace().collect();
+        let is_its_panel = |it: Element| {
+            it.attribute("id").is_some_and(|id| ids.contains(&id))
+                || (it.tag() == "details" && opener.parent() == Some(it))
+        };
+        hidden.iter().any(|it| it.lineage().any(is_its_panel))
+    };
+    let sought = words::of_text(&old.map_or(String::new(), Element::name));
+    let shared_words =
+        |it: Element| words::of_text(&it.name()).iter().filter(|it| sought.contains(it)).count();
+    let container = container(scene);
+    all.sort_by_cached_key(|&it| {
+        let is_near = container.is_some_and(|container| container.contains(it))
+            || (old_title.is_some() && record_around(it).is_some());
+        Reverse((holds_target(it), is_near, new.contains(&it), says_it_opens(it), shared_words(it)))
+    });
+    all.into_iter().map(|it| (it, scene.old_page.is_some() && !new.contains(&it))).collect()
+}
+
+/// The steps of the failing locator that find what is around its element.
+fn container_steps(scene: &Scene) -> Option<Locator> {
+    let steps = &scene.case.locator()?.0;
+    let last = steps.iter().rposition(crate::page::Step::searches).filter(|&it| it > 0)?;
+    Some(Locator(steps[..last].to_vec()))
+}
+
+fn container<'s>(scene: &'s Scene) -> Option<Element<'s>> {
+    scene.page.find_one(&container_steps(scene)?)
+}
+
+pub fn has_lead(scene: &Scene) -> bool {
+    let is_error = |it: Element| is_open_dialog(&it) && reports_failure(it);
+    scene.lacks_target()
+        && !scene.page.elements().any(is_error)
+        && !elements(scene, None).is_empty()
+}
+
+fn openers(scene: &Scene, earlier: Option<&SavedPage>) -> Vec<Opener> {
+    let earlier = earlier.map(|it| Page::new(&it.root));
+    let opener = |(element, is_old): (Element, bool)| {
+        let around = container_steps(scene)
+            .filter(|_| container(scene).is_some_and(|it| it.contains(element)));
+        let in_container = around
+            .as_ref()
+            .and_then(|it| locator::for_element_in(&scene.case.failure, it, element));
+        let control = match around.zip(in_container.clone()) {
+            Some((around, own)) => scene.control_by(Locator([around.0, own.0].concat()), element),
+            None => scene.control(element)?,
+        };
+        let tabs = element.lineage().find(|it| it.role() == "tablist");
+        let selected = tabs.and_then(|it| {
+            it.descendants().find(|it| it.attribute("aria-selected") == Some("true"))
+        });
+        let closers = match selected.and_then(|it| scene.control(it)) {
+            Some(tab) => vec![Action::on(&tab.locator, "click")],
+            None => vec![Action::Key("Escape".to_owned()), Action::on(&control.locator, "click")],
+        };
+        Some(Opener { control, in_container, is_old, closers })
+    };
+    elements(scene, earlier.as_ref()).into_iter().filter_map(opener).collect()
+}
+
+/// What the test can use for its target now. `closed` is the page before anything was opened.
+enum Target {
+    ByOwnLocator,
+    Other(Control),
+}
+
+fn target(scene: &Scene, closed: &SavedPage) -> Option<Target> {
+    if scene.page.elements().any(|it| is_open_dialog(&it) && reports_failure(it)) {
+        return None;
+    }
+    if !scene.lacks_target() {
+        return Some(Target::ByOwnLocator);
+    }
+    let old = scene.old_target().filter(|it| Kind::of(*it).is_control())?;
+    let mut shown = scene.controls_beyond(&Page::new(&closed.root));
+    shown.retain(|&it| Kind::of(it) == Kind::of(old));
+    let has_identifier = |new: Element| {
+        TEST_ID_ATTRIBUTES
+            .iter()
+            .chain(&["id"])
+            .any(|name| old.attribute(name).is_some_and(|it| new.attribute(name) == Some(it)))
+    };
+    // In a menu, a name may leave out the record that it had to name in a list.
+    let old_words = words::of_text(&old.name());
+    let has_name = |new: Element| {
+        let own = words::of_text(&new.name());
+        !own.is_empty()
+            && (own == old_words
+                || own == words::of_text(&old.text())
+                || (record_around(old).is_some() && old_words.starts_with(&own)))
+    };
+    let same: Vec<_> =
+        shown.iter().copied().filter(|&it| has_identifier(it) || has_name(it)).collect();
+    let element = match same[..] {
+        [only] => only,
+        _ => {
+            let ranking =
+                PageMatcher::new(old.page(), &scene.page).rank(old, |it| shown.contains(&it));
+            ranking.candidates.first().filter(|_| ranking.is_clear)?.element
+        }
+    };
+    scene.control(element).map(Target::Other)
+}
+
+pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
+    let closed = explorer.page.clone();
+    search_below(explorer, &closed, &[]).await
+}
+
+/// `opened` are the controls that have been used to get from `closed` to the present page.
+async fn search_below(
+    explorer: &mut Explorer<'_>,
+    closed: &Arc<SavedPage>,
+    opened: &[Opener],
+) -> Result<Option<StepFix>, Lost> {
+    let start = explorer.page.clone();
+    let name_of = |path: &[Opener]| {
+        path.iter().map(|it| format!("open {} ", it.control.locator)).collect::<String>()
+    };
+    loop {
+        let earlier = (!opened.is_empty()).then(|| closed.clone());
+        let all = explorer.think(move |it| openers(it, earlier.as_deref())).await?;
+        let is_new =
+            |it: &Opener| !opened.iter().any(|used| used.control.summary == it.control.summary);
+        let mut paths = all.into_iter().filter(is_new).map(|it| [opened, &[it]].concat());
+        let Some(path) = paths.find(|it| explorer.may_try(name_of(it))) else { return Ok(None) };
+        let opener = &path[opened.len()];
+        let Some(effect) = explorer.click(&opener.control).await? else { continue };
+        if !effect.writes.is_empty() || effect.has_fault {
+            return Err(Lost);
+        }
+        // A tab or a wizard's page may have an address of its own. What else leaves the page is another route.
+        let own = closed.clone();
+        let is_on_course =
+            !effect.has_left_page || explorer.think(move |it| keeps_heading(it, &own)).await?;
+        let own = closed.clone();
+        if is_on_course && let Some(target) = explorer.think(move |it| target(it, &own)).await? {
+            let (works, locator) = match &target {
+                Target::ByOwnLocator => (true, None),
+                Target::Other(it) => (explorer.confirms(it).await?, Some(&it.locator)),
+            };
+            if works && explorer.gets_through(locator).await? {
+                return explorer.think(move |scene| fix_with(scene, &path, &target)).await;
+            }
+        }
+        if is_on_course && path.len() < MAX_DEPTH {
+            match Box::pin(search_below(explorer, closed, &path)).await {
+                Ok(None) => {}
+                // A new run must come this way again, for what is left to try here.
+                found => {
+                    explorer.forget(&name_of(&path));
+                    return found;
+                }
+            }
+        }
+        explorer.return_to(&start, &opener.closers).await?;
+    }
+}
+
+fn keeps_heading(scene: &Scene, earlier: &SavedPage) -> bool {
+    let heading = |page: &Page| {
+        page.elements().find(|it| it.role() == "heading" && !it.is_hidden()).map(Element::text)
+    };
+    heading(&scene.page) == heading(&Page::new(&earlier.root))
+}
+
+fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> {
+    let call = scene.case.failure.failed_call()?;
+    let statement = Statement::of(scene.case, call)?;
+    let click = |opener: &Opener| {
+        let container =
+            || locator::container_code(&scene.request(), statement.script, statement.span.start);
+        let scoped =
+            opener.in_container.as_ref().and_then(|own| Some(container()? + &statement.calls(own)));
+        Some(format!(
+            "await {}.click()",
+            scoped.or_else(|| statement.locator(&opener.control.locator))?
+        ))
+    };
+    let mut edits =
+        vec![statement.insert_before(&path.iter().map(click).collect::<Option<Vec<_>>>()?)];
+    let change = FlowChange::Behind {
+        openers: path.iter().map(|it| it.control.summary.clone()).collect(),
+        is_opener_old: path[0].is_old,
+    };
+    let inserted: Vec<_> = path.iter().map(|it| &it.control.locator).collect();
+    let Target::Other(control) = target else { return StepFix::of(&edits, change, &inserted) };
+    if let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?) {
+        return StepFix::of(&edits, change, &inserted)?.with(scene.case, fix.files);
+    }
+    let old = statement.call(&[&call.method])?;
+    let new =
+        format!("{}.{}({})", statement.locator(&control.locator)?, call.method, old.arguments);
+    edits.push(statement.edit(old.span, new));
+    StepFix::of(&edits, change, &inserted)
+}

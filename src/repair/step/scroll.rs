@@ -1,0 +1,57 @@
+//! A record that a virtual list draws only once it has been scrolled into view.
+
+use super::{
+    Explorer, FlowChange, Lost, StepFix,
+    scene::{Control, Scene},
+    source::Statement,
+};
+use crate::{
+    evidence::WINDOW, page::Element, playwright::held::Action, triage::record_out_of_view,
+};
+
+const MAX_WINDOWS: i64 = 60;
+
+pub fn has_lead(scene: &Scene) -> bool {
+    scene.lacks_target() && record_out_of_view(&scene.case.failure, &scene.case.sources).is_some()
+}
+
+/// The scrolling element with the most in it, as something to point at, and how much of it is in view.
+fn list(scene: &Scene) -> Option<(Control, i64)> {
+    let scrolling =
+        scene.page.elements().filter(|it| it.has(WINDOW) && !matches!(it.tag(), "html" | "body"));
+    let innermost = scrolling.filter(|it| !it.descendants().any(|it| it.has(WINDOW)));
+    let list = innermost.max_by_key(|it| it.descendants().count())?;
+    let is_list =
+        |it: &Element| matches!(it.role(), "grid" | "table" | "list" | "listbox" | "tree" | "feed");
+    let named = list.lineage().take(4).find(is_list).and_then(|it| scene.control(it));
+    Some((named.or_else(|| scene.control(list))?, list.attribute(WINDOW)?.parse().ok()?))
+}
+
+pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
+    let Some((list, window)) = explorer.think(list).await? else { return Ok(None) };
+    if !explorer.may_try(format!("scroll {}", list.locator))
+        || explorer.act(&Action::on(&list.locator, "hover")).await?.is_none()
+    {
+        return Ok(None);
+    }
+    for windows in 1..=MAX_WINDOWS {
+        let before = explorer.page.clone();
+        explorer.act(&Action::Wheel(window)).await?;
+        if !explorer.think(|it| it.lacks_target()).await? && explorer.gets_through(None).await? {
+            return explorer.think(move |scene| fix_with(scene, &list, windows * window)).await;
+        }
+        if explorer.page.root == before.root {
+            break;
+        }
+    }
+    Err(Lost)
+}
+
+fn fix_with(scene: &Scene, list: &Control, pixels: i64) -> Option<StepFix> {
+    let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
+    let lines = [
+        format!("await {}.hover()", statement.locator(&list.locator)?),
+        format!("await {}.mouse.wheel(0, {pixels})", statement.page()?),
+    ];
+    StepFix::of(&[statement.insert_before(&lines)], FlowChange::OutOfView, &[&list.locator])
+}

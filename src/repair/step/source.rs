@@ -1,0 +1,247 @@
+//! Writes steps into the source, in the manner of the statement that they stand beside.
+
+use super::{FlowChange, StepFix, scene::Case};
+use crate::{
+    change::{self, Change},
+    evidence::{Call, Frame},
+    page::Locator,
+    repair::locator::{Edit, edited_files},
+    script::{Link, Script, Span, Tree, is_locator_method, takes_selector},
+    text::{js_string, regex},
+};
+
+/// A statement that has its lines to itself, and through which a call was made.
+pub struct Statement<'a> {
+    pub script: &'a Script,
+    pub span: Span,
+    /// Where the stack has the call.
+    offset: usize,
+    /// Whether it is in a helper, which other steps may call too.
+    pub is_in_helper: bool,
+}
+
+/// A call such as `row.getByRole('button').click()` or `page.fill('#name', name)`, taken apart.
+pub struct WrittenCall {
+    pub span: Span,
+    /// An expression for its locator.
+    pub locator: String,
+    /// The code of its arguments, without a selector.
+    pub arguments: String,
+}
+
+impl<'a> Statement<'a> {
+    /// The innermost one that is about this very step. A helper that is handed its locator serves
+    /// other steps too, so there the statement that calls the helper is taken.
+    pub fn of(case: &'a Case, call: &Call) -> Option<Self> {
+        let own_frames = call.stack.iter().filter(|it| case.sources.by_frame(&it.file).is_some());
+        let frames: Vec<_> = own_frames.collect();
+        let mut statements = frames.iter().enumerate().filter_map(|(index, frame)| {
+            Some(Self { is_in_helper: index + 1 < frames.len(), ..Self::at(case, frame)? })
+        });
+        let serves_others = |statement: &Self| {
+            let is_other_step =
+                |other: &&Call| other.selector.is_some() && other.selector != call.selector;
+            let mut others = case.failure.earlier_calls().filter(is_other_step);
+            statement.is_in_helper
+                && (statement.acts_on_parameter()
+                    || others.any(|it| it.stack.first().is_some_and(|it| statement.has(it))))
+        };
+        statements.find(|it| !serves_others(it))
+    }
+
+    fn at(case: &'a Case, frame: &Frame) -> Option<Self> {
+        let script = case.sources.by_frame(&frame.file)?;
+        let offset = script.offset_of(frame.line, frame.column)?;
+        let statement = Self {
+            script,
+            span: script.statement_at(offset)?.clone(),
+            offset,
+            is_in_helper: false,
+        };
+        let starts_line = statement.indent().trim().is_empty();
+        (starts_line && regex!(r"^(await|return|const|let)\b").is_match(statement.code()))
+            .then_some(statement)
+    }
+
+    fn has(&self, frame: &Frame) -> bool {
+        let offset = self.script.offset_of(frame.line, frame.column);
+        frame.file.replace('\\', "/").ends_with(&self.script.path)
+            && offset.is_some_and(|it| self.span.contains(&it))
+    }
+
+    /// Whether it builds no locator itself, and uses a parameter of its function as one.
+    fn acts_on_parameter(&self) -> bool {
+        let builds_locator = self.links().any(|it| is_locator_method(&it.method));
+        let mut names = self.script.mentions.iter().filter(|it| self.span.contains(&it.offset));
+        !builds_locator
+            && names.any(|name| {
+                let rest = &self.script.text[name.span.end..];
+                let is_subject = rest.starts_with('.')
+                    || self.script.text[..name.span.start].ends_with("expect(");
+                is_subject && !is_page(&name.text) && self.script.is_parameter_or_item(name)
+            })
+    }
+
+    pub fn code(&self) -> &'a str {
+        &self.script.text[self.span.clone()]
+    }
+
+    fn links(&self) -> impl Iterator<Item = &'a Link> {
+        self.script.calls.iter().map(|it| it.last()).filter(|it| self.span.contains(&it.span.start))
+    }
+
+    fn indent(&self) -> &'a str {
+        let before = &self.script.text[..self.span.start];
+        &before[before.rfind('\n').map_or(0, |it| it + 1)..]
+    }
+
+    fn line_break(&self) -> String {
+        format!(
+            "{}{}",
+            if self.script.text.contains("\r\n") { "\r\n" } else { "\n" },
+            self.indent()
+        )
+    }
+
+    fn quote(&self) -> char {
+        let text = &self.script.text;
+        if text.matches('"').count() > text.matches('\'').count() { '"' } else { '\'' }
+    }
+
+    pub fn string(&self, text: &str) -> String {
+        js_string(text, self.quote())
+    }
+
+    /// The expression for the page, as the nearest code in the same function or class has it.
+    pub fn page(&self) -> Option<String> {
+        let around = self.script.names_around(self.span.start);
+        let text = |it: &&crate::script::Name| self.script.text[it.span.clone()].to_owned();
+        let is_in_reach = |name: &&crate::script::Name| {
+            let code = text(name);
+            let theirs = self.script.names_around(name.offset);
+            let shared = around.iter().zip(&theirs).take_while(|(own, other)| own == other).count();
+            let is_member = code.starts_with("this.") && self.code().contains("this.");
+            let is_receiver = regex!(r"^\s*\.\s*(getBy\w+|locator|goto|click|fill)\(")
+                .is_match(&self.script.text[name.span.end..]);
+            is_page(&code) && is_receiver && (is_member || shared == around.len())
+        };
+        let nearest = self
+            .script
+            .mentions
+            .iter()
+            .filter(is_in_reach)
+            .min_by_key(|it| it.offset.abs_diff(self.offset));
+        let own_locator = || self.locator_variable().map(|it| format!("{it}.page()"));
+        nearest.as_ref().map(text).or_else(own_locator)
+    }
+
+    /// The name of the locator that it uses, as in `await this.save.click()`.
+    fn locator_variable(&self) -> Option<&'a str> {
+        let found =
+            regex!(r"^\w+ +(?:expect\(([\w.#]+)\)|([\w.#]+)\.(?:click|fill|check|selectOption)\()")
+                .captures(self.code())?;
+        found.get(1).or(found.get(2)).map(|it| it.as_str())
+    }
+
+    /// The calls that make `locator`, each with a dot before it.
+    pub fn calls(&self, locator: &Locator) -> String {
+        locator.0.iter().map(|it| format!(".{}", it.as_call(self.quote()))).collect()
+    }
+
+    pub fn locator(&self, locator: &Locator) -> Option<String> {
+        Some(self.page()? + &self.calls(locator))
+    }
+
+    /// Its call of one of `methods`.
+    pub fn call(&self, methods: &[&str]) -> Option<WrittenCall> {
+        let links = self.links().filter(|it| methods.contains(&it.method.as_str()));
+        let link = links.min_by_key(|it| it.span.start.abs_diff(self.offset))?;
+        let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
+        let call = call_node(&tree, link, self.span.start)?;
+        let text = &self.script.text;
+        let receiver = text[call.offset..link.span.start].trim_end().strip_suffix('.')?.trim_end();
+        let starts: Vec<_> = call.as_call()?.2.iter().map(|it| it.offset).collect();
+        let code =
+            |from: usize, to: usize| text[from..to].trim_end().trim_end_matches(',').to_owned();
+        let from = |index: usize| {
+            starts.get(index).map_or(String::new(), |&it| code(it, link.span.end - 1))
+        };
+        let (locator, arguments) = if takes_selector(link) {
+            let selector = code(starts[0], starts.get(1).copied().unwrap_or(link.span.end - 1));
+            (format!("{receiver}.locator({selector})"), from(1))
+        } else {
+            (receiver.to_owned(), from(0))
+        };
+        Some(WrittenCall { span: call.offset..link.span.end, locator, arguments })
+    }
+
+    fn ended(&self, lines: &[String]) -> Vec<String> {
+        let end = if self.code().ends_with(';') { ";" } else { "" };
+        lines.iter().map(|it| format!("{it}{end}")).collect()
+    }
+
+    pub fn edit(&self, span: Span, text: String) -> Edit<'a> {
+        Edit { script: self.script, span, text }
+    }
+
+    /// `lines` are statements without their semicolons, here and below.
+    pub fn insert_before(&self, lines: &[String]) -> Edit<'a> {
+        let text = self.ended(lines).into_iter().map(|it| it + &self.line_break()).collect();
+        self.edit(self.span.start..self.span.start, text)
+    }
+
+    /// It goes after a comment at the end of the line.
+    pub fn insert_after(&self, lines: &[String]) -> Edit<'a> {
+        let rest = &self.script.text[self.span.end..];
+        let comment = regex!(r"^[ \t]*//[^\r\n]*").find(rest).map_or(0, |it| it.len());
+        let text = self.ended(lines).into_iter().map(|it| self.line_break() + &it).collect();
+        self.edit(self.span.end + comment..self.span.end + comment, text)
+    }
+
+    pub fn remove(&self) -> Edit<'a> {
+        self.edit(
+            self.span.start.saturating_sub(self.line_break().len())..self.span.end,
+            String::new(),
+        )
+    }
+}
+
+fn is_page(code: &str) -> bool {
+    regex!(r"^(this\.)?[#_]?(page|popup|\w+Page|page\d)$").is_match(code)
+}
+
+/// The outermost call of `link`'s method that starts between `from` and the link.
+fn call_node<'t>(tree: &'t Tree, link: &Link, from: usize) -> Option<&'t Tree> {
+    let inner = tree.children.iter().filter_map(|it| call_node(it, link, from));
+    let is_it = tree.as_call().is_some_and(|it| it.1 == link.method)
+        && (from..link.span.start).contains(&tree.offset);
+    inner.chain(is_it.then_some(tree)).max_by_key(|it| it.offset)
+}
+
+impl StepFix {
+    /// Returns `None` when the edits overlap.
+    pub(super) fn of(edits: &[Edit], change: FlowChange, inserted: &[&Locator]) -> Option<Self> {
+        let first = edits.first()?;
+        Some(Self {
+            files: edited_files(edits)?,
+            path: first.script.path.clone(),
+            line: first.script.line_of(first.span.start),
+            change,
+            inserted: inserted.iter().map(|it| it.to_string()).collect(),
+        })
+    }
+
+    /// Adds `files`, which another edit has made of the same sources.
+    pub(super) fn with(mut self, case: &Case, files: Vec<(String, String)>) -> Option<Self> {
+        for (path, text) in files {
+            let Some(own) = self.files.iter_mut().find(|it| it.0 == path) else {
+                self.files.push((path, text));
+                continue;
+            };
+            let before = case.sources.scripts.iter().find(|it| it.path == path)?.text.clone();
+            let other = Change { path, before: Some(before.into()), after: Some(text.into()) };
+            own.1 = String::from_utf8(change::rebase(&other, Some(own.1.clone().into()))??).ok()?;
+        }
+        Some(self)
+    }
+}
