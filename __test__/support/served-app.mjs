@@ -52,7 +52,7 @@ export const THANKS =
 export const PAYS = `${CLICK}\n  ${THANKS}`;
 
 /** `server` is more of Playwright's `webServer`, or null for none. */
-export async function servedApp(t, tests = { pays: PAYS }, { files, server = '' } = {}) {
+export async function servedApp(t, tests = { pays: PAYS }, { files, server = '', playwright } = {}) {
   const url = await deadAddress();
   const webServer =
     server === null ? '' : `webServer: { command: 'node server.js', url: '${url}', ${server} },`;
@@ -67,7 +67,7 @@ export async function servedApp(t, tests = { pays: PAYS }, { files, server = '' 
     'tests/shop.spec.ts': spec(tests),
     ...SITE,
     ...files,
-  });
+  }, { playwright });
   const log = path.join(project.folder, 'writes.log');
   fs.writeFileSync(log, '');
   setEnv(t, { SHOP_PORT: new URL(url).port, SHOP_LOG: log });

@@ -70,6 +70,11 @@ impl Attempt<'_, '_> {
         let result = conversation.conclude(&answer, &edit, Some(&self.validator.script)).await;
         let candidate = Candidate::new(Author::Agent(answer.explanation()), changes?);
 
+        if self.validator.is_set_up_displaced() {
+            workspace.reset_to(&self.state.current.changes).await?;
+            self.validator.restore_set_up().await?;
+        }
+
         if let Some(path) = outside.into_iter().next()
             && answer.halt.is_none()
         {

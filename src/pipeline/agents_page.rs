@@ -10,6 +10,7 @@ use crate::{
 };
 
 /// Answers `calls` until there are no more. A call that is dropped tells the agent that there is no page.
+/// The caller restores the case's own set-up, once it has read the agent's edits.
 pub async fn serve(
     validator: &mut Validator<'_>,
     state: &RepairState,
@@ -38,7 +39,6 @@ pub async fn serve(
         answering
     );
     workspace.remove(validator.context.config().handover != Handover::Nothing).await?;
-    validator.restore_set_up().await?;
     ended
 }
 

@@ -95,6 +95,10 @@ impl Validator<'_> {
         self.first_report.as_ref().map(|it| it.settings.clone()).or(own).unwrap_or_default()
     }
 
+    pub fn is_set_up_displaced(&self) -> bool {
+        self.services.is_displaced
+    }
+
     /// Runs the case's own set-up again if another has run since. That one may also have changed
     /// what lies outside its workspace, such as a container.
     pub async fn restore_set_up(&mut self) -> Result<()> {
