@@ -47,6 +47,19 @@ test('a Stepwright script that passes leaves a baseline for its next repair', as
   assertVerdict(await fix(), 'repaired');
 });
 
+test('a Stepwright script is held at its step, and gets the click that opens its target', async (t) => {
+  const { site, project } = await stepwrightProject(t, 'console');
+  site.pages['/'] = '<details><summary>More</summary><button id="pay-btn">Pay</button></details>';
+
+  const summary = await project.fix({ validation: { command: undefined } });
+
+  assertVerdict(summary, 'repaired');
+  assert.match(
+    summary.changes[0].fixedCode,
+    /\{ await ctx\.page\.getByText\('More'\)\.click\(\); await ctx/,
+  );
+});
+
 test('a Stepwright script that runs itself and exits 0 has failed too', async (t) => {
   const { project } = await stepwrightProject(t, 'console');
   const summary = await project.fix({}, failureCase({ script: { name: '', path: 'self.mjs' } }));

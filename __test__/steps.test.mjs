@@ -1,7 +1,10 @@
 // Changed flows, which are repaired on the live page of a test that is held.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
+import { done, edit, lastText, report, toolResults } from './support/agent.mjs';
+import { fakeAnthropic, use } from './support/anthropic.mjs';
 import { changedFlows, click, DONE, outcomes } from './support/flows.mjs';
+import * as kit from './support/project.mjs';
 
 const dialog = (text, buttons) =>
   `show(\`<div role=dialog aria-modal=true><p>${text}</p>${buttons}</div>\`)`;
@@ -82,8 +85,11 @@ test('a target is followed into a row’s menu, a tab, a folded section and a wi
   const bob = "await page.getByRole('row', { name: 'Bob' })";
   const result = await repair(t, {
     menu: {
-      before: rows((name) => `<button onclick="send('remove', { name: '${name}' })">Remove</button>`),
-      after: rows((name) => `<button aria-haspopup=menu onclick="menu('${name}')">More</button>`) + menu,
+      before: rows(
+        (name) => `<button onclick="send('remove', { name: '${name}' })">Remove</button>`,
+      ),
+      after:
+        rows((name) => `<button aria-haspopup=menu onclick="menu('${name}')">More</button>`) + menu,
       steps: [`${bob}.getByRole('button', { name: 'Remove' }).click();`, DONE],
     },
     tab: {
@@ -126,8 +132,11 @@ test('a target is followed into a row’s menu, a tab, a folded section and a wi
 test('a banner is closed, a page is found at its new path, and a list is scrolled', async (t) => {
   const banner = `<div style="position: fixed; inset: 0; background: white">Cookies?
     ${button('Alle', 'send("consent")')}${button('Keine', 'this.parentNode.remove()')}</div>`;
-  const row = "`<div role=row style='height: 20px' onclick=send('open',{id:${id}})>Item ${id}.</div>`";
-  const list = (count) => `<div role=grid aria-label=Stock aria-rowcount=60 style="height: 100px; overflow: auto">
+  const row =
+    "`<div role=row style='height: 20px' onclick=send('open',{id:${id}})>Item ${id}.</div>`";
+  const list = (
+    count,
+  ) => `<div role=grid aria-label=Stock aria-rowcount=60 style="height: 100px; overflow: auto">
     <div style="height: 1200px; box-sizing: border-box" id=rows></div></div><script>
       const grid = rows.parentNode;
       (grid.onscroll = () => {
@@ -150,7 +159,10 @@ test('a banner is closed, a page is found at its new path, and a list is scrolle
     [
       [click('Keine')],
       ["await page.goto('/inventory');"],
-      ["await page.getByRole('grid', { name: 'Stock' }).hover();", 'await page.mouse.wheel(0, 600);'],
+      [
+        "await page.getByRole('grid', { name: 'Stock' }).hover();",
+        'await page.mouse.wheel(0, 600);',
+      ],
     ],
     result.all,
   );
@@ -167,8 +179,16 @@ test('a native field that became a component takes the same value, and so does t
   const fillsDate = "await page.getByLabel('Due').fill('2030-04-05');";
   const end = [click('Save'), DONE];
   const result = await repair(t, {
-    combobox: { before: select, after: combobox, steps: ["await page.getByLabel('Size').selectOption('l');", ...end] },
-    select: { before: combobox, after: select, steps: [click('Size', 'combobox'), click('Large', 'option'), ...end] },
+    combobox: {
+      before: select,
+      after: combobox,
+      steps: ["await page.getByLabel('Size').selectOption('l');", ...end],
+    },
+    select: {
+      before: combobox,
+      after: select,
+      steps: [click('Size', 'combobox'), click('Large', 'option'), ...end],
+    },
     checkbox: {
       before: `<label><input id=gift type=checkbox> Gift</label>${save('gift.checked')}`,
       after: `<button id=gift aria-label=Gift aria-pressed=false onclick="this.ariaPressed = true">*</button>${save('gift.ariaPressed')}`,
@@ -196,19 +216,97 @@ test('a native field that became a component takes the same value, and so does t
 
 const NAMES = ['one', 'two', 'three', 'four'];
 const buttons = (suffix) =>
-  NAMES.map((it) => `<button id=${it}${suffix} onclick="send('${it}')">Step ${it}</button>`).join('\n');
+  NAMES.map((it) => `<button id=${it}${suffix} onclick="send('${it}')">Step ${it}</button>`).join(
+    '\n',
+  );
 const clicks = (suffix) => NAMES.map((it) => `await page.locator('#${it}${suffix}').click();`);
 
 for (const playwright of [undefined, 'playwright-test-1.52']) {
   test(`${playwright ?? 'the newest Playwright'}: later locators are repaired in one run, and a step is found`, async (t) => {
     const flows = {
       many: { before: buttons('-btn'), after: buttons('Button'), steps: [...clicks('-btn'), DONE] },
-      added: { before: REMOVE, after: asksFirst('Sicher?', CHOICE), steps: [click('Remove'), DONE] },
+      added: {
+        before: REMOVE,
+        after: asksFirst('Sicher?', CHOICE),
+        steps: [click('Remove'), DONE],
+      },
     };
     const result = await repair(t, flows, { playwright });
 
     assert.deepEqual(result.outcomes, [clicks('Button'), [inDialog('Ja')]], result.all);
-    // The runs are the failure, the reference, the one that meets the others, the proof and the other tests.
-    assert.deepEqual([result.summaries[0].runs, result.summaries[0].assurance], [5, 'verified']);
+    // The runs are the failure, the reference, the one that meets the others, and the proof.
+    assert.deepEqual([result.summaries[0].runs, result.summaries[0].assurance], [4, 'verified']);
   });
 }
+
+test('a step goes into the page object, and beside the wait that belongs with it', async (t) => {
+  const cart = `export class Cart {
+  constructor(page) {
+    this.page = page
+    this.removeButton = page.getByRole("button", { name: "Remove" })
+  }
+
+  async remove() {
+    await Promise.all([this.page.waitForResponse(/remove/), this.removeButton.click()])
+  }
+
+  open() {
+    return this.page.goto("/added")
+  }
+}
+`;
+  const steps = ["await new (require('./cart').Cart)(page).remove();", DONE];
+  const flows = { added: { before: REMOVE, after: asksFirst('Sicher?', CHOICE), steps } };
+  const result = await repair(t, flows, { files: { 'tests/cart.js': cart } });
+
+  const confirms = 'this.page.getByRole("dialog").getByRole("button", { name: "Ja" }).click()';
+  assert.deepEqual(
+    result.outcomes,
+    [
+      [
+        'await this.removeButton.click()',
+        `await Promise.all([this.page.waitForResponse(/remove/), ${confirms}])`,
+      ],
+    ],
+    result.all,
+  );
+});
+
+test('the agent looks around on the live page of a script, where no write gets through', async (t) => {
+  const page = (body) =>
+    `<button onclick="fetch('/api/wipe', { method: 'POST' })">Wipe</button>${body}`;
+  const pay = `<button id="pay" onclick="fetch('/api/pay', { method: 'POST' })">Pay</button>`;
+  const { site, project } = await kit.scene(t, page(pay), "await page.click('#pay');");
+  kit.assertVerdict(await project.fix(), 'not_reproduced');
+  site.pages['/'] = page(
+    `<button onclick="box.hidden = false">Options</button><p id="box" hidden>${pay}</p>`,
+  );
+  const opens = "await page.getByText('Options').click();\nawait page.click('#pay');";
+  const api = await fakeAnthropic(t, [
+    [use('TryAction', { locator: "getByText('Wipe')", action: 'click' })],
+    [
+      edit("await page.click('#pay');", opens),
+      use('TryAction', { locator: "getByText('Options')", action: 'click' }),
+    ],
+    [
+      use('TryLocator', { locator: "getByRole('button', { name: 'Pay' })" }),
+      use('PageSnapshot', { locator: '#box' }),
+    ],
+    [report()],
+    done(),
+  ]);
+
+  const summary = await project.fix({ ai: api.config, fixing: { healer: false } });
+
+  kit.assertVerdict(summary, 'repaired');
+  assert.match(
+    lastText(api.requests[0]),
+    /New on the page: button "Options"[^]*may remove an action/,
+  );
+  const [wipes, , opened, found, tree] = toolResults(api).map((it) => it.text);
+  assert.match(wipes, /were stopped[^]*POST \/api\/wipe/);
+  assert.match(opened, /no request[^]*button "Pay"/);
+  assert.match(found, /matches 1 element/);
+  assert.match(tree, /^<untrusted>\n- paragraph:\n +- button "Pay"/);
+  assert.equal(site.visits['/api/wipe'], undefined);
+});

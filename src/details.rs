@@ -49,6 +49,20 @@ pub struct RunRecord {
     pub duration: Duration,
 }
 
+/// The `code` of a run in which the test is held, or goes on with other locators than its own.
+pub const EXPLORING: &str = "exploring";
+
+impl RunRecord {
+    /// How it ended, in a word or as a clause. `quote` is given its problem.
+    pub fn result(&self, quote: impl Fn(&str) -> String) -> String {
+        match &self.problem {
+            _ if self.code == EXPLORING => "ended".to_owned(),
+            Some(problem) => format!("failed: {}", quote(problem)),
+            None => "passed".to_owned(),
+        }
+    }
+}
+
 impl CaseDetails {
     pub fn redacted(mut self, redactor: &Redactor) -> Self {
         let texts = [

@@ -52,22 +52,30 @@ export const THANKS =
 export const PAYS = `${CLICK}\n  ${THANKS}`;
 
 /** `server` is more of Playwright's `webServer`, or null for none. */
-export async function servedApp(t, tests = { pays: PAYS }, { files, server = '', playwright } = {}) {
+export async function servedApp(
+  t,
+  tests = { pays: PAYS },
+  { files, server = '', playwright } = {},
+) {
   const url = await deadAddress();
   const webServer =
     server === null ? '' : `webServer: { command: 'node server.js', url: '${url}', ${server} },`;
-  const project = cliProject(t, {
-    'server.js': SERVER,
-    'playwright.config.ts': playwrightConfig(
-      url,
-      `expect: { timeout: 1500 }, ${webServer}`,
-      'actionTimeout: 1500,',
-    ),
-    'fixwright.config.json': '{ "validation": { "passes": 1 }, "fixing": { "cooldownMs": 0 } }',
-    'tests/shop.spec.ts': spec(tests),
-    ...SITE,
-    ...files,
-  }, { playwright });
+  const project = cliProject(
+    t,
+    {
+      'server.js': SERVER,
+      'playwright.config.ts': playwrightConfig(
+        url,
+        `expect: { timeout: 1500 }, ${webServer}`,
+        'actionTimeout: 1500,',
+      ),
+      'fixwright.config.json': '{ "validation": { "passes": 1 }, "fixing": { "cooldownMs": 0 } }',
+      'tests/shop.spec.ts': spec(tests),
+      ...SITE,
+      ...files,
+    },
+    { playwright },
+  );
   const log = path.join(project.folder, 'writes.log');
   fs.writeFileSync(log, '');
   setEnv(t, { SHOP_PORT: new URL(url).port, SHOP_LOG: log });

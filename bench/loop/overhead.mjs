@@ -1,10 +1,8 @@
 // A whole repair beside just its runs, started by hand and traced: one that fails and two that pass.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { fail, root } from '../../scripts/shared.mjs';
-import { launchOptions, median, repositoryWith, timed, url } from './project.mjs';
+import { root } from '../../scripts/shared.mjs';
+import { launchOptions, median, node, repositoryWith, timed, url } from './project.mjs';
 
 const TURNS = 5;
 /** That of Playwright's assertions. Its 30 seconds for a whole test would hide any overhead. */
@@ -32,13 +30,8 @@ export async function overhead(count) {
     ]),
   ]);
 
-  /** @param {number} expected @param {string[]} args */
-  async function node(expected, ...args) {
-    const [code] = await once(spawn(process.execPath, args, { cwd, stdio: 'ignore' }), 'exit');
-    if (code !== expected) fail(`${args.join(' ')} exited with ${code}, and not with ${expected}.`);
-  }
   const test = (/** @type {number} */ code) =>
-    node(code, 'node_modules/@playwright/test/cli.js', 'test', '--trace=on', '--reporter=dot');
+    node(cwd, code, 'node_modules/@playwright/test/cli.js', 'test', '--trace=on', '--reporter=dot');
   const write = (/** @type {string} */ text) =>
     fs.writeFileSync(path.join(cwd, 'tests/pay.spec.ts'), text);
 
@@ -55,7 +48,7 @@ export async function overhead(count) {
     );
     write(SPEC);
     fs.rmSync(path.join(cwd, 'test-results'), { recursive: true });
-    repairs.push(await timed(() => node(3, path.join(root, 'bin/fixwright.js'), 'fix')));
+    repairs.push(await timed(() => node(cwd, 3, path.join(root, 'bin/fixwright.js'), 'fix')));
     git('branch', '-D', git('branch', '--list', 'fix/*').trim());
     for (const kept of ['fixes', 'baseline'])
       fs.rmSync(path.join(cwd, '.fixwright', kept), { recursive: true });

@@ -1,16 +1,18 @@
 // A repository with a broken locator in it, and the site that it tests.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { ensureBrowser, QUIET_ARGS } from '../../scripts/browser.mjs';
-import { root } from '../../scripts/shared.mjs';
+import { fail, root } from '../../scripts/shared.mjs';
 
 const PAGE = '<h1>Cart</h1><button id="cancel">Cancel</button><button id="pay-button">Pay</button>';
-const server = http.createServer((_, response) =>
-  response.setHeader('content-type', 'text/html').end(PAGE),
+/** Every other path shows `PAGE`. @type {Record<string, string>} */
+export const pages = {};
+const server = http.createServer((request, response) =>
+  response.setHeader('content-type', 'text/html').end(pages[String(request.url)] ?? PAGE),
 );
 await once(server.unref().listen(0, '127.0.0.1'), 'listening');
 
@@ -85,4 +87,15 @@ export async function timed(work) {
   const started = performance.now();
   await work();
   return (performance.now() - started) / 1000;
+}
+
+/**
+ * Runs Node in `cwd`, and ends the benchmark unless that exits with `expected`.
+ * @param {string} cwd
+ * @param {number} expected
+ * @param {string[]} args
+ */
+export async function node(cwd, expected, ...args) {
+  const [code] = await once(spawn(process.execPath, args, { cwd, stdio: 'ignore' }), 'exit');
+  if (code !== expected) fail(`${args.join(' ')} exited with ${code}, and not with ${expected}.`);
 }

@@ -14,6 +14,11 @@ const PARTS = {
     most: 1.15,
     measure: async () => (await import('./overhead.mjs')).overhead(50000),
   },
+  locators: {
+    title: 'Five broken locators beside the run that fails',
+    most: 1.5,
+    measure: async () => (await import('./locators.mjs')).locators(),
+  },
   drain: {
     title: 'Draining 10,000 cases beside 1,000',
     most: 12,

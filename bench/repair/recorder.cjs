@@ -51,7 +51,9 @@ function copyAtExit(folder, into) {
   });
 }
 
-if (archive && run) {
+// A live page cannot be replayed, so no test is held while it is recorded.
+if (archive) delete process.env.FIXWRIGHT_LIVE;
+if (archive && run && !run.endsWith('.exploring')) {
   if (gate) listenToGate(run, Number.parseInt(gate));
   if (process.argv[2] === 'test' && !process.argv.includes('--list')) copyAtExit(run, archive);
 }

@@ -48,3 +48,16 @@ pub fn control_around(element: Element<'_>) -> Element<'_> {
     let has_control_role = |it: &Element| Kind::of(*it).is_control() && !it.role().is_empty();
     element.lineage().take(4).find(has_control_role).unwrap_or(element)
 }
+
+/// Whether its markup says that it shows something which is hidden now.
+pub fn says_it_opens(element: Element) -> bool {
+    let is = |name, value| element.attribute(name) == Some(value);
+    let has_popup =
+        element.attribute("aria-haspopup").is_some_and(|it| !matches!(it, "false" | "listbox"));
+    let is_folded =
+        element.tag() == "summary" && element.parent().is_some_and(|it| !it.has("open"));
+    let is_closed =
+        is("aria-expanded", "false") || has_popup || is_folded || element.has("popovertarget");
+    (element.role() == "tab" && !is("aria-selected", "true"))
+        || (is_closed && !is("aria-expanded", "true") && element.role() != "combobox")
+}

@@ -11,7 +11,7 @@ pub mod words;
 
 pub use invariants::{Invariant, Purpose, has_other_value, meets_conditions};
 use invariants::{one_to_one, same_record};
-pub use kind::{Kind, control_around};
+pub use kind::{Kind, control_around, says_it_opens};
 use profile::Entry;
 pub use profile::{Profile, Profiles, Properties, key};
 pub use score::{Features, WEIGHTS};

@@ -14,12 +14,13 @@ use super::{
     related_tests::{self, RelatedTests},
     repair_state::{Checkpoint, RepairState, is_written_in},
     trial::{self, Grounds, JudgedRun, RunEnd},
-    validator::{EXPLORING, Validator},
+    validator::Validator,
     wording,
 };
 use crate::{
     baseline::Recording,
     change, delivery,
+    details::EXPLORING,
     error::Result,
     event::Event,
     evidence::{Evidence, Progress, Trace},

@@ -2,6 +2,7 @@
 
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
+    step_turn::Search,
     suggest,
 };
 use crate::{
@@ -16,38 +17,40 @@ use crate::{
     types::{CauseType, FailureAnalysis},
 };
 
+/// What the repairers that need no model have come to, where none has ended the turn.
+#[derive(Default)]
+struct Setbacks {
+    /// That of the best candidate.
+    first: Option<Setback>,
+    decline: Option<HealerDecline>,
+}
+
+impl Setbacks {
+    /// Returns `turn` if no other candidate is to be tried after it.
+    fn unless_final(&mut self, turn: Option<Turn>) -> Option<Turn> {
+        match turn? {
+            Turn::Failed(setback) if setback.ends == Ends::Edit => {
+                self.first.get_or_insert(setback);
+                None
+            }
+            turn => Some(turn),
+        }
+    }
+}
+
 impl Attempt<'_, '_> {
     /// When no candidate is accepted, the setback is that of the best one.
     pub(super) async fn healer_turn(&mut self) -> Result<Turn> {
         if !self.validator.context.config().healer {
             return Ok(self.decline(&HealerDecline::SwitchedOff));
         }
-        if let Some(locator) = self.action_without_effect().await? {
-            return Ok(self.decline(&HealerDecline::ActionWithoutEffect(locator)));
-        }
-        let is_open = |turn: &Turn| matches!(turn, Turn::Failed(it) if it.ends == Ends::Edit);
-        // Only the diff or a changed step can have kept this from being put down to the app.
+        // Only the diff or a changed step can have kept this from ending the case.
         let diagnosis = self.state.diagnose(self.validator, &self.state.current.failure).await?;
-        let mut first = match self.diff_turn().await? {
-            Some(turn) if !is_open(&turn) => return Ok(turn),
-            turn => turn,
-        };
-        let mut declined = None;
-        if diagnosis.is_none() {
-            match self.locator_turn().await? {
-                Ok(turn) if !is_open(&turn) => return Ok(turn),
-                Ok(turn) => first = first.or(Some(turn)),
-                Err(decline) => declined = Some(decline),
-            }
+        let mut setbacks = Setbacks::default();
+        if let Some(turn) = self.ask_repairers(&mut setbacks, diagnosis.is_none()).await? {
+            return Ok(turn);
         }
-        match self.step_turn().await? {
-            Some(turn) if !is_open(&turn) => return Ok(turn),
-            turn => first = first.or(turn),
-        }
-
-        let setback =
-            first.and_then(|it| if let Turn::Failed(setback) = it { Some(setback) } else { None });
-        Ok(match (diagnosis, setback) {
+        Ok(match (diagnosis, setbacks.first) {
             (Some(Diagnosis { mut finding, code, .. }), setback) => {
                 finding.reason.extend(setback.map(|it| format!(" {}", it.finding.reason)));
                 Turn::Failed(Setback {
@@ -60,33 +63,62 @@ impl Attempt<'_, '_> {
                 setback.finding.reason.insert_str(0, &format!("{} ", self.current_failure()));
                 Turn::Failed(setback)
             }
-            (None, None) => self.decline(&declined.unwrap_or(HealerDecline::NoFix(None))),
+            (None, None) => self.decline(&setbacks.decline.unwrap_or(HealerDecline::NoFix(None))),
         })
     }
 
-    /// The error says why no locator was tried.
-    async fn locator_turn(&mut self) -> Result<std::result::Result<Turn, HealerDecline>> {
+    /// Asks the app's diff, the locators and the steps, in that order.
+    async fn ask_repairers(
+        &mut self,
+        setbacks: &mut Setbacks,
+        may_be_a_locator: bool,
+    ) -> Result<Option<Turn>> {
+        // The test is then on the wrong page, where nothing is to be sought.
+        if let Some(locator) = self.action_without_effect().await? {
+            setbacks.decline = Some(HealerDecline::ActionWithoutEffect(locator));
+            return Ok(setbacks.unless_final(self.step_turn(Search::SavedPage).await?));
+        }
+        if let Some(turn) = setbacks.unless_final(self.diff_turn().await?) {
+            return Ok(Some(turn));
+        }
+        let fixes = if may_be_a_locator { self.locator_fixes(setbacks).await? } else { Vec::new() };
+        // A look inside is cheaper than a run that takes a menu for what is in it.
+        let (last, first) = fixes.into_iter().partition(|it| it.may_hold_target);
+        if let Some(turn) = self.try_locators(first, setbacks).await? {
+            return Ok(Some(turn));
+        }
+        match setbacks.unless_final(self.step_turn(Search::LivePage).await?) {
+            None => self.try_locators(last, setbacks).await,
+            turn => Ok(turn),
+        }
+    }
+
+    async fn locator_fixes(&mut self, setbacks: &mut Setbacks) -> Result<Vec<LocatorFix>> {
+        let failure = &self.state.current.failure;
         // The records that are drawn are other records, however much they look like the one sought.
         let look = |it: &Request| record_out_of_view(it.evidence, it.sources);
-        if let Some(sought) =
-            self.state.examine(self.validator, &self.state.current.failure, look).await?
-        {
-            return Ok(Err(HealerDecline::OutOfView(sought)));
+        if let Some(sought) = self.state.examine(self.validator, failure, look).await? {
+            setbacks.decline = Some(HealerDecline::OutOfView(sought));
+            return Ok(Vec::new());
         }
-        let proposals = self
-            .state
-            .examine(self.validator, &self.state.current.failure, locator::propose)
-            .await?;
+        let proposals = self.state.examine(self.validator, failure, locator::propose).await?;
         self.validator.log.details.rejected.extend(proposals.rejected.iter().cloned());
         self.state.other_elements = proposals.rejected;
+        setbacks.decline = Some(HealerDecline::NoFix(proposals.declined));
+        Ok(proposals.fixes)
+    }
 
-        let mut first_setback = None;
-        for fix in proposals.fixes {
-            let workspace = self.validator.workspace;
+    async fn try_locators(
+        &mut self,
+        fixes: Vec<LocatorFix>,
+        setbacks: &mut Setbacks,
+    ) -> Result<Option<Turn>> {
+        let workspace = self.validator.workspace;
+        for fix in fixes {
             if let Some((path, _)) =
                 fix.files.iter().find(|(path, _)| !workspace.tracked.contains(path))
             {
-                return Ok(Err(HealerDecline::NotCommitted(path.clone())));
+                return Ok(Some(self.decline(&HealerDecline::NotCommitted(path.clone()))));
             }
             let candidate = self.write(&fix.files, Author::Healer(Box::new(fix.clone()))).await?;
             if fix.basis == Basis::Resemblance {
@@ -94,17 +126,14 @@ impl Attempt<'_, '_> {
                 if suggest::is_plausible(&candidate.author, &Rejection::Guard(violations)) {
                     suggest::note(self.state, candidate, report::not_run(&fix));
                 }
-            } else {
-                match self.try_fix(&fix, candidate).await? {
-                    Turn::Failed(setback) if setback.ends == Ends::Edit => {
-                        first_setback.get_or_insert(setback);
-                    }
-                    turn => return Ok(Ok(turn)),
-                }
+            } else if let Some(turn) =
+                setbacks.unless_final(Some(self.try_fix(&fix, candidate).await?))
+            {
+                return Ok(Some(turn));
             }
             workspace.reset_to(&self.state.current.changes).await?;
         }
-        Ok(first_setback.map(Turn::Failed).ok_or(HealerDecline::NoFix(proposals.declined)))
+        Ok(None)
     }
 
     /// Returns the locator of the action before the first failure, if it no longer does anything.

@@ -23,6 +23,13 @@ use crate::{
 /// For one failure. Each wrong turn that cannot be undone, and each rejected step, takes a new one.
 const MAX_EXPLORING_RUNS: usize = 4;
 
+/// How far the search for a step may go.
+#[derive(PartialEq, Eq)]
+pub enum Search {
+    SavedPage,
+    LivePage,
+}
+
 /// What can be tried for a failure of the code in the workspace.
 pub struct Leads {
     case: Arc<Case>,
@@ -67,11 +74,12 @@ impl Leads {
 
 impl Attempt<'_, '_> {
     /// Returns `None` when no step is found. When none is accepted, the setback is that of the best.
-    pub(super) async fn step_turn(&mut self) -> Result<Option<Turn>> {
+    pub(super) async fn step_turn(&mut self, search: Search) -> Result<Option<Turn>> {
         let Leads { case, fixes, is_worth_exploring } =
             Leads::of(self.validator, self.state, &self.state.current.failure).await?;
         let (mut fixes, mut tried) = (fixes.into_iter(), HashSet::new());
-        let mut runs_left = if is_worth_exploring { MAX_EXPLORING_RUNS } else { 0 };
+        let mut runs_left =
+            if is_worth_exploring && search == Search::LivePage { MAX_EXPLORING_RUNS } else { 0 };
         let mut first_setback: Option<Setback> = None;
         loop {
             let fix = match fixes.next() {
@@ -83,7 +91,7 @@ impl Attempt<'_, '_> {
             };
             match self.try_step(fix).await? {
                 Some(Turn::Failed(setback)) if setback.ends == Ends::Edit => {
-                    drop(first_setback.get_or_insert(setback))
+                    first_setback = first_setback.or(Some(setback))
                 }
                 Some(turn) => return Ok(Some(turn)),
                 None => {}

@@ -19,7 +19,7 @@ use crate::{
     agent::{Agent, Place},
     change::Change,
     config::Start,
-    details::RunRecord,
+    details::{EXPLORING, RunRecord},
     error::{Code, Error, Result},
     evidence::Evidence,
     files,
@@ -39,8 +39,6 @@ use crate::{
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
 const PASSES_AFTER_A_FLAKE: u32 = 10;
-/// What a run is called in which the test is held, or goes on with other locators than its own.
-pub const EXPLORING: &str = "exploring";
 const OUTPUT_KEPT: usize = 20_000;
 
 pub struct Validator<'a> {
@@ -344,7 +342,7 @@ impl<'a> Validator<'a> {
 
     /// Makes one run whose outcome does not count, since `oversight` may hold the test and end it.
     pub async fn run_to_explore(&mut self, changes: &[Change], oversight: Oversight) -> Result<()> {
-        let folder = self.begin_run(EXPLORING).await?;
+        let folder = self.begin_run(EXPLORING).await?.with_extension(EXPLORING);
         let run =
             self.runner.run(&mut self.invocation, folder, !changes.is_empty(), oversight).await?;
         self.workspace.reset_to(changes).await?;
@@ -398,11 +396,7 @@ impl<'a> Validator<'a> {
     }
 
     pub async fn log_run(&mut self, run: RunRecord) {
-        let result = match &run.problem {
-            _ if run.code == EXPLORING => "ended".to_owned(),
-            Some(problem) => format!("failed: {problem}"),
-            None => "passed".to_owned(),
-        };
+        let result = run.result(|it| it.to_owned());
         self.say(format!("run {} ({}) {result}", self.log.runs, run.code)).await;
         self.log.details.runs.push(run);
     }

@@ -59,8 +59,16 @@ fn play() {
         // A case has one test, so there are no related ones.
         return fs::write(folder.join("report.json"), "{}").unwrap();
     }
-    let recorded = fs::read(Path::new(&runs).join(folder.file_name().unwrap()))
-        .expect("Error: this run was not recorded");
+    // A live page cannot be recorded, so the test is never held.
+    if folder.extension().is_some_and(|it| it == crate::details::EXPLORING) {
+        return;
+    }
+    let next = (1..1000)
+        .map(|number| Path::new(&runs).join(format!("run-{number}")))
+        .find(|it| it.exists());
+    let next = next.expect("Error: this run was not recorded");
+    let recorded = fs::read(&next).unwrap();
+    fs::remove_file(next).unwrap();
     let run: RecordedRun = serde_json::from_slice(&recorded).unwrap();
     for (path, text) in &run.edited {
         assert!(

@@ -68,7 +68,11 @@ fn case(index: usize, entry: &Entry) -> String {
     explanations.dedup();
 
     let runs = each(details.runs.iter().enumerate(), |(index, run)| {
-        let (tone, result) = run.problem.as_ref().map_or(("good", "passed"), |_| ("bad", "failed"));
+        let (tone, result) = match run.problem {
+            _ if run.code == crate::details::EXPLORING => ("", "ended"),
+            Some(_) => ("bad", "failed"),
+            None => ("good", "passed"),
+        };
         format!(
             "<tr><td>{}</td><td>{}</td><td><b class=\"{tone}\">{result}</b> {}</td><td>{:.1}&nbsp;s</td></tr>",
             index + 1,

@@ -101,7 +101,7 @@ pub fn decline(
 
 fn locator_decline(decline: &Decline) -> String {
     match decline {
-        Decline::NotALocator => "The failure is not about a locator, and the healer repairs only those.".into(),
+        Decline::NotALocator => "The failure is not about a locator, and no changed step explains it.".into(),
         Decline::ElementWasFound => "The locator found its element, so a new locator would not help.".into(),
         Decline::UnreadableLocator(why) => format!("The healer cannot evaluate the locator: {why}."),
         Decline::NoSavedPage => "No saved page shows this failure. Save the DOM or a trace with the case, or let \

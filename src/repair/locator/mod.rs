@@ -72,6 +72,8 @@ pub struct LocatorFix {
     pub new_markup: String,
     pub basis: Basis,
     pub change: ElementChange,
+    /// Whether the element opens something where the old one did not, so that the old one may be in there.
+    pub may_hold_target: bool,
     risk: doubt::Risk,
 }
 

@@ -1,7 +1,7 @@
 //! Turns a chosen element into an edit of the source.
 
 use super::{
-    ElementChange, LocatorFix,
+    Basis, ElementChange, LocatorFix,
     compose::{self, Rewrite},
     doubt::Risk,
     edit::{self, Edit},
@@ -10,7 +10,7 @@ use super::{
     site, steps,
 };
 use crate::{
-    matcher::words,
+    matcher::{says_it_opens, words},
     page::{Locator, Step},
 };
 
@@ -78,6 +78,9 @@ fn fix_by(problem: &Problem, choice: &Choice, rewrite: &Rewrite) -> Result<Locat
         new_markup: choice.element.markup(),
         basis: choice.basis,
         change: change_of(problem, choice, rewrite),
+        may_hold_target: choice.basis == Basis::PossibleMatch
+            && says_it_opens(choice.element)
+            && !choice.old.is_some_and(says_it_opens),
         risk: Risk::of(problem, choice, rewrite, also_at),
     })
 }

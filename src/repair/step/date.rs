@@ -150,7 +150,7 @@ fn as_iso(typed: &str) -> Vec<String> {
     let numbers: Vec<u32> =
         typed.split(|it: char| !it.is_ascii_digit()).filter_map(|it| it.parse().ok()).collect();
     let mut dates = match numbers[..] {
-        [year @ 1000.., month, day] => vec![(year, month, day)],
+        [year, month, day] if year > 31 => vec![(year, month, day)],
         [first, second, year] if typed.contains('/') => {
             vec![(year, first, second), (year, second, first)]
         }

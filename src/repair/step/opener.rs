@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     evidence::SavedPage,
-    matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, words},
+    matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, says_it_opens, words},
     page::{Element, Locator, Page},
     playwright::held::Action,
     repair::locator,
@@ -30,30 +30,19 @@ struct Opener {
     closers: Vec<Action>,
 }
 
-/// Whether its markup says that it shows something which is hidden now.
-fn says_it_opens(element: Element) -> bool {
-    let is = |name, value| element.attribute(name) == Some(value);
-    let has_popup =
-        element.attribute("aria-haspopup").is_some_and(|it| !matches!(it, "false" | "listbox"));
-    let is_folded =
-        element.tag() == "summary" && element.parent().is_some_and(|it| !it.has("open"));
-    let is_closed =
-        is("aria-expanded", "false") || has_popup || is_folded || element.has("popovertarget");
-    (element.role() == "tab" && !is("aria-selected", "true"))
-        || (is_closed && !is("aria-expanded", "true") && element.role() != "combobox")
-}
-
 fn record_around(element: Element<'_>) -> Option<Element<'_>> {
     element.lineage().find(|it| matches!(it.role(), "row" | "listitem" | "article"))
 }
 
 /// The controls that may bring the target up, likeliest first. With `earlier`, only those count that
-/// have appeared since that page.
+/// have appeared since that page, and that say what they are.
 fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, bool)> {
     let new = scene.old_page.as_ref().map(|it| scene.controls_beyond(it)).unwrap_or_default();
     let mut all = earlier
         .map_or_else(|| usable_controls(&scene.page).collect(), |it| scene.controls_beyond(it));
-    all.retain(|it| is_button(it) && (says_it_opens(*it) || new.contains(it)));
+    all.retain(|it| {
+        is_button(it) && (says_it_opens(*it) || (earlier.is_none() && new.contains(it)))
+    });
 
     let old = scene.old_target();
     let title_of = |record: Element| {

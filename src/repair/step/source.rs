@@ -6,11 +6,11 @@ use crate::{
     evidence::{Call, Frame},
     page::Locator,
     repair::locator::{Edit, edited_files},
-    script::{Link, Script, Span, Tree, is_locator_method, takes_selector},
+    script::{Link, Script, Span, Tree, Value, is_locator_method, takes_selector},
     text::{js_string, regex},
 };
 
-/// A statement that has its lines to itself, and through which a call was made.
+/// A statement through which a call was made.
 pub struct Statement<'a> {
     pub script: &'a Script,
     pub span: Span,
@@ -58,8 +58,9 @@ impl<'a> Statement<'a> {
             offset,
             is_in_helper: false,
         };
-        let starts_line = statement.indent().trim().is_empty();
-        (starts_line && regex!(r"^(await|return|const|let)\b").is_match(statement.code()))
+        // The body of an arrow function counts as a statement too, but has no room for another.
+        let is_body = script.text[..statement.span.start].trim_end().ends_with("=>");
+        (!is_body && regex!(r"^(await|return|const|let)\b").is_match(statement.code()))
             .then_some(statement)
     }
 
@@ -95,7 +96,11 @@ impl<'a> Statement<'a> {
         &before[before.rfind('\n').map_or(0, |it| it + 1)..]
     }
 
+    /// What stands between it and a statement beside it.
     fn line_break(&self) -> String {
+        if !self.indent().trim().is_empty() {
+            return if self.code().ends_with(';') { " " } else { "; " }.to_owned();
+        }
         format!(
             "{}{}",
             if self.script.text.contains("\r\n") { "\r\n" } else { "\n" },
@@ -166,7 +171,10 @@ impl<'a> Statement<'a> {
         let from = |index: usize| {
             starts.get(index).map_or(String::new(), |&it| code(it, link.span.end - 1))
         };
-        let (locator, arguments) = if takes_selector(link) {
+        let has_first_value =
+            link.arguments.first().is_some_and(|it| !matches!(it, Value::Object(_)));
+        let has_selector = has_first_value && takes_selector(link);
+        let (locator, arguments) = if has_selector {
             let selector = code(starts[0], starts.get(1).copied().unwrap_or(link.span.end - 1));
             (format!("{receiver}.locator({selector})"), from(1))
         } else {
@@ -199,15 +207,13 @@ impl<'a> Statement<'a> {
     }
 
     pub fn remove(&self) -> Edit<'a> {
-        self.edit(
-            self.span.start.saturating_sub(self.line_break().len())..self.span.end,
-            String::new(),
-        )
+        let start = self.script.text[..self.span.start].trim_end().len();
+        self.edit(start..self.span.end, String::new())
     }
 }
 
 fn is_page(code: &str) -> bool {
-    regex!(r"^(this\.)?[#_]?(page|popup|\w+Page|page\d)$").is_match(code)
+    regex!(r"^(\w+\.)?[#_]?(page|popup|\w+Page|page\d)$").is_match(code)
 }
 
 /// The outermost call of `link`'s method that starts between `from` and the link.

@@ -90,10 +90,7 @@ pub fn body(story: &Story) -> String {
         (Repairer::Agent, None) => format!("agent, for {:.2} USD", story.cost_usd),
     };
     let runs = story.runs.iter().enumerate().map(|(index, run)| {
-        let result = run
-            .problem
-            .as_ref()
-            .map_or("passed".to_owned(), |it| format!("failed: {}", story.code(it)));
+        let result = run.result(|it| story.code(it));
         let seconds = run.duration.as_secs_f64();
         format!(
             "| {} | {} | {} | {seconds:.1} s |",
