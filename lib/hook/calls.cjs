@@ -7,7 +7,7 @@ const { recordCoverage } = require('./coverage.cjs');
 const { recordCredentials } = require('./credentials.cjs');
 const { currentTest } = require('./current-test.cjs');
 const { announceCall } = require('./gate.cjs');
-const { noteStack, sendAndFollow, takeResponse } = require('./holding.cjs');
+const { noteStack, sendAndFollow, takeResponse, untilReleased } = require('./holding.cjs');
 const pages = require('./pages.cjs');
 const { holdBeforeHandlers, noteContinued } = require('./requests.cjs');
 const { followRequestsFromNow } = require('./settling.cjs');
@@ -111,7 +111,8 @@ function watchOutgoing(connection, deliver) {
     }
     const prepare = preparationFor(target, message);
     if (!prepare) return send(message);
-    const prepared = line.then(prepare).catch(ignore);
+    // A wait beside a held call may time out, and the test must not close the page for that.
+    const prepared = line.then(untilReleased).then(prepare).catch(ignore);
     const page = isStep(message) && pageOf(target);
     line = prepared.then(() =>
       page ? sendAndFollow({ message, page, send }, deliver) : void send(message),

@@ -168,4 +168,7 @@ function takeResponse(connection, response) {
   return receiver !== undefined;
 }
 
-module.exports = { noteStack, sendAndFollow, takeResponse };
+/** Returns when the test is not held. */
+const untilReleased = () => conversations;
+
+module.exports = { noteStack, sendAndFollow, takeResponse, untilReleased };

@@ -204,7 +204,10 @@ impl Evidence {
                 self.troubles.insert(0, trouble);
             }
         }
-        let Some(index) = failing_call.or_else(|| trace.last_call_on_a_page()) else { return };
+        // A wait for an event is on no page, and has no snapshot.
+        let is_wait = |call: &Call| !call.is_on_a_page() && call.method.contains("wait");
+        let own = failing_call.filter(|&it| !is_wait(&trace.calls[it]));
+        let Some(index) = own.or_else(|| trace.last_call_on_a_page()) else { return };
         self.screenshot = trace.picture_at(index);
         match trace.page_at(index) {
             Ok((root, url)) => self.page = Some(Arc::new(SavedPage { root, url, origin })),
@@ -281,6 +284,21 @@ impl Evidence {
             |it: &Happening| it.time >= click.start && matches!(it.kind, HappeningKind::Request(_));
         (before == self.page.as_ref()?.root && !self.happenings.iter().any(is_request))
             .then_some(click)
+    }
+
+    /// The last action that succeeded. That may have begun after a wait which failed beside it.
+    pub fn last_action(&self) -> Option<&Call> {
+        let is_done = |call: &&Call| is_action(&call.method) && call.succeeded();
+        match self.failed_call().filter(|it| it.selector.is_none()) {
+            Some(wait) => self
+                .trace
+                .as_ref()?
+                .calls
+                .iter()
+                .filter(|it| wait.end.is_none_or(|end| it.start < end))
+                .rfind(is_done),
+            None => self.earlier_calls().rfind(is_done),
+        }
     }
 
     /// The locator of the last call that succeeded with one.

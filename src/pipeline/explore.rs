@@ -7,7 +7,7 @@ use tokio::sync::mpsc;
 
 use super::{repair_state::RepairState, validator::Validator};
 use crate::{
-    evidence::{Call, Evidence, LiveRun, Moment, is_action},
+    evidence::{Call, Evidence, LiveRun, Moment},
     playwright::{held::HeldTest, live::SharedGate, title},
     runner::Oversight,
     verify::ExploringGate,
@@ -26,8 +26,7 @@ impl Place {
     /// That is before the failing call, or, where that has no locator, after the last action.
     fn of(failure: &Evidence) -> Option<Self> {
         let own = failure.failed_call().filter(|it| it.selector.is_some());
-        let last_action = || failure.earlier_calls().rfind(|it| is_action(&it.method));
-        let call = own.or_else(last_action)?;
+        let call = own.or_else(|| failure.last_action())?;
         let is_earlier_twin = |it: &&Call| it.start < call.start && is_same_call(it, call);
         Some(Self {
             test: failure.test().to_owned(),

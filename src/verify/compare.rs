@@ -311,7 +311,10 @@ impl Judge<'_> {
         let has_new_words = pair.element.as_ref().is_some_and(|it| it.has_new_words);
         let has_write = self.writes.has_match_in(spans.old.clone());
         let has_later_write = self.writes.has_match_in(spans.old.end..self.old.steps.len());
-        let is_setter = SETTERS.contains(&was.method.as_str());
+        // Several clicks may have become one step that sets the value, which a later write then carries.
+        let has_become_setter =
+            was.method != is.method && SETTERS.contains(&is.method.as_str()) && has_later_write;
+        let is_setter = SETTERS.contains(&was.method.as_str()) || has_become_setter;
         let is_navigation = was.locator.is_empty() && self.trial.declared.changes_path;
         let doubts_before = self.comparison.doubts.len();
 
@@ -324,7 +327,7 @@ impl Judge<'_> {
             || is_navigation
             || (may_lead_on && effects.page.has_same_structure)
             || (is_setter && (has_later_write || was.method != is.method));
-        self.weigh(effects.page.difference, is_page_excused);
+        self.weigh(effects.page.difference.filter(|_| !has_become_setter), is_page_excused);
         // A page that has moved shows what it showed.
         let has_moved = effects.page.agrees && (effects.page.is_exact || !has_new_words);
         let is_known_by_write = has_write && !has_new_words;
@@ -332,7 +335,7 @@ impl Judge<'_> {
         self.weigh(effects.side_effect, is_known_by_write);
         self.weigh(effects.added_state.map(Difference::State), !has_new_words);
 
-        if self.trial.declared.removes_action {
+        if self.trial.declared.removes_action && !has_become_setter {
             let has_doubt = self.comparison.doubts.len() > doubts_before;
             self.check_removed_actions(spans, has_doubt);
         }

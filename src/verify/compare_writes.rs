@@ -29,10 +29,12 @@ impl Writes {
         let first_edited = first_edited_action(reference, trial);
         for write in &trial.recording.writes {
             let is_early = write.step.is_none_or(|step| step < first_edited);
-            let verdict = if is_early && !trial.declared.changes_path {
-                writes.matcher.judge_before_edit(write)
-            } else {
+            let verdict = if !is_early || trial.declared.changes_path {
                 writes.matcher.judge(write)
+            } else if trial.declared.removes_action {
+                writes.matcher.judge_before_removal(write)
+            } else {
+                writes.matcher.judge_before_edit(write)
             };
             match verdict {
                 Verdict::Routine => {}

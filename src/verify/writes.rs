@@ -137,6 +137,22 @@ impl WriteMatcher {
         Verdict::Routine
     }
 
+    /// Judges a write from before the edit, where that has removed the failing step. The write of that
+    /// step may now be made by the one before it.
+    pub fn judge_before_removal(&mut self, write: &Write) -> Verdict {
+        let failing_step = Some(self.reference.failing_step);
+        match self.closest(write) {
+            Some((index, fields))
+                if fields.is_empty()
+                    && self.reference.passing.writes[index].step == failing_step =>
+            {
+                self.accept(index, write);
+                Verdict::Matches { index }
+            }
+            _ => self.judge_before_edit(write),
+        }
+    }
+
     /// Judges a write that the edit may have caused.
     pub fn judge(&mut self, write: &Write) -> Verdict {
         let reference = self.reference.clone();

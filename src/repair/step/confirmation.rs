@@ -17,7 +17,7 @@ use crate::{
 const METHODS: &[&str] = &["click", "dblclick", "tap", "press", "check", "uncheck"];
 
 fn last_action<'a>(scene: &Scene<'a>) -> Option<&'a Call> {
-    scene.case.last_action().filter(|it| METHODS.contains(&it.method.as_str()))
+    scene.case.failure.last_action().filter(|it| METHODS.contains(&it.method.as_str()))
 }
 
 /// The writes that the last action made in the reference, and has not made now.
@@ -117,9 +117,10 @@ fn controls(scene: &Scene) -> Vec<Control> {
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
     let (asking, owed) = (explorer.page.clone(), explorer.think(owed_writes).await?);
-    let again = explorer.case.last_action().filter(|it| it.method == "click").and_then(|call| {
-        Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
-    });
+    let again =
+        explorer.case.failure.last_action().filter(|it| it.method == "click").and_then(|call| {
+            Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
+        });
     loop {
         let mut untried = explorer.think(controls).await?.into_iter();
         let Some(button) = untried.find(|it| explorer.may_try(format!("confirm {}", it.locator)))

@@ -175,7 +175,7 @@ fn toggle(scene: &Scene, control: &Control, is_own: bool, keeps_method: bool) ->
 pub fn back_to_select(scene: &Scene) -> Option<StepFix> {
     let case = scene.case;
     let call = case.failure.failed_call().filter(|it| it.method == "click")?;
-    let opening = case.last_action().filter(|it| it.method == "click")?;
+    let opening = case.failure.last_action().filter(|it| it.method == "click")?;
     let opened = scene.page.find_one(&Locator::from_selector(opening.selector.as_ref()?).ok()?);
     let select = opened.filter(|it| it.tag() == "select")?;
     let own = scene.found().into_iter().find(|&it| select.contains(it));

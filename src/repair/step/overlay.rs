@@ -27,6 +27,7 @@ fn is_uninvited(scene: &Scene, overlay: Element) -> bool {
     };
     let before = scene
         .case
+        .failure
         .last_action()
         .filter(|it| may_ask(&it.method))
         .and_then(|it| scene.case.page_before(it));

@@ -19,7 +19,7 @@ use crate::{
 
 /// The visit right before the failure.
 fn visit<'a>(scene: &Scene<'a>) -> Option<&'a Call> {
-    scene.case.last_action().filter(|it| it.method == "goto")
+    scene.case.failure.last_action().filter(|it| it.method == "goto")
 }
 
 /// The texts that are the page's own, and not those of the frame around every page.

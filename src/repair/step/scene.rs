@@ -4,9 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use crate::{
     baseline::fault_of,
-    evidence::{
-        Call, Evidence, Happening, HappeningKind, SavedPage, TARGET, is_action, is_needed_by,
-    },
+    evidence::{Call, Evidence, Happening, HappeningKind, SavedPage, TARGET, is_needed_by},
     matcher::{Kind, control_around},
     page::{Element, Locator, Page},
     redact::Redactor,
@@ -57,11 +55,6 @@ impl Case {
         matters && fault_of(happening, &self.redactor).is_some_and(|it| !is_usual(&it))
     }
 
-    /// The last action that succeeded before the failure.
-    pub fn last_action(&self) -> Option<&Call> {
-        self.failure.earlier_calls().rfind(|it| is_action(&it.method))
-    }
-
     pub fn locator(&self) -> Option<&Locator> {
         self.failure.failure.locator.as_ref()?.as_ref().ok()
     }
@@ -82,7 +75,7 @@ impl<'a> Scene<'a> {
 
     /// What a page shows after a failed request or an exception is an error, and no new step.
     pub fn has_new_fault(&self) -> bool {
-        let since = self.case.last_action().map_or(0.0, |it| it.start);
+        let since = self.case.failure.last_action().map_or(0.0, |it| it.start);
         let mut recent = self.case.failure.happenings.iter().filter(|it| it.time >= since);
         recent.any(|it| self.case.is_new_fault(it, self.url))
     }

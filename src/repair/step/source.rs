@@ -120,7 +120,13 @@ impl<'a> Statement<'a> {
     /// The expression for the page, as the nearest code in the same function or class has it.
     pub fn page(&self) -> Option<String> {
         let around = self.script.names_around(self.span.start);
-        let text = |it: &&crate::script::Name| self.script.text[it.span.clone()].to_owned();
+        // It may be a property of something, as `ctx.page` is.
+        let text = |it: &&crate::script::Name| {
+            let before = &self.script.text[..it.span.start];
+            let start =
+                before.trim_end_matches(|it: char| it.is_alphanumeric() || "_$.".contains(it));
+            self.script.text[start.len()..it.span.end].to_owned()
+        };
         let is_in_reach = |name: &&crate::script::Name| {
             let code = text(name);
             let theirs = self.script.names_around(name.offset);
