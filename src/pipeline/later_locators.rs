@@ -33,6 +33,10 @@ use crate::{
     verify::{Reference, WriteGate},
 };
 
+type Guard = Box<dyn Fn(&[Change]) -> Ruling + Send + Sync>;
+/// Each changed file, whole, with its path.
+type EditedFiles = Vec<(String, String)>;
+
 /// An edit for a call that was stuck.
 pub struct LaterEdit {
     pub author: Author,
@@ -53,7 +57,7 @@ pub struct Watcher {
     reference: Arc<Reference>,
     app_change: Option<Arc<AppChange>>,
     redactor: Redactor,
-    guard: Box<dyn Fn(&[Change]) -> Ruling + Send + Sync>,
+    guard: Guard,
 }
 
 /// What a watched run has met.
@@ -198,7 +202,7 @@ impl Watcher {
             return None;
         }
 
-        let (author, files, locator) = self.from_diff(&request).or_else(|| {
+        let (author, files, locator) = self.fix_by_diff(&request).or_else(|| {
             let fix = locator::propose(&request)
                 .fixes
                 .into_iter()
@@ -226,7 +230,7 @@ impl Watcher {
         Some(Proposal { edit: LaterEdit { author, from, changes }, locator, places })
     }
 
-    fn from_diff(&self, request: &Request) -> Option<(Author, Vec<(String, String)>, Locator)> {
+    fn fix_by_diff(&self, request: &Request) -> Option<(Author, EditedFiles, Locator)> {
         let fix = app_diff::propose(request, &self.app_change.as_ref()?.diff).into_iter().next()?;
         let Subject::Locator { locator, .. } = fix.subject.clone() else { return None };
         let files = fix.files.clone();
@@ -234,11 +238,7 @@ impl Watcher {
     }
 
     /// `files` are edits of the code that is running. Returns `None` when they touch an edited line.
-    fn merged(
-        &self,
-        mut changes: Vec<Change>,
-        files: Vec<(String, String)>,
-    ) -> Option<Vec<Change>> {
+    fn merged(&self, mut changes: Vec<Change>, files: EditedFiles) -> Option<Vec<Change>> {
         for (path, text) in files {
             let running = self.sources.scripts.iter().find(|it| it.path == path)?.text.clone();
             let edit = Change { path, before: Some(running.into()), after: Some(text.into()) };
