@@ -188,14 +188,14 @@ test('the agent is held to the reference too, and is told what differed', async 
   );
 });
 
-test('a step that the app has added is verified by the old write', async (t) => {
+test('a step that the agent adds is verified by the old write', async (t) => {
   const asks = `${button('', 'Save draft', 'ask.hidden = false')}
     <div role="dialog" id="ask" hidden><button onclick="ask.hidden = true; ${SAVE}">Confirm</button></div>`;
   const steps = `${CLICK_SAVE}\nawait expect(page.getByText('Done')).toBeVisible();`;
   const { fix } = await released(t, steps, button('', 'Save draft', SAVE), asks);
   const confirms = `${CLICK_SAVE}\nawait page.getByRole('button', { name: 'Confirm' }).click();`;
   const api = await fakeAnthropic(t, [[edit(CLICK_SAVE, confirms, SPEC)], done()]);
-  const summary = await fix({ ai: api.config });
+  const summary = await fix({ ai: api.config, fixing: { healer: false } });
   assertVerdict(summary, 'repaired');
   assert.deepEqual([summary.assurance, summary.diagnosis], ['verified', 'new_step']);
 });

@@ -155,6 +155,14 @@ impl AppDiff {
         })
     }
 
+    /// Whether a line that has `words` was added or changed.
+    pub fn writes(&self, words: &str) -> bool {
+        let mut hunks = self.files.iter().flat_map(|it| it.hunks(0));
+        !words.is_empty()
+            && hunks
+                .any(|(_, hunk)| hunk.lines().any(|it| it.starts_with('+') && it.contains(words)))
+    }
+
     /// Follows every pair whose old text is in `text`, and whose new one is in `page`.
     pub fn follow_all(&self, text: &str, page: &str) -> Option<(String, Vec<&Pair>)> {
         let (mut followed, mut used) = (text.to_owned(), Vec::new());

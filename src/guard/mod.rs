@@ -21,6 +21,7 @@ mod tests;
 use std::path::Path;
 
 pub use by_test::{EditedTest, judge_each_test};
+pub use edits::Pick;
 pub use paths::is_in_test_folder;
 pub use rule::Rule;
 use term::Place;
@@ -63,6 +64,8 @@ pub struct Violation {
     pub what: String,
     /// This is set when the violation is nothing but a change of the words that are expected.
     pub wording: Option<Box<WordingChange>>,
+    /// This is set when an option that was picked by its value may now be clicked by its words.
+    pub pick: Option<Box<Pick>>,
     pub(crate) weakens: bool,
 }
 
@@ -139,7 +142,7 @@ impl Ruling {
 
 impl Violation {
     pub fn new(rule: Rule, path: String, line: Option<usize>, what: String) -> Self {
-        Self { rule, path, line, what, wording: None, weakens: rule.weakens() }
+        Self { rule, path, line, what, wording: None, pick: None, weakens: rule.weakens() }
     }
 
     /// Whether the test now proves less, or something else. This is false for what the guard only

@@ -11,8 +11,10 @@ use super::{
     existing_fixes,
     later_locators::{LaterEdit, Watcher},
     moved_checks::MovedChecks,
+    picked_options,
     related_tests::{self, RelatedTests},
     repair_state::{Checkpoint, RepairState, is_written_in},
+    step_turn,
     trial::{self, Grounds, JudgedRun, RunEnd},
     validator::Validator,
     wording,
@@ -25,11 +27,12 @@ use crate::{
     event::Event,
     evidence::{Evidence, Progress, Trace},
     guard::{EditKind, Rule, Ruling, Violation},
-    repair::{Author, Candidate, Rejection},
+    repair::{Author, Candidate, Rejection, step},
     report,
+    threads::blocking,
     triage::Diagnosis,
     types::{FixAttempt, FixAttemptStatus, ValidationResult, Verdict},
-    verify::{Comparison, Difference, Noise},
+    verify::{Comparison, Difference, Doubt, Noise},
 };
 
 pub enum Outcome {
@@ -143,6 +146,7 @@ async fn once(
     let mut ruling = validator.guard(&candidate.changes).await?;
     let change = state.change_for(&state.current.failure).await?;
     let rewrites = wording::permit(change.as_deref(), &mut ruling).await?;
+    picked_options::permit(&state.reference, &mut ruling).await?;
     let checks = MovedChecks::of(validator, state, candidate, &ruling).await?;
     if let Some(rejection) = reason_not_to_run(validator, state, candidate, &ruling, &checks) {
         return Ok(Tried::Ended(Outcome::Rejected(rejection)));
@@ -261,6 +265,11 @@ async fn judge(
     checks.confirm_by(&run.comparison);
     let mut related_tests = Vec::new();
     let rejection = match &run.end {
+        RunEnd::Failed(failure)
+            if awaits_confirmation(validator, state, candidate, &run, failure).await? =>
+        {
+            None
+        }
         RunEnd::Failed(failure) => {
             let diagnosis = state.triage(validator, failure).await?;
             reject_failing_run(state, candidate, &run, failure, diagnosis)
@@ -297,6 +306,30 @@ async fn judge(
         later_failure,
         later_checkpoints: Vec::new(),
     })))
+}
+
+/// A step may have changed in two ways at once. When the edit gets the test to its old element, and
+/// that now asks before it does its work, the next edit has to show that the work is the same.
+async fn awaits_confirmation(
+    validator: &Validator<'_>,
+    state: &RepairState,
+    candidate: &Candidate,
+    run: &JudgedRun,
+    failure: &Arc<Evidence>,
+) -> Result<bool> {
+    let edit = change::between(&state.current.changes, &candidate.changes);
+    let has_old_words =
+        !run.comparison.doubts.iter().any(|it| matches!(it, Doubt::NewWords { .. }));
+    let is_on_course = !run.was_stopped
+        && (candidate.author.step_fix().is_some() || has_old_words)
+        && run.comparison.differences.iter().any(|it| matches!(it, Difference::MissingWrite(_)))
+        && !run.comparison.differences.iter().any(Difference::refutes)
+        && state.current.failure.progress_of(failure, &edit) == Progress::Further;
+    if !is_on_course || !validator.context.config().healer {
+        return Ok(false);
+    }
+    let case = step_turn::case_of(validator, state, failure);
+    blocking(move || step::awaits_confirmation(&case())).await
 }
 
 fn is_only_existing_fixes(state: &RepairState, candidate: &Candidate) -> bool {

@@ -25,6 +25,7 @@ mod later_locators;
 mod ledger;
 mod moved_checks;
 mod old_runs;
+mod picked_options;
 mod reference;
 mod related_tests;
 mod repair_state;

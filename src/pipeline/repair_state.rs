@@ -28,7 +28,7 @@ use crate::{
     threads::blocking,
     triage::{Diagnosis, triage},
     types::{Location, Verdict},
-    verify::Noise,
+    verify::{Difference, Noise},
 };
 
 pub struct RepairState {
@@ -46,6 +46,8 @@ pub struct RepairState {
     pub tried: Vec<Tried>,
     /// The elements that the healer considered for the current failure, and did not take.
     pub other_elements: Vec<Rejected>,
+    /// The summaries of the controls whose trial was stopped at a write.
+    pub writing_controls: Vec<String>,
     pub suggestion: Option<Suggestion>,
     /// What a reviewer should know, in sentences.
     pub notes: Vec<String>,
@@ -114,6 +116,7 @@ impl RepairState {
             already_run: Vec::new(),
             tried: Vec::new(),
             other_elements: Vec::new(),
+            writing_controls: Vec::new(),
             suggestion: None,
             notes: Vec::new(),
             on_github: History::default(),
@@ -247,6 +250,12 @@ impl RepairState {
     pub fn note_rejection(&mut self, candidate: &Candidate, rejection: &Rejection) {
         if rejection.needed_a_run() {
             self.already_run.push(candidate.changes.clone());
+        }
+        if let (Some(fix), Rejection::Differs(differences)) =
+            (candidate.author.locator_fix(), rejection)
+            && differences.iter().any(|it| matches!(it, Difference::OtherWrite { .. }))
+        {
+            self.writing_controls.push(fix.new_element.clone());
         }
     }
 

@@ -11,6 +11,7 @@ use super::{
     history::{self, Question},
     ledger::Ledger,
     moved_checks::MovedChecks,
+    picked_options,
     reference::{self, Loaded},
     repair_state::RepairState,
     trial::{self, Grounds, JudgedRun, RunEnd},
@@ -145,6 +146,7 @@ async fn run_edited(
 ) -> Result<Review> {
     let change = before.change.as_deref();
     let rewrites = wording::permit(change, &mut ruling).await?;
+    picked_options::permit(&before.reference, &mut ruling).await?;
     if ruling.violations.iter().any(|it| it.weakens()) {
         return Ok(Review::rejected(report::weakenings(&ruling)));
     }

@@ -1,11 +1,12 @@
 //! Asks for steps to add or to change, and puts them to the gate one after the other.
 
-use std::{collections::HashSet, sync::Arc};
+use std::sync::Arc;
 
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
     explore,
     repair_state::RepairState,
+    suggest,
     validator::Validator,
 };
 use crate::{
@@ -13,7 +14,7 @@ use crate::{
     evidence::Evidence,
     repair::{
         Author,
-        step::{self, Case, Explorer, Lost, StepFix},
+        step::{self, Case, Explorer, Lost, Reservation, StepFix, Tries},
     },
     report,
     threads::blocking,
@@ -45,7 +46,8 @@ pub fn case_of(
 ) -> impl FnOnce() -> Case + Send + use<> {
     let (load, redactor) = (validator.source_loader(), validator.context.config().redactor.clone());
     let (failure, reference) = (failure.clone(), state.reference.clone().ok());
-    move || Case { failure, sources: load(), reference, redactor }
+    let writing_controls = state.writing_controls.clone();
+    move || Case { failure, sources: load(), reference, redactor, writing_controls }
 }
 
 impl Leads {
@@ -77,14 +79,14 @@ impl Attempt<'_, '_> {
     pub(super) async fn step_turn(&mut self, search: Search) -> Result<Option<Turn>> {
         let Leads { case, fixes, is_worth_exploring } =
             Leads::of(self.validator, self.state, &self.state.current.failure).await?;
-        let (mut fixes, mut tried) = (fixes.into_iter(), HashSet::new());
+        let (mut fixes, mut tries) = (fixes.into_iter(), Tries::default());
         let mut runs_left =
             if is_worth_exploring && search == Search::LivePage { MAX_EXPLORING_RUNS } else { 0 };
         let mut first_setback: Option<Setback> = None;
         loop {
             let fix = match fixes.next() {
                 Some(fix) => fix,
-                None => match self.search(&case, &mut tried, &mut runs_left).await? {
+                None => match self.search(&case, &mut tries, &mut runs_left).await? {
                     Some(fix) => fix,
                     None => return Ok(first_setback.map(Turn::Failed)),
                 },
@@ -103,20 +105,20 @@ impl Attempt<'_, '_> {
     async fn search(
         &mut self,
         case: &Arc<Case>,
-        tried: &mut HashSet<String>,
+        tries: &mut Tries,
         runs_left: &mut usize,
     ) -> Result<Option<StepFix>> {
         while *runs_left > 0
             && self.validator.shortage_of(1 + self.validator.passes_needed()).is_none()
         {
             *runs_left -= 1;
-            let known = tried.len();
+            let known = tries.count();
             let Some((oversight, holding)) = explore::prepare(self.validator, self.state) else {
                 break;
             };
             let searching = async {
                 let (held, gate) = holding.reached().await?;
-                let found = match Explorer::new(case.clone(), &held, &gate, tried).await {
+                let found = match Explorer::new(case.clone(), &held, &gate, tries).await {
                     Ok(mut explorer) => step::search(&mut explorer).await,
                     Err(lost) => Err(lost),
                 };
@@ -128,9 +130,13 @@ impl Attempt<'_, '_> {
                 searching
             );
             ended?;
+            if !tries.has_open() {
+                *runs_left = 0;
+            }
             match found {
                 Some(Ok(Some(fix))) => return Ok(Some(fix)),
-                Some(Err(Lost)) if tried.len() > known => {}
+                Some(Err(Lost::Failure(error))) => return Err(error),
+                Some(_) if tries.count() > known => {}
                 Some(_) => break,
                 None => {
                     self.validator.log.notes.push(report::not_held());
@@ -148,9 +154,18 @@ impl Attempt<'_, '_> {
             return Ok(None);
         }
         let approach = report::approach_of_step(&fix);
+        let candidate = self.write(&fix.files, Author::Steps(Box::new(fix.clone()))).await?;
+        let change = self.state.change_for(&self.state.current.failure).await?;
+        let holds = |it: &&Reservation| match (it, &change) {
+            (Reservation::OtherRoute { name, .. }, Some(change)) => !change.diff.writes(name),
+            _ => true,
+        };
+        if let Some(reservation) = fix.reservation.as_ref().filter(holds) {
+            let why = report::reservation(reservation);
+            suggest::note(self.state, candidate, why.clone());
+            return Ok(Some(Turn::Failed(Setback::new(why, Ends::Edit))));
+        }
         self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
-        let files = fix.files.clone();
-        let candidate = self.write(&files, Author::Steps(Box::new(fix))).await?;
         self.data.analysis = Some(FailureAnalysis {
             cause_type: CauseType::PageFlowChange,
             explanation: report::explanation(&candidate.author),

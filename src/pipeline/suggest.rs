@@ -64,7 +64,8 @@ pub fn note(state: &mut RepairState, candidate: Candidate, why: String) {
 pub fn offer(validator: &mut Validator<'_>, state: &RepairState) -> Result<()> {
     let mut authors = state.authors();
     let is_in_doubt = state.proof().is_none_or(|proof| {
-        proof.comparison.doubts.iter().any(|it| matches!(it, Doubt::Differs(_)))
+        !proof.comparison.differences.is_empty()
+            || proof.comparison.doubts.iter().any(|it| matches!(it, Doubt::Differs(_)))
     });
     let (changes, why) = match &state.suggestion {
         Some(Suggestion { candidate, why }) => {

@@ -91,7 +91,7 @@ impl Fix {
                     "new_step"
                 }
                 FlowChange::ConfirmationGone(_) => "removed",
-                FlowChange::Behind { .. } | FlowChange::Moved { .. } => "moved",
+                FlowChange::Behind(_) | FlowChange::Moved { .. } => "moved",
                 FlowChange::OtherControl(_) => "new_control",
             });
         }

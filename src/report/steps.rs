@@ -1,7 +1,7 @@
 //! Sentences on steps that were added, removed or changed.
 
 use super::list;
-use crate::repair::step::{FlowChange, StepFix};
+use crate::repair::step::{FlowChange, Reservation, StepFix};
 
 /// Returns a clause.
 pub(super) fn what_changed(fix: &StepFix) -> String {
@@ -15,7 +15,7 @@ pub(super) fn what_changed(fix: &StepFix) -> String {
         FlowChange::ConfirmationGone(control) => {
             format!("the action no longer has to be confirmed with {control}")
         }
-        FlowChange::Behind { openers, .. } => {
+        FlowChange::Behind(openers) => {
             format!("the element now shows only after a click on {}", list(openers))
         }
         FlowChange::Covered(control) => {
@@ -37,11 +37,25 @@ pub fn approach_of_step(fix: &StepFix) -> String {
         FlowChange::Confirmation(Some(control)) => format!("Confirm with {control}"),
         FlowChange::Confirmation(None) => "Accept the browser's dialog".to_owned(),
         FlowChange::ConfirmationGone(control) => format!("Leave out the click on {control}"),
-        FlowChange::Behind { openers, .. } => format!("First click {}", list(openers)),
+        FlowChange::Behind(openers) => format!("First click {}", list(openers)),
         FlowChange::Covered(control) => format!("Close what is in the way with {control}"),
         FlowChange::OtherControl(control) => format!("Enter the same value into {control}"),
         FlowChange::OutOfView => "Scroll the list".to_owned(),
         FlowChange::Moved { old, new } => format!("Visit {new} in place of {old}"),
+    }
+}
+
+/// Why a step is only suggested.
+pub fn reservation(reservation: &Reservation) -> String {
+    match reservation {
+        Reservation::OtherRoute { opener, name } => format!(
+            "\"{name}\" can be reached through {opener}. That was there before, so it may always \
+             have been a second way, and the one that the test is about may be lost."
+        ),
+        Reservation::NewWrite(write) => format!(
+            "The step that gets the test further sends {write}, which the test did not send before. \
+             It was stopped."
+        ),
     }
 }
 

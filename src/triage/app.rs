@@ -137,7 +137,7 @@ pub fn lost_record(scene: &Scene) -> Option<LostRecord> {
 
 /// A list tells assistive technology how many records it has in all. One that does not can be told
 /// by its layout.
-fn is_partial(records: &[Element]) -> bool {
+pub fn is_partial(records: &[Element]) -> bool {
     let exceeds = |element: Element, attribute: &str, drawn: usize| {
         let all = element.attribute(attribute).and_then(|it| it.trim().parse::<i64>().ok());
         all.is_some_and(|all| all == -1 || all > drawn as i64)

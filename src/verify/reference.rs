@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     baseline::{Recording, Step, Write, hide, is_step, locator_of, observe},
-    evidence::{Evidence, Hole, Trace, is_action},
+    evidence::{Evidence, Hole, TARGET, Trace, is_action},
     page::Page,
     redact::Redactor,
     script::Sources,
@@ -102,6 +102,13 @@ impl Reference {
         owed
     }
 
+    /// Whether that action has made a write that it made when the test passed.
+    pub fn has_written(&self, failure: &Evidence, redactor: &Redactor) -> bool {
+        self.last_action_of(failure, redactor).is_some_and(|(old, made)| {
+            self.work_of(old).iter().any(|write| made.iter().any(|it| it.has_route_of(write)))
+        })
+    }
+
     /// Whether that action has made the writes of the action after it.
     pub fn has_written_ahead(&self, failure: &Evidence, redactor: &Redactor) -> bool {
         let Some((old, made)) = self.last_action_of(failure, redactor) else { return false };
@@ -131,6 +138,20 @@ impl Reference {
         let own =
             self.passing.writes.iter().filter(|it| it.step == Some(step) && !it.is_unprompted);
         own.filter(|it| analytics.classify(it).is_none()).cloned().collect()
+    }
+
+    /// The value and the words of each option of the selects that the passing run used.
+    pub fn options(&self) -> Vec<(String, String)> {
+        let steps = self.passing.steps.iter().enumerate();
+        let mut options = Vec::new();
+        for (index, _) in steps.filter(|it| it.1.method == "selectOption") {
+            let Some(page) = self.passing.page_at(index) else { continue };
+            let own = page.elements().filter(|it| it.lineage().any(|it| it.has(TARGET)));
+            let own = own.filter(|it| it.tag() == "option");
+            options
+                .extend(own.filter_map(|it| Some((it.attribute("value")?.to_owned(), it.text()))));
+        }
+        options
     }
 
     /// All that the passing run's pages showed, in lower case.

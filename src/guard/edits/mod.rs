@@ -11,6 +11,7 @@ mod replace_locator;
 mod wait;
 mod weakening;
 
+pub use replace_action::Pick;
 use replace_locator::{LocatorChange, Usage};
 
 use super::{

@@ -3,7 +3,7 @@
 use super::{Review, refuse, replace_locator::Usage};
 use crate::{
     guard::{
-        EditKind, Rule,
+        EditKind, Rule, Violation,
         align::Alignment,
         locator::Locator,
         step::Step,
@@ -16,6 +16,30 @@ use crate::{
 
 /// A longer value of an option is taken to be its name, and a shorter one a code such as `DE`.
 const MAX_CODE_LENGTH: usize = 3;
+
+/// The value that a select was given, and the words by which the new steps find what they click.
+#[derive(Debug, Clone)]
+pub struct Pick {
+    pub value: String,
+    clicked: Vec<String>,
+}
+
+impl Pick {
+    /// Whether one of `options`, each a value with its words, shows that the same one is clicked.
+    pub fn is_among(&self, options: &[(String, String)]) -> bool {
+        let mut own = options.iter().filter(|(value, _)| bare(value) == self.value);
+        own.any(|(_, words)| {
+            let words = bare(words);
+            !words.is_empty() && self.clicked.iter().any(|it| it.contains(&words))
+        })
+    }
+}
+
+/// The letters and digits of each locator that is clicked only in the new code.
+fn clicked(alignment: &Alignment) -> Vec<String> {
+    let clicks = alignment.lost_and_gained().1.into_iter().filter(|it| it.is(Method::Click));
+    clicks.flat_map(|it| it.locator()).map(|it| bare(&Locator::of(it).code())).collect()
+}
 
 /// The state in which a step leaves a checkbox, if it names one.
 pub fn checked_state(step: &Step) -> Option<&str> {
@@ -58,6 +82,16 @@ fn is_same_date(one: &Term, other: &Term) -> bool {
         Some(orders.iter().any(|it| it.concat() == bare_value(other)))
     };
     respells(one, other).or_else(|| respells(other, one)).unwrap_or(false)
+}
+
+/// Whether `value` is a date, and one of `steps` clicks something that has the number of its day.
+fn is_day_clicked(value: &Term, steps: &[&Step]) -> bool {
+    let date = value.as_text().and_then(|it| it.parse::<chrono::NaiveDate>().ok());
+    let Some(day) = date.map(|it| chrono::Datelike::day(&it)) else { return false };
+    let clicked = steps.iter().filter(|it| it.is(Method::Click)).flat_map(|it| it.locator());
+    clicked.map(|it| Locator::of(it).code()).any(|code| {
+        regex!(r"\d+").find_iter(&code).any(|number| number.as_str().parse() == Ok(day))
+    })
 }
 
 impl<'a> Review<'a> {
@@ -108,11 +142,11 @@ impl<'a> Review<'a> {
         } else if let (true, Some(change)) = (old.name == new.name, values.first()) {
             self.reject_value(Rule::InputValue, change, new);
         } else {
-            self.reject(
-                Rule::InputValue,
-                &new.place,
-                format!("{what}, which does not enter the same"),
-            );
+            let what = format!("{what}, which does not enter the same");
+            let pick = input(old).filter(|_| old.name == "selectOption").map(|value| {
+                Box::new(Pick { value: bare_value(value), clicked: clicked(alignment) })
+            });
+            self.add(Violation { pick, ..Violation::at(Rule::InputValue, &new.place, what) });
         }
     }
 
@@ -126,23 +160,21 @@ impl<'a> Review<'a> {
             lost_inputs.len() != inputs.len() && joined(&lost_inputs) == joined(&inputs);
         // Two fields that swap their values keep both, so the method must be another one.
         let is_retyped = gained.iter().any(|it| it.name != old.name && input(it) == Some(value));
-        let clicks = || gained.iter().filter(|it| it.is(Method::Click));
-        let mut words =
-            clicks().flat_map(|it| it.locator()).map(|it| bare(&Locator::of(it).code()));
+        let clicked = clicked(alignment);
         let (value_term, value) = (value, bare_value(value));
         let is_respelled = inputs.iter().any(|it| is_same_date(value_term, it));
         if is_regrouped
             || is_retyped
             || is_respelled
-            || (!value.is_empty() && words.any(|it| it.contains(&value)))
+            || (!value.is_empty() && clicked.iter().any(|it| it.contains(&value)))
         {
             return true;
         }
-        let is_code = old.name == "selectOption"
-            && value.len() <= MAX_CODE_LENGTH
-            && clicks().next().is_some();
-        self.ruling.needs_review |= is_code;
-        is_code
+        let is_code =
+            old.name == "selectOption" && value.len() <= MAX_CODE_LENGTH && !clicked.is_empty();
+        let may_be_the_same = is_code || is_day_clicked(value_term, &gained);
+        self.ruling.needs_review |= may_be_the_same;
+        may_be_the_same
     }
 
     /// A key on a control gets round one that is disabled or covered. Only Enter in a field and

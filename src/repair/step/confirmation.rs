@@ -76,15 +76,21 @@ pub fn gone(scene: &Scene) -> Option<StepFix> {
 /// comes last.
 fn buttons<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
     let before = last_action(scene).and_then(|it| scene.case.page_before(it));
-    let (Some((before, _)), Some(_)) = (before, &scene.case.reference) else { return Vec::new() };
+    let (Some((before, _)), Some(reference)) = (before, &scene.case.reference) else {
+        return Vec::new();
+    };
     let mut buttons = scene.controls_beyond(&before);
     buttons.retain(is_button);
     if let Some(old_page) = &scene.old_page {
         let new = scene.controls_beyond(old_page);
         buttons.retain(|it| new.contains(it));
     }
-    // With no write to go by, only a dialog that offers a choice is a question.
+    // With no write to go by, only a dialog that offers a choice is a question. One that comes after
+    // the action has made its write tells how that went.
     if owed_writes(scene).is_empty() {
+        if reference.has_written(&scene.case.failure, &scene.case.redactor) {
+            return Vec::new();
+        }
         buttons.retain(|&it| dialog_around(it).is_some());
         buttons.truncate(if buttons.iter().filter(|it| !it.text().is_empty()).count() > 1 {
             usize::MAX
@@ -111,6 +117,10 @@ pub fn has_lead(scene: &Scene) -> bool {
     !buttons(scene).is_empty()
 }
 
+pub fn is_awaited(scene: &Scene) -> bool {
+    !owed_writes(scene).is_empty() && (has_lead(scene) || in_browser_dialog(scene).is_some())
+}
+
 fn controls(scene: &Scene) -> Vec<Control> {
     buttons(scene).into_iter().filter_map(|it| scene.control(it)).collect()
 }
@@ -122,9 +132,8 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
         });
     loop {
-        let mut untried = explorer.think(controls).await?.into_iter();
-        let Some(button) = untried.find(|it| explorer.may_try(format!("confirm {}", it.locator)))
-        else {
+        let buttons = explorer.think(controls).await?;
+        let Some(button) = explorer.next_of(buttons, |it| format!("confirm {}", it.locator)) else {
             return Ok(None);
         };
         let Some(effect) = explorer.click(&button).await? else { continue };
@@ -138,7 +147,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             return explorer.think(move |scene| fix_with(scene, &button)).await;
         }
         if !effect.is_quiet() {
-            return Err(Lost);
+            return Err(Lost::Page);
         }
         explorer.return_to(&asking, again.as_slice()).await?;
     }

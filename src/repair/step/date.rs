@@ -1,12 +1,7 @@
 //! A date field that wants its date in another form. The page seldom says which, so the likely forms
 //! are offered in turn, and the write shows the right one.
 
-use super::{
-    FlowChange, StepFix,
-    form_control::successors,
-    scene::{Control, Scene},
-    source::Statement,
-};
+use super::{FlowChange, StepFix, form_control::Field, scene::Scene, source::Statement};
 use crate::{
     evidence::{Call, TARGET},
     page::{Element, Page},
@@ -24,20 +19,16 @@ fn segments(field: Element<'_>) -> Vec<Element<'_>> {
     field.descendants().filter(|it| it.role() == "spinbutton").collect()
 }
 
-/// The components with a part for each number that may be what the failing call wants to fill.
-pub fn segmented_fields<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
-    let typed = scene.case.failure.failed_call().and_then(|it| it.typed.as_deref());
-    if typed.and_then(iso_date).is_none() {
-        return Vec::new();
-    }
-    successors(scene, |it| it.role() == "group" && segments(it).len() == 3)
+/// Whether it is a component with a part for each number of a date.
+pub fn has_segments(element: Element) -> bool {
+    element.role() == "group" && segments(element).len() == 3
 }
 
 /// Typing goes on from one part to the next. Each part tells by its limit which number it takes.
-pub fn type_into_segments(scene: &Scene, field: &Control, is_own: bool) -> Option<StepFix> {
+pub fn type_into_segments(scene: &Scene, field: &Field) -> Option<StepFix> {
     let call = scene.case.failure.failed_call()?;
     let [year, month, day] = iso_date(call.typed.as_ref()?)?;
-    let parts = segments(scene.at(field.place)?);
+    let parts = segments(scene.at(field.control.place)?);
     let number = |part: &Element| {
         Some(match part.attribute("aria-valuemax")?.parse::<u32>().ok()? {
             ..=12 => month,
@@ -48,9 +39,12 @@ pub fn type_into_segments(scene: &Scene, field: &Control, is_own: bool) -> Optio
     let digits: String = parts.iter().map(number).collect::<Option<_>>()?;
     let statement = Statement::of(scene.case, call)?;
     let old = statement.call(&["fill"]).filter(|it| it.arguments.contains(year))?;
-    let around = if is_own { old.locator } else { statement.locator(&field.locator)? };
-    let first =
-        crate::repair::locator::for_element_in(&scene.case.failure, &field.locator, parts[0])?;
+    let around = field.code(&statement, &old)?;
+    let first = crate::repair::locator::for_element_in(
+        &scene.case.failure,
+        &field.control.locator,
+        parts[0],
+    )?;
     let new = format!(
         "{around}{}.pressSequentially({})",
         statement.calls(&first),
@@ -58,7 +52,7 @@ pub fn type_into_segments(scene: &Scene, field: &Control, is_own: bool) -> Optio
     );
     StepFix::of(
         &[statement.edit(old.span, new)],
-        FlowChange::OtherControl(field.summary.clone()),
+        FlowChange::OtherControl(field.control.summary.clone()),
         &[],
     )
 }

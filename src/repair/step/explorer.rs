@@ -1,13 +1,14 @@
 //! Tries controls on the live page, and takes a wrong turn back.
 
-use std::{
-    collections::HashSet,
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
-use super::scene::{Case, Control, Scene, route_of, usable_controls};
+use super::{
+    Tries,
+    scene::{Case, Control, Scene, route_of, usable_controls},
+};
 use crate::{
     baseline::Write,
+    error::Error,
     evidence::SavedPage,
     page::{Element, Locator},
     playwright::held::{Action, HeldTest},
@@ -18,15 +19,18 @@ use crate::{
 /// One run tries at most this many controls.
 const MAX_TRIES: usize = 16;
 
-/// The page is no longer as the test left it, or the test has ended. Only a new run can go on.
-pub struct Lost;
+/// Why a search cannot go on in this run.
+pub enum Lost {
+    /// The page is no longer as the test left it, or the test has ended.
+    Page,
+    Failure(Error),
+}
 
 pub struct Explorer<'a> {
     pub(super) case: Arc<Case>,
     held: &'a HeldTest,
     gate: &'a Mutex<ExploringGate>,
-    /// What has been tried for this failure, in this run and in earlier ones.
-    tried: &'a mut HashSet<String>,
+    pub(super) tries: &'a mut Tries,
     tries_left: usize,
     /// The page as it was last read.
     pub(super) page: Arc<SavedPage>,
@@ -49,7 +53,7 @@ impl Effect {
 
 impl From<String> for Lost {
     fn from(_: String) -> Self {
-        Self
+        Self::Page
     }
 }
 
@@ -58,12 +62,12 @@ impl<'a> Explorer<'a> {
         case: Arc<Case>,
         held: &'a HeldTest,
         gate: &'a Mutex<ExploringGate>,
-        tried: &'a mut HashSet<String>,
+        tries: &'a mut Tries,
     ) -> Result<Self, Lost> {
         // The test's last action gets its writes out before the page comes to rest.
         let page = held.read().await?.page.clone();
         lock(gate).close();
-        Ok(Self { case, held, gate, tried, tries_left: MAX_TRIES, page })
+        Ok(Self { case, held, gate, tries, tries_left: MAX_TRIES, page })
     }
 
     /// Has `work` look at the page as it was last read.
@@ -72,19 +76,21 @@ impl<'a> Explorer<'a> {
         work: impl FnOnce(&Scene) -> T + Send + 'static,
     ) -> Result<T, Lost> {
         let (case, page) = (self.case.clone(), self.page.clone());
-        blocking(move || work(&Scene::new(&case, &page))).await.map_err(|_| Lost)
+        blocking(move || work(&Scene::new(&case, &page))).await.map_err(Lost::Failure)
     }
 
-    /// Says whether the try that `name` stands for is new, and may still be made.
-    pub(super) fn may_try(&mut self, name: String) -> bool {
-        let may_try = self.tries_left > 0 && self.tried.insert(name);
-        self.tries_left -= usize::from(may_try);
-        may_try
-    }
-
-    /// Allows a try again, in a later run.
-    pub(super) fn forget(&mut self, name: &str) {
-        self.tried.remove(name);
+    /// Takes the first of `choices` that no run has tried, as long as this one may try more.
+    pub(super) fn next_of<T>(
+        &mut self,
+        choices: Vec<T>,
+        name_of: impl Fn(&T) -> String,
+    ) -> Option<T> {
+        let open: Vec<_> =
+            choices.into_iter().filter(|it| self.tries.offer(&name_of(it))).collect();
+        let next = open.into_iter().next()?;
+        self.tries_left = self.tries_left.checked_sub(1)?;
+        self.tries.make(&name_of(&next));
+        Some(next)
     }
 
     /// Whether the real browser finds this very element by its locator, and no other.
@@ -96,6 +102,10 @@ impl<'a> Explorer<'a> {
     pub(super) async fn cover(&self) -> Result<Option<usize>, Lost> {
         let Some(locator) = self.case.locator() else { return Ok(None) };
         Ok(self.held.find(locator).await?.cover)
+    }
+
+    pub(super) async fn is_covered(&self, control: &Control) -> Result<bool, Lost> {
+        Ok(self.held.find(&control.locator).await?.cover.is_some())
     }
 
     /// Returns `None` when the browser does not confirm the control, or cannot click it.
@@ -142,7 +152,7 @@ impl<'a> Explorer<'a> {
             if self.think(is_back).await? {
                 return Ok(());
             }
-            self.act(ways.next().ok_or(Lost)?).await?;
+            self.act(ways.next().ok_or(Lost::Page)?).await?;
         }
     }
 }

@@ -1,21 +1,51 @@
-//! A native select, checkbox or date field that has become a component, and a select that has come back.
+//! Finds the component that has taken the place of a native select, checkbox or date field, and the
+//! checkbox that has taken the place of a component.
 
 use super::{
-    Explorer, FlowChange, Lost, StepFix, date,
-    scene::{Control, Scene, usable_controls},
-    source::Statement,
+    Explorer, FlowChange, Lost, StepFix, calendar, date,
+    scene::{Control, Scene, is_button},
+    select,
+    source::{Statement, WrittenCall},
 };
 use crate::{
-    evidence::Call,
     matcher::{Kind, PageMatcher, words},
-    page::{Element, Locator},
-    text::regex,
+    page::Element,
+    playwright::held::Action,
 };
 
-const TOGGLES: &[&str] = &["check", "uncheck", "setChecked"];
+const TOGGLES: &[&str] = &["check", "uncheck", "setChecked", "click"];
+
+/// A control that may stand for the old field.
+#[derive(Clone)]
+pub struct Field {
+    pub control: Control,
+    /// Whether the test's own locator finds it.
+    is_own: bool,
+    way: Way,
+}
+
+/// How a field takes its value.
+#[derive(Clone, Copy)]
+enum Way {
+    List,
+    Toggle,
+    Segments,
+    Calendar,
+}
+
+impl Field {
+    /// The code that finds it, beside the call `old`.
+    pub fn code(&self, statement: &Statement, old: &WrittenCall) -> Option<String> {
+        if self.is_own {
+            Some(old.locator.clone())
+        } else {
+            statement.locator(&self.control.locator)
+        }
+    }
+}
 
 /// The shown elements that may have taken the old field's place, likeliest first.
-pub fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<Element<'s>> {
+fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<Element<'s>> {
     let fits =
         |it: Element| fits(it) && !it.is_hidden() && it.attribute("aria-hidden") != Some("true");
     let mut all: Vec<_> = scene.found().into_iter().filter(|&it| fits(it)).collect();
@@ -34,32 +64,34 @@ pub fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<E
     unique
 }
 
-fn opens_list(element: Element) -> bool {
-    element.tag() != "select"
-        && (element.role() == "combobox" || element.attribute("aria-haspopup") == Some("listbox"))
-}
-
 fn stands_for_checkbox(element: Element) -> bool {
     Kind::of(element) == Kind::Toggle || element.has("aria-pressed")
 }
 
-fn candidates<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
+fn candidates<'s>(scene: &'s Scene) -> Vec<(Element<'s>, Way)> {
     let Some(call) = scene.case.failure.failed_call() else { return Vec::new() };
+    let all = |way, fits: &dyn Fn(Element) -> bool| {
+        successors(scene, fits).into_iter().map(move |it| (it, way))
+    };
+    let found = scene.found();
     match call.method.as_str() {
-        "selectOption"
-            if !scene.found().iter().any(|it| it.tag() == "select" && !it.is_hidden()) =>
-        {
-            successors(scene, opens_list)
-        }
-        "check" | "uncheck" if !scene.found().iter().any(|it| it.is_disabled()) => {
+        _ if found.iter().any(|it| it.is_disabled()) => Vec::new(),
+        _ if select::failed_pick(scene).is_some() => all(Way::List, &select::opens_list).collect(),
+        "check" | "uncheck" => {
             // A styled checkbox hides its input, which its label still operates.
-            let found = scene.found();
             let labels = found.iter().filter(|it| it.tag() == "input").flat_map(|it| it.labels());
-            labels
-                .chain(successors(scene, |it| stands_for_checkbox(it) && it.tag() != "input"))
-                .collect()
+            let others = all(Way::Toggle, &|it| stands_for_checkbox(it) && it.tag() != "input");
+            labels.map(|it| (it, Way::Toggle)).chain(others).collect()
         }
-        "fill" => date::segmented_fields(scene),
+        "click"
+            if found.is_empty() && scene.old_target().is_some_and(|it| it.has("aria-pressed")) =>
+        {
+            all(Way::Toggle, &|it| it.input_type() == "checkbox").collect()
+        }
+        _ if calendar::sought(scene).is_some() => {
+            let opens = |it: Element| is_button(&it) || (it.tag() == "input" && it.has("readonly"));
+            all(Way::Segments, &date::has_segments).chain(all(Way::Calendar, &opens)).collect()
+        }
         _ => Vec::new(),
     }
 }
@@ -68,95 +100,51 @@ pub fn has_lead(scene: &Scene) -> bool {
     !candidates(scene).is_empty()
 }
 
-/// It comes with whether the test's own locator finds it.
-fn controls(scene: &Scene) -> Vec<(Control, bool)> {
-    let control =
-        |element: Element| match scene.case.locator().filter(|_| scene.found() == [element]) {
-            Some(own) => Some((scene.control_by(own.clone(), element), true)),
-            None => Some((scene.control(element)?, false)),
+fn fields(scene: &Scene) -> Vec<Field> {
+    let field = |(element, way): (Element, Way)| {
+        let own = scene.case.locator().filter(|_| scene.found() == [element]);
+        let control = match own {
+            Some(own) => scene.control_by(own.clone(), element),
+            None => scene.control(element)?,
         };
-    candidates(scene).into_iter().filter_map(control).collect()
+        Some(Field { control, is_own: own.is_some(), way })
+    };
+    candidates(scene).into_iter().filter_map(field).collect()
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    let (start, method) = (explorer.page.clone(), explorer.case.failure.failure.action.clone());
+    let start = explorer.page.clone();
     loop {
-        let mut untried = explorer.think(controls).await?.into_iter();
-        let Some((control, is_own)) =
-            untried.find(|it| explorer.may_try(format!("operate {}", it.0.locator)))
+        let fields = explorer.think(fields).await?;
+        let Some(field) = explorer.next_of(fields, |it| format!("operate {}", it.control.locator))
         else {
             return Ok(None);
         };
-        if !explorer.confirms(&control).await? {
+        // A field that something covers cannot be operated in any way.
+        if !explorer.confirms(&field.control).await? || explorer.is_covered(&field.control).await? {
             continue;
         }
-        let fix = match method.as_str() {
-            "selectOption" => {
-                explorer.click(&control).await?;
-                explorer.think(move |it| pick_from_list(it, &control, is_own)).await?
-            }
-            "fill" => {
-                explorer.think(move |it| date::type_into_segments(it, &control, is_own)).await?
-            }
-            _ => {
-                let keeps_method = !is_own && explorer.gets_through(Some(&control.locator)).await?;
-                explorer.think(move |it| toggle(it, &control, is_own, keeps_method)).await?
+        let fix = match field.way {
+            Way::List => select::pick(explorer, field).await?,
+            Way::Calendar => calendar::pick(explorer, field).await?,
+            Way::Segments => explorer.think(move |it| date::type_into_segments(it, &field)).await?,
+            Way::Toggle => {
+                let keeps_method =
+                    !field.is_own && explorer.gets_through(Some(&field.control.locator)).await?;
+                explorer.think(move |it| toggle(it, &field, keeps_method)).await?
             }
         };
         if fix.is_some() {
             return Ok(fix);
         }
-        explorer
-            .return_to(&start, &[crate::playwright::held::Action::Key("Escape".to_owned())])
-            .await?;
+        explorer.return_to(&start, &[Action::Key("Escape".to_owned())]).await?;
     }
 }
 
-/// The words of the option that the failing call picks.
-fn option_label(scene: &Scene, call: &Call) -> Option<String> {
-    let picked = call.picked.as_ref()?;
-    let mut options = scene.old_target().into_iter().flat_map(Element::descendants);
-    Some(
-        options
-            .find(|it| it.attribute("value") == Some(picked))
-            .map_or(picked.clone(), Element::text),
-    )
-}
-
-/// The list of `control` is open.
-fn pick_from_list(scene: &Scene, control: &Control, is_own: bool) -> Option<StepFix> {
-    let call = scene.case.failure.failed_call()?;
-    let label = option_label(scene, call)?;
-    let is_it = |it: &Element| {
-        matches!(it.role(), "option" | "menuitemradio")
-            && (words::of_text(&it.text()) == words::of_text(&label)
-                || it.attribute("data-value") == call.picked.as_deref())
-    };
-    let element = usable_controls(&scene.page).find(is_it)?;
-    let option = scene.control(element)?;
-    let statement = Statement::of(scene.case, call)?;
-    let old = statement.call(&["selectOption"])?;
-    let mut picks = statement.locator(&option.locator)?;
-    // A variable that holds the words stays in their place.
-    let variable =
-        regex!(r"^(?:\{\s*label(?::\s*([\w.]+))?\s*\}|([\w.]+))$").captures(&old.arguments);
-    if let Some(found) = variable.filter(|_| call.picked.as_ref() == Some(&element.name())) {
-        let name = found.get(1).or(found.get(2)).map_or("label", |it| it.as_str());
-        picks =
-            picks.replace(&statement.string(&element.name()), name).replace("name: name", "name");
-    }
-    let opens = if is_own { old.locator } else { statement.locator(&control.locator)? };
-    let edits = [
-        statement.insert_before(&[format!("await {opens}.click()")]),
-        statement.edit(old.span, format!("{picks}.click()")),
-    ];
-    StepFix::of(&edits, FlowChange::OtherControl(control.summary.clone()), &[&option.locator])
-}
-
-fn toggle(scene: &Scene, control: &Control, is_own: bool, keeps_method: bool) -> Option<StepFix> {
+fn toggle(scene: &Scene, field: &Field, keeps_method: bool) -> Option<StepFix> {
     let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
     let old = statement.call(TOGGLES)?;
-    let locator = if is_own { old.locator } else { statement.locator(&control.locator)? };
+    let locator = field.code(&statement, &old)?;
     let written = &statement.script.text[old.span.clone()];
     let method = TOGGLES.iter().find(|it| written.contains(&format!(".{it}(")))?;
     let new = if keeps_method {
@@ -164,30 +152,6 @@ fn toggle(scene: &Scene, control: &Control, is_own: bool, keeps_method: bool) ->
     } else {
         format!("{locator}.click()")
     };
-    StepFix::of(
-        &[statement.edit(old.span, new)],
-        FlowChange::OtherControl(control.summary.clone()),
-        &[],
-    )
-}
-
-/// The test opens a list and clicks an option, and what it has opened is now a native select.
-pub fn back_to_select(scene: &Scene) -> Option<StepFix> {
-    let case = scene.case;
-    let call = case.failure.failed_call().filter(|it| it.method == "click")?;
-    let opening = case.failure.last_action().filter(|it| it.method == "click")?;
-    let opened = scene.page.find_one(&Locator::from_selector(opening.selector.as_ref()?).ok()?);
-    let select = opened.filter(|it| it.tag() == "select")?;
-    let own = scene.found().into_iter().find(|&it| select.contains(it));
-    let label = own.or_else(|| scene.old_target())?.text();
-    select.descendants().find(|it| it.tag() == "option" && it.text() == label)?;
-
-    let (first, second) = (Statement::of(case, opening)?, Statement::of(case, call)?);
-    let old = first.call(&["click"])?;
-    let variable = regex!(r"\{\s*name(?::\s*([\w.]+))?\s*[,}]").captures(second.code());
-    let value = variable
-        .map_or(first.string(&label), |it| it.get(1).map_or("name", |it| it.as_str()).to_owned());
-    let edits =
-        [first.edit(old.span, format!("{}.selectOption({value})", old.locator)), second.remove()];
-    StepFix::of(&edits, FlowChange::OtherControl(select.summary()), &[])
+    let change = FlowChange::OtherControl(field.control.summary.clone());
+    StepFix::of(&[statement.edit(old.span, new)], change, &[])
 }

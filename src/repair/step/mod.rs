@@ -4,6 +4,7 @@
 //! controls on the live page of a test that is held, while no write gets through. The search goes by
 //! roles, ARIA relations and what is new since the reference, and never by what words mean.
 
+mod calendar;
 mod confirmation;
 mod date;
 mod differences;
@@ -14,12 +15,15 @@ mod overlay;
 mod path;
 mod scene;
 mod scroll;
+mod select;
 mod source;
+mod tries;
 
 pub use differences::Differences;
 pub use explorer::{Explorer, Lost};
 pub use scene::Case;
 use scene::Scene;
+pub use tries::Tries;
 
 #[derive(Clone)]
 pub struct StepFix {
@@ -31,6 +35,17 @@ pub struct StepFix {
     pub change: FlowChange,
     /// The locators of the steps that are new, as Playwright prints them.
     pub inserted: Vec<String>,
+    pub reservation: Option<Reservation>,
+}
+
+/// Why a step that works may be no more than a suggestion.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Reservation {
+    /// `opener` was there before, and may always have led to a twin of the target. Only the app's diff
+    /// can show that the element called `name` is new in that place.
+    OtherRoute { opener: String, name: String },
+    /// The step makes this write, which the test did not make before.
+    NewWrite(String),
 }
 
 /// What has changed in the app. Elements come as their summaries.
@@ -41,10 +56,7 @@ pub enum FlowChange {
     /// This control no longer has to be used.
     ConfirmationGone(String),
     /// The target shows only after these controls have been used.
-    Behind {
-        openers: Vec<String>,
-        is_opener_old: bool,
-    },
+    Behind(Vec<String>),
     /// This control closes what covers the target.
     Covered(String),
     /// A field has become this control, which is operated in another way.
@@ -63,8 +75,13 @@ pub fn from_saved_page(case: &Case) -> Vec<StepFix> {
     if scene.has_new_fault() {
         return Vec::new();
     }
-    let single =
-        [confirmation::in_browser_dialog, confirmation::gone, form_control::back_to_select];
+    let single = [
+        confirmation::in_browser_dialog,
+        confirmation::gone,
+        select::among_choices,
+        select::back_to_native,
+        calendar::back_to_native,
+    ];
     single.iter().filter_map(|it| it(&scene)).chain(date::respelled(&scene)).collect()
 }
 
@@ -83,15 +100,29 @@ pub fn has_lead(case: &Case) -> bool {
     case.failure.trace.is_some() && !scene.has_new_fault() && leads.iter().any(|it| it(&scene))
 }
 
+/// Whether the last action has not made its write, and seems to wait for a confirmation.
+pub fn awaits_confirmation(case: &Case) -> bool {
+    let Some(saved) = &case.failure.page else { return false };
+    let scene = Scene::new(case, saved);
+    !scene.has_new_fault() && confirmation::is_awaited(&scene)
+}
+
 /// Searches the live page. `Lost` says that the page could not be brought back after a wrong turn.
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
     macro_rules! first_of {
-        ($($kind:ident),*) => {$(
-            if explorer.think($kind::has_lead).await? && let Some(fix) = $kind::search(explorer).await? {
-                return Ok(Some(fix));
-            }
-        )*};
+        ($($kind:ident),*) => {
+            $(let $kind = explorer.think($kind::has_lead).await?;
+            if $kind {
+                explorer.tries.offer(stringify!($kind));
+            })*
+            $(if $kind {
+                explorer.tries.make(stringify!($kind));
+                if let Some(fix) = $kind::search(explorer).await? {
+                    return Ok(Some(fix));
+                }
+            })*
+        };
     }
-    first_of!(confirmation, overlay, form_control, path, scroll, opener);
+    first_of!(confirmation, form_control, overlay, path, scroll, opener);
     Ok(None)
 }

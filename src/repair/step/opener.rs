@@ -4,13 +4,13 @@
 use std::{cmp::Reverse, sync::Arc};
 
 use super::{
-    Explorer, FlowChange, Lost, StepFix,
+    Explorer, FlowChange, Lost, Reservation, StepFix,
     scene::{Control, Scene, is_button, is_open_dialog, reports_failure, usable_controls},
     source::Statement,
 };
 use crate::{
     evidence::SavedPage,
-    matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, says_it_opens, words},
+    matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, control_around, says_it_opens, words},
     page::{Element, Locator, Page},
     playwright::held::Action,
     repair::locator,
@@ -43,6 +43,7 @@ fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, b
     all.retain(|it| {
         is_button(it) && (says_it_opens(*it) || (earlier.is_none() && new.contains(it)))
     });
+    all.retain(|it| !scene.case.writing_controls.contains(&it.summary()));
 
     let old = scene.old_target();
     let title_of = |record: Element| {
@@ -140,12 +141,6 @@ fn target(scene: &Scene, closed: &SavedPage) -> Option<Target> {
     let old = scene.old_target().filter(|it| Kind::of(*it).is_control())?;
     let mut shown = scene.controls_beyond(&Page::new(&closed.root));
     shown.retain(|&it| Kind::of(it) == Kind::of(old));
-    let has_identifier = |new: Element| {
-        TEST_ID_ATTRIBUTES
-            .iter()
-            .chain(&["id"])
-            .any(|name| old.attribute(name).is_some_and(|it| new.attribute(name) == Some(it)))
-    };
     // In a menu, a name may leave out the record that it had to name in a list.
     let old_words = words::of_text(&old.name());
     let has_name = |new: Element| {
@@ -156,7 +151,7 @@ fn target(scene: &Scene, closed: &SavedPage) -> Option<Target> {
                 || (record_around(old).is_some() && old_words.starts_with(&own)))
     };
     let same: Vec<_> =
-        shown.iter().copied().filter(|&it| has_identifier(it) || has_name(it)).collect();
+        shown.iter().copied().filter(|&it| shares_identifier(old, it) || has_name(it)).collect();
     let element = match same[..] {
         [only] => only,
         _ => {
@@ -166,6 +161,32 @@ fn target(scene: &Scene, closed: &SavedPage) -> Option<Target> {
         }
     };
     scene.control(element).map(Target::Other)
+}
+
+fn shares_identifier(old: Element, new: Element) -> bool {
+    let mut names = TEST_ID_ATTRIBUTES.iter().chain(&["id"]);
+    names.any(|name| old.attribute(name).is_some_and(|it| new.attribute(name) == Some(it)))
+}
+
+/// A toolbar's button often has a twin in a menu. When the button is lost, the twin looks as if it had
+/// moved there. So behind an old control, something must show that the target is new in that place.
+fn other_route(scene: &Scene, path: &[Opener], target: &Target) -> Option<Reservation> {
+    let (opener, old) = (path.first().filter(|it| it.is_old)?, scene.old_target()?);
+    let new = control_around(match target {
+        Target::ByOwnLocator => scene.found().into_iter().find(|it| !it.is_hidden())?,
+        Target::Other(control) => scene.at(control.place)?,
+    });
+    // A menu that is closed may still be in the markup.
+    let was_there = |now: Element| {
+        old.page().elements().any(|it| it.role() == now.role() && it.text() == now.text())
+    };
+    let mut neighbours = usable_controls(&scene.page).filter(|it| it.role() == new.role());
+    let is_seen_to_be_new = !was_there(new) && neighbours.any(was_there);
+    let has_moved = new.role() == old.role() || shares_identifier(old, new) || is_seen_to_be_new;
+    (!has_moved).then(|| Reservation::OtherRoute {
+        opener: opener.control.summary.clone(),
+        name: new.text(),
+    })
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
@@ -188,12 +209,12 @@ async fn search_below(
         let all = explorer.think(move |it| openers(it, earlier.as_deref())).await?;
         let is_new =
             |it: &Opener| !opened.iter().any(|used| used.control.summary == it.control.summary);
-        let mut paths = all.into_iter().filter(is_new).map(|it| [opened, &[it]].concat());
-        let Some(path) = paths.find(|it| explorer.may_try(name_of(it))) else { return Ok(None) };
+        let paths = all.into_iter().filter(is_new).map(|it| [opened, &[it]].concat()).collect();
+        let Some(path) = explorer.next_of(paths, |it| name_of(it)) else { return Ok(None) };
         let opener = &path[opened.len()];
         let Some(effect) = explorer.click(&opener.control).await? else { continue };
         if !effect.writes.is_empty() || effect.has_fault {
-            return Err(Lost);
+            return Err(Lost::Page);
         }
         // A tab or a wizard's page may have an address of its own. What else leaves the page is another route.
         let own = closed.clone();
@@ -206,7 +227,11 @@ async fn search_below(
                 Target::Other(it) => (explorer.confirms(it).await?, Some(&it.locator)),
             };
             if works && explorer.gets_through(locator).await? {
-                return explorer.think(move |scene| fix_with(scene, &path, &target)).await;
+                let fix = move |scene: &Scene| {
+                    let reservation = other_route(scene, &path, &target);
+                    Some(StepFix { reservation, ..fix_with(scene, &path, &target)? })
+                };
+                return explorer.think(fix).await;
             }
         }
         if is_on_course && path.len() < MAX_DEPTH {
@@ -214,7 +239,9 @@ async fn search_below(
                 Ok(None) => {}
                 // A new run must come this way again, for what is left to try here.
                 found => {
-                    explorer.forget(&name_of(&path));
+                    if explorer.tries.has_open_after(&name_of(&path)) {
+                        explorer.tries.forget(&name_of(&path));
+                    }
                     return found;
                 }
             }
@@ -245,10 +272,7 @@ fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> 
     };
     let mut edits =
         vec![statement.insert_before(&path.iter().map(click).collect::<Option<Vec<_>>>()?)];
-    let change = FlowChange::Behind {
-        openers: path.iter().map(|it| it.control.summary.clone()).collect(),
-        is_opener_old: path[0].is_old,
-    };
+    let change = FlowChange::Behind(path.iter().map(|it| it.control.summary.clone()).collect());
     let inserted: Vec<_> = path.iter().map(|it| &it.control.locator).collect();
     let Target::Other(control) = target else { return StepFix::of(&edits, change, &inserted) };
     if let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?) {

@@ -1,13 +1,19 @@
 //! A banner or a first-visit dialog that stands between the test and its target.
 
 use super::{
-    Explorer, FlowChange, Lost, StepFix,
+    Explorer, FlowChange, Lost, Reservation, StepFix,
     scene::{
         Control, Scene, is_button, is_open_dialog, reports_failure, route_of, usable_controls,
     },
     source::Statement,
 };
-use crate::page::{Element, Page};
+use crate::{
+    evidence::is_navigation,
+    page::{Element, Page},
+};
+
+/// A tour may have several pages.
+const MAX_CLICKS: usize = 5;
 
 /// The open dialogs that have nothing to do with the failing step.
 fn dialogs<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
@@ -22,9 +28,8 @@ fn is_uninvited(scene: &Scene, overlay: Element) -> bool {
         page.elements()
             .any(|it| it.tag() == overlay.tag() && !it.is_hidden() && it.text() == overlay.text())
     };
-    let may_ask = |method: &str| {
-        !crate::evidence::is_navigation(method) && !matches!(method, "fill" | "type" | "hover")
-    };
+    let may_ask =
+        |method: &str| !is_navigation(method) && !matches!(method, "fill" | "type" | "hover");
     let before = scene
         .case
         .failure
@@ -42,7 +47,10 @@ fn is_uninvited(scene: &Scene, overlay: Element) -> bool {
 pub fn has_lead(scene: &Scene) -> bool {
     let is_covered = scene.case.failure.failed_call().is_some_and(|it| it.obstacle().is_some());
     let has_dialog = || dialogs(scene).into_iter().any(|it| is_uninvited(scene, it));
-    is_covered || (scene.lacks_target() && has_dialog())
+    // What comes up by itself may report any failure since the page was loaded.
+    let visit = scene.case.failure.earlier_calls().rfind(|it| is_navigation(&it.method));
+    (is_covered || (scene.lacks_target() && has_dialog()))
+        && !scene.has_new_fault_since(visit.map_or(0.0, |it| it.start))
 }
 
 /// `cover` is the place of what lies over the target.
@@ -63,40 +71,60 @@ fn buttons(scene: &Scene, cover: Option<usize>) -> Vec<Control> {
     inside.filter(is_button).filter_map(|it| scene.control(it)).collect()
 }
 
+/// The page's words tell one state of an overlay from the next.
+fn wording(scene: &Scene) -> String {
+    scene.page.roots().into_iter().map(Element::text).collect()
+}
+
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    let covered = explorer.page.clone();
+    // The clicks that have changed the overlay, and the buttons that it had before them.
+    let (mut clicks, mut first_buttons) = (Vec::<Control>::new(), Vec::new());
     loop {
         let cover = explorer.cover().await?;
-        let mut untried = explorer.think(move |it| buttons(it, cover)).await?.into_iter();
-        let Some(button) = untried.find(|it| explorer.may_try(format!("dismiss {}", it.locator)))
-        else {
-            return Ok(None);
+        let (buttons, before) = explorer.think(move |it| (buttons(it, cover), wording(it))).await?;
+        if clicks.is_empty() {
+            first_buttons = buttons.iter().map(|it| it.locator.clone()).collect();
+        }
+        let way: String = clicks.iter().map(|it| format!("dismiss {} ", it.locator)).collect();
+        let next = explorer.next_of(buttons, |it| format!("{way}dismiss {} ", it.locator));
+        let Some(button) = next.filter(|_| clicks.len() < MAX_CLICKS) else {
+            return if clicks.is_empty() { Ok(None) } else { Err(Lost::Page) };
         };
         let Some(effect) = explorer.click(&button).await? else { continue };
-        if !effect.is_quiet() {
-            return Err(Lost);
+        if effect.has_fault || effect.has_left_page {
+            return Err(Lost::Page);
         }
         if explorer.gets_through(None).await? {
-            return explorer.think(move |scene| fix_with(scene, &button)).await;
+            let was_not_needed = |it: &Control| it.locator != button.locator;
+            if first_buttons.contains(&button.locator) && clicks.iter().all(was_not_needed) {
+                clicks.clear();
+            }
+            clicks.push(button);
+            let reservation = effect.writes.first().map(|it| Reservation::NewWrite(it.to_string()));
+            let fix = explorer.think(move |scene| fix_with(scene, &clicks)).await?;
+            return Ok(fix.map(|it| StepFix { reservation, ..it }));
         }
-        explorer.return_to(&covered, &[]).await?;
+        if !effect.writes.is_empty() {
+            return Err(Lost::Page);
+        }
+        if explorer.think(wording).await? != before {
+            clicks.push(button);
+        }
     }
 }
 
 /// An overlay comes once, so a helper that may be called again gets a handler for it.
-fn fix_with(scene: &Scene, button: &Control) -> Option<StepFix> {
+fn fix_with(scene: &Scene, clicks: &[Control]) -> Option<StepFix> {
     let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
-    let locator = statement.locator(&button.locator)?;
-    let line = match statement.is_in_helper {
-        true => format!(
-            "await {}.addLocatorHandler({locator}, (button) => button.click())",
-            statement.page()?
-        ),
-        false => format!("await {locator}.click()"),
+    let locators: Vec<_> = clicks.iter().map(|it| &it.locator).collect();
+    let codes: Vec<_> = locators.iter().map(|it| statement.locator(it)).collect::<Option<_>>()?;
+    let lines = match &codes[..] {
+        [only] if statement.is_in_helper => {
+            let page = statement.page()?;
+            vec![format!("await {page}.addLocatorHandler({only}, (button) => button.click())")]
+        }
+        codes => codes.iter().map(|it| format!("await {it}.click()")).collect(),
     };
-    StepFix::of(
-        &[statement.insert_before(&[line])],
-        FlowChange::Covered(button.summary.clone()),
-        &[&button.locator],
-    )
+    let change = FlowChange::Covered(clicks.last()?.summary.clone());
+    StepFix::of(&[statement.insert_before(&lines)], change, &locators)
 }

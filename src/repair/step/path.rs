@@ -22,6 +22,10 @@ fn visit<'a>(scene: &Scene<'a>) -> Option<&'a Call> {
     scene.case.failure.last_action().filter(|it| it.method == "goto")
 }
 
+fn old_address(scene: &Scene) -> Option<Url> {
+    Url::parse(scene.url).ok()?.join(visit(scene)?.address.as_ref()?).ok()
+}
+
 /// The texts that are the page's own, and not those of the frame around every page.
 fn own_texts(page: &Page) -> HashSet<String> {
     let is_frame = |it: Element| {
@@ -38,7 +42,8 @@ fn is_old_page(scene: &Scene) -> bool {
 }
 
 pub fn has_lead(scene: &Scene) -> bool {
-    visit(scene).is_some()
+    // A site does not lose its front page.
+    old_address(scene).is_some_and(|it| route_of(it.as_str()) != "/")
         && scene.old_page.is_some()
         && scene.lacks_target()
         && !is_old_page(scene)
@@ -72,23 +77,18 @@ fn addresses(scene: &Scene, old: &Url) -> Vec<Url> {
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    let old = explorer
-        .think(|it| Url::parse(it.url).ok()?.join(visit(it)?.address.as_ref()?).ok())
-        .await?;
-    let Some(old) = old else { return Ok(None) };
+    let Some(old) = explorer.think(old_address).await? else { return Ok(None) };
     let own = old.clone();
     let mut found = explorer.think(move |it| addresses(it, &own)).await?;
-    if !explorer.may_try(format!("leave {old}")) {
-        return Ok(None);
-    }
+    let front_page = vec![old.origin().ascii_serialization()];
     // The page that says that there is no such page may have no links.
-    explorer.act(&Action::Visit(old.origin().ascii_serialization())).await?;
+    let Some(front_page) = explorer.next_of(front_page, |it| format!("visit {it}")) else {
+        return Ok(None);
+    };
+    explorer.act(&Action::Visit(front_page)).await?;
     let own = old.clone();
     found.extend(explorer.think(move |it| addresses(it, &own)).await?);
-    for address in found {
-        if !explorer.may_try(format!("visit {address}")) {
-            continue;
-        }
+    while let Some(address) = explorer.next_of(found.clone(), |it| format!("follow {it}")) {
         let effect = explorer.act(&Action::Visit(address.to_string())).await?;
         let is_there =
             effect.is_some_and(|it| !it.has_fault) && explorer.think(is_old_page).await?;
@@ -96,7 +96,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             return explorer.think(move |scene| fix_with(scene, &old, &address)).await;
         }
     }
-    Err(Lost)
+    Err(Lost::Page)
 }
 
 fn fix_with(scene: &Scene, old: &Url, new: &Url) -> Option<StepFix> {
@@ -104,8 +104,7 @@ fn fix_with(scene: &Scene, old: &Url, new: &Url) -> Option<StepFix> {
     let call = visit(scene)?;
     let edits =
         app_diff::replace_near(&scene.case.failure, &scene.case.sources, &call.stack, |text| {
-            let (before, after) =
-                text.rsplit_once(old.trim_start_matches('/')).filter(|_| old != "/")?;
+            let (before, after) = text.rsplit_once(old.trim_start_matches('/'))?;
             (after.is_empty() || after.starts_with(['?', '#']))
                 .then(|| [before, new.trim_start_matches('/'), after].concat())
         });

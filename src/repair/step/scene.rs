@@ -20,6 +20,8 @@ pub struct Case {
     pub sources: Sources,
     pub reference: Option<Arc<Reference>>,
     pub redactor: Redactor,
+    /// The summaries of the controls that a trial has shown to write, and which so open nothing.
+    pub writing_controls: Vec<String>,
 }
 
 pub struct Scene<'a> {
@@ -75,9 +77,18 @@ impl<'a> Scene<'a> {
 
     /// What a page shows after a failed request or an exception is an error, and no new step.
     pub fn has_new_fault(&self) -> bool {
-        let since = self.case.failure.last_action().map_or(0.0, |it| it.start);
-        let mut recent = self.case.failure.happenings.iter().filter(|it| it.time >= since);
+        self.has_new_fault_since(self.case.failure.last_action().map_or(0.0, |it| it.start))
+    }
+
+    pub fn has_new_fault_since(&self, time: f64) -> bool {
+        let mut recent = self.case.failure.happenings.iter().filter(|it| it.time >= time);
         recent.any(|it| self.case.is_new_fault(it, self.url))
+    }
+
+    /// The last action, if that was a click, with the element that its locator finds now.
+    pub fn last_clicked(&self) -> Option<(&'a Call, Element<'_>)> {
+        let click = self.case.failure.last_action().filter(|it| it.method == "click")?;
+        Some((click, self.page.find_one(&Locator::from_selector(click.selector.as_ref()?).ok()?)?))
     }
 
     pub fn request(&self) -> Request<'_> {
@@ -164,16 +175,18 @@ pub fn dialog_around(element: Element<'_>) -> Option<Element<'_>> {
 }
 
 /// Whether its markup says that it reports a failure. The style of a button does not count, since
-/// one that deletes something is often red.
+/// one that deletes something is often red. An alert counts, unless it is styled as something milder.
 pub fn reports_failure(container: Element) -> bool {
     let parts = [container].into_iter().chain(container.descendants());
     parts.filter(|it| !it.is_hidden()).any(|part| {
-        let mut hooks =
-            ["id", "class", "data-testid"].into_iter().filter_map(|it| part.attribute(it));
-        (part.role() == "alert" && !part.text().is_empty())
+        let is_marked = |pattern: &regex::Regex| {
+            let hooks = ["id", "class", "data-testid", "data-type", "data-variant", "data-status"];
+            hooks.into_iter().filter_map(|it| part.attribute(it)).any(|it| pattern.is_match(it))
+        };
+        let is_alert = part.role() == "alert" && !part.text().is_empty();
+        (is_alert && !is_marked(regex!("(?i)warn|info")))
             || part.attribute("aria-invalid") == Some("true")
-            || (!Kind::of(control_around(part)).is_control()
-                && hooks.any(|it| regex!("(?i)error|fail").is_match(it)))
+            || (!Kind::of(control_around(part)).is_control() && is_marked(regex!("(?i)error|fail")))
     })
 }
 

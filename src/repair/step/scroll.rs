@@ -6,13 +6,22 @@ use super::{
     source::Statement,
 };
 use crate::{
-    evidence::WINDOW, page::Element, playwright::held::Action, triage::record_out_of_view,
+    evidence::WINDOW,
+    page::Element,
+    playwright::held::Action,
+    triage::{is_partial, record_out_of_view},
 };
 
 const MAX_WINDOWS: i64 = 60;
 
 pub fn has_lead(scene: &Scene) -> bool {
-    scene.lacks_target() && record_out_of_view(&scene.case.failure, &scene.case.sources).is_some()
+    let is_sought = || record_out_of_view(&scene.case.failure, &scene.case.sources).is_some();
+    scene.lacks_target() && (is_sought() || scene.page.elements().any(draws_only_a_part))
+}
+
+fn draws_only_a_part(list: Element) -> bool {
+    let records: Vec<_> = list.children().collect();
+    records.len() > 2 && is_partial(&records) && !list.is_hidden()
 }
 
 /// The scrolling element with the most in it, as something to point at, and how much of it is in view.
@@ -28,10 +37,12 @@ fn list(scene: &Scene) -> Option<(Control, i64)> {
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    let Some((list, window)) = explorer.think(list).await? else { return Ok(None) };
-    if !explorer.may_try(format!("scroll {}", list.locator))
-        || explorer.act(&Action::on(&list.locator, "hover")).await?.is_none()
-    {
+    let lists = Vec::from_iter(explorer.think(list).await?);
+    let Some((list, window)) = explorer.next_of(lists, |it| format!("scroll {}", it.0.locator))
+    else {
+        return Ok(None);
+    };
+    if explorer.act(&Action::on(&list.locator, "hover")).await?.is_none() {
         return Ok(None);
     }
     for windows in 1..=MAX_WINDOWS {
@@ -44,7 +55,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             break;
         }
     }
-    Err(Lost)
+    Err(Lost::Page)
 }
 
 fn fix_with(scene: &Scene, list: &Control, pixels: i64) -> Option<StepFix> {

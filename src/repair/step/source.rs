@@ -240,6 +240,7 @@ impl StepFix {
             line: first.script.line_of(first.span.start),
             change,
             inserted: inserted.iter().map(|it| it.to_string()).collect(),
+            reservation: None,
         })
     }
 

@@ -1,0 +1,158 @@
+//! A date field that has become a calendar, and a calendar that has become a date field.
+
+use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Utc};
+
+use super::{
+    Explorer, FlowChange, Lost, StepFix,
+    form_control::Field,
+    scene::{Control, Scene, is_button},
+    source::Statement,
+};
+use crate::page::{Element, Page};
+
+/// Each turn of a page is a line in the test.
+const MAX_TURNS: u32 = 6;
+
+/// The date that the failing call wants to fill in.
+pub fn sought(scene: &Scene) -> Option<NaiveDate> {
+    let call = scene.case.failure.failed_call().filter(|it| it.method == "fill")?;
+    call.typed.as_ref()?.parse().ok()
+}
+
+/// The date of a calendar's cell, where its markup gives one that needs no language.
+fn date_of(cell: Element) -> Option<NaiveDate> {
+    [cell].into_iter().chain(cell.descendants()).find_map(|part| {
+        let names = ["data-day", "data-date", "data-value", "datetime", "title"];
+        let written = names.into_iter().find_map(|it| part.attribute(it)?.parse().ok());
+        written.or_else(|| {
+            // This is midnight in the browser's time zone, so noon is on the same day in ours.
+            let midnight = part.attribute("data-timestamp")?.parse().ok()?;
+            Some((DateTime::from_timestamp_millis(midnight)? + TimeDelta::hours(12)).date_naive())
+        })
+    })
+}
+
+fn is_cell(element: &Element) -> bool {
+    matches!(element.role(), "gridcell" | "cell" | "option")
+}
+
+/// The days of the open calendar: cells that say nothing but a number, at least a month of them.
+fn days(page: &Page) -> Vec<Element<'_>> {
+    let is_day = |it: &Element| it.text().parse().is_ok_and(|it: u32| (1..=31).contains(&it));
+    let shown = page.elements().filter(is_cell).filter(|it| !it.is_hidden_from_aria());
+    Some(shown.filter(is_day).collect::<Vec<_>>()).filter(|it| it.len() >= 28).unwrap_or_default()
+}
+
+fn months_between(from: NaiveDate, to: NaiveDate) -> i32 {
+    (to.year() - from.year()) * 12 + to.month() as i32 - from.month() as i32
+}
+
+/// A day in the middle of the month that is shown.
+fn shown_month(scene: &Scene) -> Option<NaiveDate> {
+    date_of(*days(&scene.page).get(14)?)
+}
+
+fn months_to_go(scene: &Scene) -> Option<i32> {
+    Some(months_between(shown_month(scene)?, sought(scene)?))
+}
+
+fn day_to_click(scene: &Scene) -> Option<Control> {
+    let (date, days) = (sought(scene)?, days(&scene.page));
+    let cell = match shown_month(scene) {
+        Some(_) => days.into_iter().find(|&it| date_of(it) == Some(date))?,
+        // Only the write can then tell whether this is the right month.
+        None => {
+            scene.case.reference.as_ref()?;
+            let mut own_month = days.into_iter().skip_while(|it| it.text() != "1");
+            own_month.find(|it| it.text() == date.day().to_string())?
+        }
+    };
+    scene.control(cell.descendants().find(is_button).unwrap_or(cell))
+}
+
+/// The buttons that may turn the calendar's pages, those with only a picture first.
+fn page_buttons(scene: &Scene, closed: &Page) -> Vec<Control> {
+    let mut buttons = scene.controls_beyond(closed);
+    buttons.retain(|it| is_button(it) && !it.lineage().any(|it| is_cell(&it)));
+    buttons.sort_by_key(|it| it.text().contains(char::is_alphanumeric));
+    buttons.into_iter().filter_map(|it| scene.control(it)).collect()
+}
+
+/// Opens the calendar of `field`, turns to the month and finds the day.
+pub async fn pick(explorer: &mut Explorer<'_>, field: Field) -> Result<Option<StepFix>, Lost> {
+    let closed = explorer.page.clone();
+    explorer.click(&field.control).await?;
+    let mut clicks = Vec::new();
+    if explorer.think(day_to_click).await?.is_none() {
+        // From this month, the way to a fixed date would be another one next month.
+        let starts_today = |it: &Scene| {
+            shown_month(it).is_some_and(|it| months_between(it, Utc::now().date_naive()) == 0)
+        };
+        let distance = explorer.think(move |it| months_to_go(it).filter(|_| !starts_today(it)));
+        let Some(distance) = distance.await?.filter(|it| it.unsigned_abs() <= MAX_TURNS) else {
+            return Ok(None);
+        };
+        let buttons = explorer.think(move |it| page_buttons(it, &Page::new(&closed.root))).await?;
+        let Some(button) = turn_to_month(explorer, buttons, distance).await? else {
+            return Ok(None);
+        };
+        clicks = vec![button; distance.unsigned_abs() as usize];
+    }
+    let Some(day) = explorer.think(day_to_click).await? else { return Ok(None) };
+    if !explorer.confirms(&day).await? {
+        return Ok(None);
+    }
+    explorer.think(move |scene| fix_with(scene, &field, &clicks, &day)).await
+}
+
+/// Returns the button that goes one month at a time in the direction of `distance`.
+async fn turn_to_month(
+    explorer: &mut Explorer<'_>,
+    buttons: Vec<Control>,
+    distance: i32,
+) -> Result<Option<Control>, Lost> {
+    let mut left = distance;
+    for button in buttons {
+        loop {
+            explorer.act(&crate::playwright::held::Action::on(&button.locator, "click")).await?;
+            let Some(now) = explorer.think(months_to_go).await? else { return Ok(None) };
+            let is_on_course = std::mem::replace(&mut left, now) - now == distance.signum();
+            if !is_on_course || left * distance < 0 {
+                break;
+            }
+            if left == 0 {
+                return Ok(Some(button));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn fix_with(scene: &Scene, field: &Field, turns: &[Control], day: &Control) -> Option<StepFix> {
+    let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
+    // The other callers of a helper fill in other dates.
+    let date = sought(scene)?.to_string();
+    let old = statement.call(&["fill"]).filter(|it| it.arguments.contains(&date))?;
+    let turning = turns.iter().map(|it| statement.locator(&it.locator));
+    let clicked: Option<Vec<_>> =
+        [field.code(&statement, &old)].into_iter().chain(turning).collect();
+    let lines: Vec<_> = clicked?.iter().map(|it| format!("await {it}.click()")).collect();
+    let edits = [
+        statement.insert_before(&lines),
+        statement.edit(old.span, format!("{}.click()", statement.locator(&day.locator)?)),
+    ];
+    let inserted: Vec<_> = turns.iter().chain([day]).map(|it| &it.locator).collect();
+    StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &inserted)
+}
+
+/// The test opens a calendar and clicks a day, and what it has opened is now a native date field.
+pub fn back_to_native(scene: &Scene) -> Option<StepFix> {
+    let call = scene.case.failure.failed_call().filter(|it| it.method == "click")?;
+    let (opening, field) = scene.last_clicked().filter(|it| it.1.input_type() == "date")?;
+    let date = date_of(scene.old_target()?.lineage().find(is_cell)?)?;
+    let (first, second) = (Statement::of(scene.case, opening)?, Statement::of(scene.case, call)?);
+    let old = first.call(&["click"])?;
+    let fills = format!("{}.fill({})", old.locator, first.string(&date.to_string()));
+    let edits = [first.edit(old.span, fills), second.remove()];
+    StepFix::of(&edits, FlowChange::OtherControl(field.summary()), &[])
+}
