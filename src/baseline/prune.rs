@@ -18,7 +18,7 @@ const ADDRESSES: &[&str] = &["href", "action", "formaction", "src"];
 const ATTRIBUTES: &[&str] = &[
     TARGET, VALUE, "checked", "selected", "id", "class", "name", "type", "role", "for", "alt", "title", "placeholder", "href", "action",
     "formaction", "src", "hidden", "open", "disabled", "contenteditable", "onclick", "slot", "scope",
-    "multiple", "list", "data-qa", "data-cy",
+    "multiple", "list", "data-qa", "data-cy", "datetime", "data-day", "data-date", "data-timestamp",
 ];
 
 /// A mask's number means nothing to another process.

@@ -67,7 +67,7 @@ impl Attempt<'_, '_> {
         })
     }
 
-    /// Asks the app's diff, the locators and the steps, in that order.
+    /// Asks the app's diff, the steps that the saved page shows, the locators and the live page.
     async fn ask_repairers(
         &mut self,
         setbacks: &mut Setbacks,
@@ -79,6 +79,10 @@ impl Attempt<'_, '_> {
             return Ok(setbacks.unless_final(self.step_turn(Search::SavedPage).await?));
         }
         if let Some(turn) = setbacks.unless_final(self.diff_turn().await?) {
+            return Ok(Some(turn));
+        }
+        // These follow from what the run has done, where a locator may only be a guess.
+        if let Some(turn) = setbacks.unless_final(self.step_turn(Search::SavedPage).await?) {
             return Ok(Some(turn));
         }
         let fixes = if may_be_a_locator { self.locator_fixes(setbacks).await? } else { Vec::new() };
@@ -105,7 +109,13 @@ impl Attempt<'_, '_> {
         self.validator.log.details.rejected.extend(proposals.rejected.iter().cloned());
         self.state.other_elements = proposals.rejected;
         setbacks.decline = Some(HealerDecline::NoFix(proposals.declined));
-        Ok(proposals.fixes)
+        // What an earlier edit clicks on the way to a target is not a target itself.
+        let authors = self.state.authors();
+        let new_steps: Vec<_> =
+            authors.iter().filter_map(Author::step_fix).flat_map(|it| &it.inserted).collect();
+        let is_new_step =
+            |fix: &LocatorFix| new_steps.iter().any(|it| it.locator == fix.new_locator);
+        Ok(proposals.fixes.into_iter().filter(|it| !is_new_step(it)).collect())
     }
 
     async fn try_locators(

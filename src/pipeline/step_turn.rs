@@ -24,8 +24,7 @@ use crate::{
 /// For one failure. Each wrong turn that cannot be undone, and each rejected step, takes a new one.
 const MAX_EXPLORING_RUNS: usize = 4;
 
-/// How far the search for a step may go.
-#[derive(PartialEq, Eq)]
+/// Where a step is sought.
 pub enum Search {
     SavedPage,
     LivePage,
@@ -79,9 +78,12 @@ impl Attempt<'_, '_> {
     pub(super) async fn step_turn(&mut self, search: Search) -> Result<Option<Turn>> {
         let Leads { case, fixes, is_worth_exploring } =
             Leads::of(self.validator, self.state, &self.state.current.failure).await?;
-        let (mut fixes, mut tries) = (fixes.into_iter(), Tries::default());
-        let mut runs_left =
-            if is_worth_exploring && search == Search::LivePage { MAX_EXPLORING_RUNS } else { 0 };
+        let (mut fixes, mut runs_left) = match search {
+            Search::SavedPage => (fixes.into_iter(), 0),
+            Search::LivePage if is_worth_exploring => (Vec::new().into_iter(), MAX_EXPLORING_RUNS),
+            Search::LivePage => return Ok(None),
+        };
+        let mut tries = Tries::default();
         let mut first_setback: Option<Setback> = None;
         loop {
             let fix = match fixes.next() {

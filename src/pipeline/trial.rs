@@ -21,8 +21,8 @@ use crate::{
     runner::{Outcome, Oversight},
     threads::{blocking, lock},
     verify::{
-        self, Comparison, Declared, Difference, Doubt, Findings, Noise, Reference, RunKind,
-        WriteGate, words_of,
+        self, Comparison, Declared, Difference, Doubt, Findings, NewStep, Noise, Reference,
+        RunKind, WriteGate, words_of,
     },
 };
 
@@ -35,8 +35,8 @@ pub struct Grounds<'a> {
     pub change: Option<&'a AppChange>,
     /// What the edit is known to follow of that change.
     pub rewrites: Vec<Rewrite>,
-    /// The locators of the steps that are known to be new.
-    pub inserted: Vec<String>,
+    /// The steps that are known to be new.
+    pub inserted: Vec<NewStep>,
     /// It follows the first run, if it is given.
     pub watcher: Option<Arc<Watcher>>,
 }

@@ -137,7 +137,7 @@ pub fn lost_record(scene: &Scene) -> Option<LostRecord> {
 
 /// A list tells assistive technology how many records it has in all. One that does not can be told
 /// by its layout.
-pub fn is_partial(records: &[Element]) -> bool {
+fn is_partial(records: &[Element]) -> bool {
     let exceeds = |element: Element, attribute: &str, drawn: usize| {
         let all = element.attribute(attribute).and_then(|it| it.trim().parse::<i64>().ok());
         all.is_some_and(|all| all == -1 || all > drawn as i64)
@@ -155,7 +155,12 @@ pub fn is_partial(records: &[Element]) -> bool {
 fn has_room_for_more(records: &[Element]) -> bool {
     let pixels = |record: &Element, property: &regex::Regex| {
         let styles = record.lineage().filter_map(|it| it.attribute("style"));
-        styles.filter_map(|it| property.captures(it)?[1].parse::<f64>().ok()).collect::<Vec<_>>()
+        // A record may have both a `top` and a `transform`.
+        let sum = |style| {
+            let all = property.captures_iter(style).filter_map(|it| it[1].parse::<f64>().ok());
+            all.reduce(|sum, it| sum + it)
+        };
+        styles.filter_map(sum).collect::<Vec<_>>()
     };
     let offset = regex!(r"(?:(?:^|[;\s])top:|translateY\(|translate(?:3d)?\([^,)]*,)\s*([\d.]+)px");
     let height = regex!(r"(?:^|[;\s])height:\s*([\d.]+)px");

@@ -6,7 +6,6 @@ mod environment;
 mod scene;
 mod snapshot;
 
-pub use app::is_partial;
 use scene::Scene;
 
 use crate::{

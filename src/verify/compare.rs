@@ -29,8 +29,8 @@ pub struct Declared {
     /// The words that the edit took out of the source or put in. They tell an edited locator from
     /// one that holds fresh data.
     pub words: BTreeSet<String>,
-    /// The locators of steps that are known to be new, and so stand for no step of the reference.
-    pub inserted: Vec<String>,
+    /// The steps that are known to be new, and so stand for no step of the reference.
+    pub inserted: Vec<NewStep>,
     pub removes_action: bool,
     pub changes_path: bool,
     /// Whether a check expects new words, or a new address.
@@ -39,6 +39,22 @@ pub struct Declared {
     pub follows_address: bool,
     /// The words that the app's diff has reworded, each as it was and as it is.
     pub rewordings: Vec<(String, String)>,
+}
+
+#[derive(Clone)]
+pub struct NewStep {
+    /// As Playwright prints it.
+    pub locator: String,
+    /// Whether it clears the way for the next step, as a click on a tab does. What it changes on the
+    /// page is then no effect of the action before it.
+    pub prepares_next: bool,
+}
+
+impl Declared {
+    fn new_step(&self, step: &Step, old: &Recording) -> Option<&NewStep> {
+        let is_old = old.steps.iter().any(|it| it.locator == step.locator);
+        self.inserted.iter().find(|it| !is_old && it.locator == step.locator)
+    }
 }
 
 pub struct Trial<'a> {
@@ -90,7 +106,7 @@ pub fn compare(reference: &Arc<Reference>, trial: &Trial) -> Findings {
         None if !trial.is_whole => 0,
         _ => old.steps.len(),
     };
-    let actions = spans_of_actions(&pairs, old, new, reached);
+    let actions = spans_of_actions(&pairs, old, trial, reached);
     let is_edited =
         |(pair, spans): &(&Pair, Spans)| pair.is_repaired || has_other_steps(old, new, spans);
     let first_check =
@@ -149,10 +165,7 @@ fn pair_steps(reference: &Reference, trial: &Trial) -> Vec<Pair> {
         Pair { old, new, is_repaired: is_edited || old == reference.failing_step, element: None }
     };
     // The step that failed shows how far the run got, where the edited locators before it do not.
-    let is_new = |step: &Step| {
-        trial.declared.inserted.contains(&step.locator)
-            && !old_steps.iter().any(|it| it.locator == step.locator)
-    };
+    let is_new = |step: &Step| trial.declared.new_step(step, &reference.passing).is_some();
     let tried = new_steps.iter().chain(&trial.failed_step).cloned().enumerate();
     let (places, tried): (Vec<_>, Vec<_>) = tried.filter(|it| !is_new(&it.1)).unzip();
     let pairs = align(old_steps, &tried).into_iter().map(|(old, new)| (old, places[new]));
@@ -259,14 +272,19 @@ fn next_action(run: &Recording, after: usize) -> usize {
 fn spans_of_actions<'a>(
     pairs: &'a [Pair],
     old: &Recording,
-    new: &Recording,
+    trial: &Trial,
     reached: usize,
 ) -> Vec<(&'a Pair, Spans)> {
+    let new = trial.recording;
+    let prepares = |step: &usize| {
+        trial.declared.new_step(&new.steps[*step], old).is_some_and(|it| it.prepares_next)
+    };
     let actions: Vec<_> = pairs.iter().filter(|it| old.steps[it.old].acts).collect();
     let ends =
         actions.iter().skip(1).map(|it| (it.old, it.new)).chain([(reached, new.steps.len())]);
     let with_spans = |(pair, end): (&&'a Pair, (usize, usize))| {
-        (*pair, Spans { old: pair.old..end.0, new: pair.new..end.1 })
+        let own_end = (pair.new..end.1).find(prepares).unwrap_or(end.1);
+        (*pair, Spans { old: pair.old..end.0, new: pair.new..own_end })
     };
     actions.iter().zip(ends).map(with_spans).collect()
 }

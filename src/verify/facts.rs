@@ -65,9 +65,7 @@ impl Facts {
         let mut facts = Self::default();
         for element in elements.filter(|it| !it.is_hidden()) {
             // A tooltip follows the pointer, and an option of a closed list is not shown.
-            if element.lineage().any(|it| it.attribute("role") == Some("tooltip"))
-                || element.tag() == "option"
-            {
+            if element.lineage().any(is_tooltip) || element.tag() == "option" {
                 continue;
             }
             let role = element.role();
@@ -179,4 +177,10 @@ fn states_of(element: Element) -> Vec<(String, String)> {
         states.push((format!("value={digest}"), "with its value".to_owned()));
     }
     states
+}
+
+/// Some libraries give that role to a popover that asks something, too.
+fn is_tooltip(element: Element) -> bool {
+    element.attribute("role") == Some("tooltip")
+        && element.descendants().all(|it| it.role() != "button")
 }

@@ -86,12 +86,25 @@ impl Reference {
 
     /// The page on which the call that now fails last passed, with its element marked.
     pub fn page_of_step(&self, failure: &Evidence, redactor: &Redactor) -> Option<Page> {
+        self.passing.page_at(self.step_of(failure, redactor)?)
+    }
+
+    /// The same for that call and the steps after it, as long as they are clicks.
+    pub fn clicks_from(
+        &self,
+        failure: &Evidence,
+        redactor: &Redactor,
+    ) -> impl Iterator<Item = Page> + use<'_> {
+        let steps = &self.passing.steps;
+        let from = self.step_of(failure, redactor).unwrap_or(steps.len());
+        let clicks = (from..steps.len()).take_while(|&it| steps[it].method == "click");
+        clicks.map_while(|it| self.passing.page_at(it))
+    }
+
+    fn step_of(&self, failure: &Evidence, redactor: &Redactor) -> Option<usize> {
         let steps = steps_of(failure, redactor);
         let &(old, new) = align(&self.passing.steps, &steps).last()?;
-        if new + 1 < steps.len() {
-            return None;
-        }
-        self.passing.page_at(old)
+        (new + 1 == steps.len()).then_some(old)
     }
 
     /// The writes that the last action before `failure` made when the test passed, and has not made now.
@@ -125,10 +138,10 @@ impl Reference {
         redactor: &Redactor,
     ) -> Option<(usize, Vec<Write>)> {
         let mut run = recording_of(failure, redactor);
-        let last = run.steps.iter().rposition(|it| it.acts)?;
-        let (old, _) =
-            align(&self.passing.steps, &run.steps).into_iter().find(|it| it.1 == last)?;
-        run.writes.retain(|it| it.step == Some(last));
+        // An earlier edit may have made several actions of it.
+        let pairs = align(&self.passing.steps, &run.steps);
+        let (old, new) = pairs.into_iter().rfind(|it| self.passing.steps[it.0].acts)?;
+        run.writes.retain(|it| it.step >= Some(new));
         Some((old, run.writes))
     }
 

@@ -25,6 +25,7 @@ pub use problem::failing_page;
 use problem::{Choice, Problem, Selection};
 pub use relevance::Relevance;
 pub use site::{MAX_HOPS, broken_code, definitions, statements};
+pub use steps::words_of;
 
 use crate::{
     details::Rejected,

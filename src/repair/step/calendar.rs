@@ -1,4 +1,4 @@
-//! A date field that has become a calendar, and a calendar that has become a date field.
+//! A date field that has become a calendar.
 
 use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Utc};
 
@@ -8,7 +8,10 @@ use super::{
     scene::{Control, Scene, is_button},
     source::Statement,
 };
-use crate::page::{Element, Page};
+use crate::{
+    page::{Element, Page},
+    playwright::held::Action,
+};
 
 /// Each turn of a page is a line in the test.
 const MAX_TURNS: u32 = 6;
@@ -30,6 +33,10 @@ fn date_of(cell: Element) -> Option<NaiveDate> {
             Some((DateTime::from_timestamp_millis(midnight)? + TimeDelta::hours(12)).date_naive())
         })
     })
+}
+
+pub fn date_around(element: Element) -> Option<NaiveDate> {
+    date_of(element.lineage().find(is_cell)?)
 }
 
 fn is_cell(element: &Element) -> bool {
@@ -114,7 +121,7 @@ async fn turn_to_month(
     let mut left = distance;
     for button in buttons {
         loop {
-            explorer.act(&crate::playwright::held::Action::on(&button.locator, "click")).await?;
+            explorer.act(&Action::on(&button.locator, "click")).await?;
             let Some(now) = explorer.think(months_to_go).await? else { return Ok(None) };
             let is_on_course = std::mem::replace(&mut left, now) - now == distance.signum();
             if !is_on_course || left * distance < 0 {
@@ -143,16 +150,4 @@ fn fix_with(scene: &Scene, field: &Field, turns: &[Control], day: &Control) -> O
     ];
     let inserted: Vec<_> = turns.iter().chain([day]).map(|it| &it.locator).collect();
     StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &inserted)
-}
-
-/// The test opens a calendar and clicks a day, and what it has opened is now a native date field.
-pub fn back_to_native(scene: &Scene) -> Option<StepFix> {
-    let call = scene.case.failure.failed_call().filter(|it| it.method == "click")?;
-    let (opening, field) = scene.last_clicked().filter(|it| it.1.input_type() == "date")?;
-    let date = date_of(scene.old_target()?.lineage().find(is_cell)?)?;
-    let (first, second) = (Statement::of(scene.case, opening)?, Statement::of(scene.case, call)?);
-    let old = first.call(&["click"])?;
-    let fills = format!("{}.fill({})", old.locator, first.string(&date.to_string()));
-    let edits = [first.edit(old.span, fills), second.remove()];
-    StepFix::of(&edits, FlowChange::OtherControl(field.summary()), &[])
 }

@@ -36,7 +36,7 @@ pub fn in_browser_dialog(scene: &Scene) -> Option<StepFix> {
     if owed_writes(scene).is_empty() {
         return None;
     }
-    let statement = Statement::of(scene.case, action)?;
+    let statement = Statement::for_new_step(scene.case, action)?;
     let listens = format!(
         "{}.once({}, (dialog) => dialog.accept())",
         statement.page()?,
@@ -67,7 +67,7 @@ pub fn gone(scene: &Scene) -> Option<StepFix> {
         let action = earlier.script.text[earlier.call(METHODS)?.span].to_owned();
         vec![earlier.remove(), statement.edit(written.span, action)]
     } else {
-        vec![statement.remove()]
+        vec![Statement::for_removal(case, call)?.remove()]
     };
     StepFix::of(&edits, FlowChange::ConfirmationGone(target.summary()), &[])
 }
@@ -154,7 +154,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
 }
 
 fn fix_with(scene: &Scene, button: &Control) -> Option<StepFix> {
-    let statement = Statement::of(scene.case, last_action(scene)?)?;
+    let statement = Statement::for_new_step(scene.case, last_action(scene)?)?;
     let click = format!("{}.click()", statement.locator(&button.locator)?);
     // What waits beside the old action, or is returned with it, now belongs with the new one.
     let edits =

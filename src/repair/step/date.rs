@@ -79,7 +79,9 @@ fn other_forms(scene: &Scene, call: &Call) -> Option<Vec<StepFix>> {
     let field = page.find_one(&locator).or_else(|| scene.page.find_one(&locator))?;
     let is_native = |it: Element| it.input_type() == "date";
     let forms = match iso_date(typed) {
-        Some(date) if !is_native(field) && was_native(scene, &locator.to_string()) => {
+        Some(date)
+            if call.succeeded() && !is_native(field) && was_native(scene, &locator.to_string()) =>
+        {
             as_text(date, field)
         }
         None if is_native(field) => as_iso(typed),

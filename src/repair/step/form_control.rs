@@ -45,7 +45,7 @@ impl Field {
 }
 
 /// The shown elements that may have taken the old field's place, likeliest first.
-fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<Element<'s>> {
+pub fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<Element<'s>> {
     let fits =
         |it: Element| fits(it) && !it.is_hidden() && it.attribute("aria-hidden") != Some("true");
     let mut all: Vec<_> = scene.found().into_iter().filter(|&it| fits(it)).collect();
@@ -81,7 +81,7 @@ fn candidates<'s>(scene: &'s Scene) -> Vec<(Element<'s>, Way)> {
             // A styled checkbox hides its input, which its label still operates.
             let labels = found.iter().filter(|it| it.tag() == "input").flat_map(|it| it.labels());
             let others = all(Way::Toggle, &|it| stands_for_checkbox(it) && it.tag() != "input");
-            labels.map(|it| (it, Way::Toggle)).chain(others).collect()
+            labels.filter(|it| !it.is_hidden()).map(|it| (it, Way::Toggle)).chain(others).collect()
         }
         "click"
             if found.is_empty() && scene.old_target().is_some_and(|it| it.has("aria-pressed")) =>
@@ -131,7 +131,8 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             Way::Toggle => {
                 let keeps_method =
                     !field.is_own && explorer.gets_through(Some(&field.control.locator)).await?;
-                explorer.think(move |it| toggle(it, &field, keeps_method)).await?
+                let works = keeps_method || explorer.click(&field.control).await?.is_some();
+                explorer.think(move |it| toggle(it, &field, keeps_method).filter(|_| works)).await?
             }
         };
         if fix.is_some() {

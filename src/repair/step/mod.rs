@@ -10,6 +10,7 @@ mod date;
 mod differences;
 mod explorer;
 mod form_control;
+mod native_field;
 mod opener;
 mod overlay;
 mod path;
@@ -25,6 +26,8 @@ pub use scene::Case;
 use scene::Scene;
 pub use tries::Tries;
 
+use crate::verify::NewStep;
+
 #[derive(Clone)]
 pub struct StepFix {
     /// Each changed file, whole, after the edit.
@@ -33,8 +36,7 @@ pub struct StepFix {
     pub path: String,
     pub line: usize,
     pub change: FlowChange,
-    /// The locators of the steps that are new, as Playwright prints them.
-    pub inserted: Vec<String>,
+    pub inserted: Vec<NewStep>,
     pub reservation: Option<Reservation>,
 }
 
@@ -79,8 +81,7 @@ pub fn from_saved_page(case: &Case) -> Vec<StepFix> {
         confirmation::in_browser_dialog,
         confirmation::gone,
         select::among_choices,
-        select::back_to_native,
-        calendar::back_to_native,
+        native_field::fix,
     ];
     single.iter().filter_map(|it| it(&scene)).chain(date::respelled(&scene)).collect()
 }

@@ -5,7 +5,9 @@ use std::{cmp::Reverse, sync::Arc};
 
 use super::{
     Explorer, FlowChange, Lost, Reservation, StepFix,
-    scene::{Control, Scene, is_button, is_open_dialog, reports_failure, usable_controls},
+    scene::{
+        Control, Scene, is_button, is_open_dialog, reports_failure, title_of, usable_controls,
+    },
     source::Statement,
 };
 use crate::{
@@ -46,9 +48,6 @@ fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, b
     all.retain(|it| !scene.case.writing_controls.contains(&it.summary()));
 
     let old = scene.old_target();
-    let title_of = |record: Element| {
-        record.descendants().map(Element::own_text).find(|it| it.contains(char::is_alphabetic))
-    };
     let old_title = old
         .and_then(record_around)
         .and_then(title_of)
@@ -259,7 +258,7 @@ fn keeps_heading(scene: &Scene, earlier: &SavedPage) -> bool {
 
 fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> {
     let call = scene.case.failure.failed_call()?;
-    let statement = Statement::of(scene.case, call)?;
+    let statement = Statement::for_new_step(scene.case, call)?;
     let click = |opener: &Opener| {
         let container =
             || locator::container_code(&scene.request(), statement.script, statement.span.start);
@@ -278,6 +277,7 @@ fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> 
     if let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?) {
         return StepFix::of(&edits, change, &inserted)?.with(scene.case, fix.files);
     }
+    let statement = Statement::of(scene.case, call)?;
     let old = statement.call(&[&call.method])?;
     let new =
         format!("{}.{}({})", statement.locator(&control.locator)?, call.method, old.arguments);

@@ -115,7 +115,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
 
 /// An overlay comes once, so a helper that may be called again gets a handler for it.
 fn fix_with(scene: &Scene, clicks: &[Control]) -> Option<StepFix> {
-    let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
+    let statement = Statement::for_new_step(scene.case, scene.case.failure.failed_call()?)?;
     let locators: Vec<_> = clicks.iter().map(|it| &it.locator).collect();
     let codes: Vec<_> = locators.iter().map(|it| statement.locator(it)).collect::<Option<_>>()?;
     let lines = match &codes[..] {

@@ -49,31 +49,47 @@ pub fn has_lead(scene: &Scene) -> bool {
         && !is_old_page(scene)
 }
 
-/// The addresses of the links that share words with the old page's path, title or main heading, best
-/// first. No other link is followed, since a visit may do something, as signing out does.
+/// Where the page may be, best first: behind the links that share words with its old path, heading or
+/// link, and behind those that are new. No other link is followed, since a visit may do something, as
+/// signing out does.
 fn addresses(scene: &Scene, old: &Url) -> Vec<Url> {
+    let old_route = route_of(old.as_str());
+    let old_links: Vec<_> = scene.old_page.iter().flat_map(|it| links(it, old)).collect();
     let titles = scene.old_page.iter().flat_map(Page::elements).filter(|it| it.tag() == "h1");
-    let mut sought: Vec<_> = titles.flat_map(|it| words::of_text(&it.text())).collect();
-    sought.extend(words::of_text(&route_of(old.as_str())));
-    let old_links = scene.old_page.iter().flat_map(Page::elements);
-    let to_old = old_links.filter(|it| {
-        it.attribute("href")
-            .and_then(|it| old.join(it).ok())
-            .is_some_and(|it| route_of(it.as_str()) == route_of(old.as_str()))
-    });
-    sought.extend(to_old.flat_map(|it| words::of_text(&it.text())));
+    let to_old = old_links.iter().filter(|it| old_route.starts_with(&route_of(it.0.as_str())));
+    let to_old = to_old.filter(|it| route_of(it.0.as_str()) != "/").map(|it| it.1.clone());
+    let texts = titles.map(Element::text).chain(to_old).chain([old_route.clone()]);
+    let sought: Vec<_> = texts.flat_map(|it| words::of_text(&it)).collect();
 
-    let link = |element: Element| {
-        let mut address = Url::parse(scene.url).ok()?.join(element.attribute("href")?).ok()?;
-        let own = words::of_text(&format!("{} {}", element.text(), route_of(address.as_str())));
+    let Ok(here) = Url::parse(scene.url) else { return Vec::new() };
+    let mut found = Vec::new();
+    for (mut address, text) in links(&scene.page, &here) {
+        let own = words::of_text(&format!("{text} {}", route_of(address.as_str())));
         let shared = own.iter().filter(|it| sought.contains(it)).count();
+        let is_new = !old_links.is_empty() && old_links.iter().all(|it| it.1 != text);
         address.set_query(old.query());
-        (element.tag() == "a" && shared > 0 && address.origin() == old.origin() && address != *old)
-            .then_some((shared, address))
-    };
-    let mut links: Vec<_> = scene.page.elements().filter_map(link).collect();
-    links.sort_by_key(|it| Reverse(it.0));
-    links.into_iter().map(|it| it.1).collect()
+        if shared > 0 {
+            found.extend(below(&address, old).map(|it| (shared, it)));
+        }
+        found.extend((shared > 0 || is_new).then_some((shared, address)));
+    }
+    found.retain(|(_, address)| address.origin() == old.origin() && address != old);
+    found.sort_by_key(|it| Reverse(it.0));
+    found.into_iter().map(|it| it.1).collect()
+}
+
+/// The address and the text of each link.
+fn links(page: &Page, base: &Url) -> Vec<(Url, String)> {
+    let anchors = page.elements().filter(|it| it.tag() == "a");
+    anchors.filter_map(|it| Some((base.join(it.attribute("href")?).ok()?, it.text()))).collect()
+}
+
+/// The page of a record moves with its list, so `/billing/invoices` leads to `/billing/invoices/7`.
+fn below(list: &Url, old: &Url) -> Option<Url> {
+    let (_, rest) = old.path().trim_start_matches('/').split_once('/')?;
+    let mut address = list.clone();
+    address.set_path(&format!("{}/{rest}", list.path().trim_end_matches('/')));
+    (!list.path().ends_with(rest)).then_some(address)
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
@@ -95,6 +111,8 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
         if is_there && explorer.gets_through(None).await? {
             return explorer.think(move |scene| fix_with(scene, &old, &address)).await;
         }
+        let own = old.clone();
+        found.extend(explorer.think(move |it| addresses(it, &own)).await?);
     }
     Err(Lost::Page)
 }

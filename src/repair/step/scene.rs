@@ -166,6 +166,12 @@ pub fn is_button(element: &Element) -> bool {
     Kind::of(*element) == Kind::Clickable && !leads_away && element.role() != "option"
 }
 
+/// The first words of a record.
+pub fn title_of(record: Element) -> Option<String> {
+    let parts = [record].into_iter().chain(record.descendants());
+    parts.map(Element::own_text).find(|it| it.contains(char::is_alphabetic))
+}
+
 pub fn is_open_dialog(element: &Element) -> bool {
     matches!(element.role(), "dialog" | "alertdialog") && !element.is_hidden()
 }

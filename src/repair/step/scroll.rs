@@ -2,26 +2,33 @@
 
 use super::{
     Explorer, FlowChange, Lost, StepFix,
-    scene::{Control, Scene},
+    scene::{Control, Scene, title_of},
     source::Statement,
 };
 use crate::{
-    evidence::WINDOW,
-    page::Element,
-    playwright::held::Action,
-    triage::{is_partial, record_out_of_view},
+    evidence::WINDOW, page::Element, playwright::held::Action, triage::record_out_of_view,
 };
 
 const MAX_WINDOWS: i64 = 60;
+/// A list is sought among this many ancestors of a target.
+const MAX_RECORD_DEPTH: usize = 6;
+/// So many records make a part of a list.
+const MIN_RECORDS: usize = 3;
 
 pub fn has_lead(scene: &Scene) -> bool {
     let is_sought = || record_out_of_view(&scene.case.failure, &scene.case.sources).is_some();
-    scene.lacks_target() && (is_sought() || scene.page.elements().any(draws_only_a_part))
+    scene.lacks_target() && (is_sought() || has_lost_neighbours(scene))
 }
 
-fn draws_only_a_part(list: Element) -> bool {
-    let records: Vec<_> = list.children().collect();
-    records.len() > 2 && is_partial(&records) && !list.is_hidden()
+/// Whether the old target stood in a long list, of which the page now shows some records and not others.
+fn has_lost_neighbours(scene: &Scene) -> bool {
+    let text: String = scene.page.roots().into_iter().map(Element::text).collect();
+    let lists = scene.old_target().into_iter().flat_map(|it| it.lineage().skip(1));
+    lists.take(MAX_RECORD_DEPTH).any(|list| {
+        let titles = list.children().filter_map(title_of);
+        let (shown, lost): (Vec<_>, Vec<_>) = titles.partition(|it| text.contains(it));
+        shown.len().min(lost.len()) >= MIN_RECORDS
+    })
 }
 
 /// The scrolling element with the most in it, as something to point at, and how much of it is in view.
@@ -59,7 +66,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
 }
 
 fn fix_with(scene: &Scene, list: &Control, pixels: i64) -> Option<StepFix> {
-    let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
+    let statement = Statement::for_new_step(scene.case, scene.case.failure.failed_call()?)?;
     let lines = [
         format!("await {}.hover()", statement.locator(&list.locator)?),
         format!("await {}.mouse.wheel(0, {pixels})", statement.page()?),

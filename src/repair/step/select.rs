@@ -1,4 +1,4 @@
-//! A native select that has become a list that opens or a row of choices, and one that has come back.
+//! A native select that has become a list that opens or a row of choices.
 
 use super::{
     Explorer, FlowChange, Lost, StepFix,
@@ -118,23 +118,4 @@ fn from_open_list(scene: &Scene, field: &Field, typed: Option<&str>) -> Option<S
         statement.edit(old.span, format!("{picks}.click()")),
     ];
     StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &[&locator])
-}
-
-/// The test opens a list and clicks an option, and what it has opened is now a native select.
-pub fn back_to_native(scene: &Scene) -> Option<StepFix> {
-    let case = scene.case;
-    let call = case.failure.failed_call().filter(|it| it.method == "click")?;
-    let (opening, select) = scene.last_clicked().filter(|it| it.1.tag() == "select")?;
-    let own = scene.found().into_iter().find(|&it| select.contains(it));
-    let label = own.or_else(|| scene.old_target())?.text();
-    select.descendants().find(|it| it.tag() == "option" && it.text() == label)?;
-
-    let (first, second) = (Statement::of(case, opening)?, Statement::of(case, call)?);
-    let old = first.call(&["click"])?;
-    let variable = regex!(r"\{\s*name(?::\s*([\w.]+))?\s*[,}]").captures(second.code());
-    let value = variable
-        .map_or(first.string(&label), |it| it.get(1).map_or("name", |it| it.as_str()).to_owned());
-    let edits =
-        [first.edit(old.span, format!("{}.selectOption({value})", old.locator)), second.remove()];
-    StepFix::of(&edits, FlowChange::OtherControl(select.summary()), &[])
 }

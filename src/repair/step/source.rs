@@ -4,10 +4,11 @@ use super::{FlowChange, StepFix, scene::Case};
 use crate::{
     change::{self, Change},
     evidence::{Call, Frame},
-    page::Locator,
-    repair::locator::{Edit, edited_files},
-    script::{Link, Script, Span, Tree, Value, is_locator_method, takes_selector},
+    page::{Locator, Step, TextMatch},
+    repair::locator::{Edit, edited_files, words_of},
+    script::{Link, Name, Script, Span, Tree, Value, is_locator_method, takes_selector},
     text::{js_string, regex},
+    verify::NewStep,
 };
 
 /// A statement through which a call was made.
@@ -33,12 +34,37 @@ impl<'a> Statement<'a> {
     /// The innermost one that is about this very step. A helper that is handed its locator serves
     /// other steps too, so there the statement that calls the helper is taken.
     pub fn of(case: &'a Case, call: &Call) -> Option<Self> {
+        Self::from_inside(case, call).next()
+    }
+
+    /// The one beside which a step is added. A helper that is told which control to use serves others too.
+    pub fn for_new_step(case: &'a Case, call: &Call) -> Option<Self> {
+        let locator = call.selector.as_ref().and_then(|it| Locator::from_selector(it).ok());
+        let words = locator.and_then(|it| Some(plain_words(it.0.last()?)?.to_owned()));
+        let is_told = |statement: &Self| {
+            let mut names = statement.names();
+            statement.is_in_helper
+                && words.as_ref().is_some_and(|it| !statement.code().contains(it))
+                && names.any(|it| !is_page(&it.text) && statement.script.is_parameter_or_item(it))
+        };
+        let own = Self::from_inside(case, call).find(|it| !is_told(it) && it.page().is_some());
+        own.or_else(|| Self::of(case, call))
+    }
+
+    /// The one to remove. Where `call` is all that a helper does, that is the helper's call.
+    pub fn for_removal(case: &'a Case, call: &Call) -> Option<Self> {
+        Self::from_inside(case, call).find(|it| !it.is_in_helper || !it.is_alone())
+    }
+
+    /// The statements of the stack, from the innermost, without those that serve other steps too.
+    fn from_inside(case: &'a Case, call: &Call) -> impl Iterator<Item = Self> {
         let own_frames = call.stack.iter().filter(|it| case.sources.by_frame(&it.file).is_some());
         let frames: Vec<_> = own_frames.collect();
-        let mut statements = frames.iter().enumerate().filter_map(|(index, frame)| {
-            Some(Self { is_in_helper: index + 1 < frames.len(), ..Self::at(case, frame)? })
+        let count = frames.len();
+        let statements = frames.into_iter().enumerate().filter_map(move |(index, frame)| {
+            Some(Self { is_in_helper: index + 1 < count, ..Self::at(case, frame)? })
         });
-        let serves_others = |statement: &Self| {
+        let serves_others = move |statement: &Self| {
             let is_other_step =
                 |other: &&Call| other.selector.is_some() && other.selector != call.selector;
             let mut others = case.failure.earlier_calls().filter(is_other_step);
@@ -46,7 +72,7 @@ impl<'a> Statement<'a> {
                 && (statement.acts_on_parameter()
                     || others.any(|it| it.stack.first().is_some_and(|it| statement.has(it))))
         };
-        statements.find(|it| !serves_others(it))
+        statements.filter(move |it| !serves_others(it))
     }
 
     fn at(case: &'a Case, frame: &Frame) -> Option<Self> {
@@ -64,6 +90,23 @@ impl<'a> Statement<'a> {
             .then_some(statement)
     }
 
+    /// The statement right after it.
+    pub fn next(&self) -> Option<Self> {
+        let gap = regex!(r"^(\s|//.*)*").find(&self.script.text[self.span.end..])?;
+        let offset = self.span.end + gap.len();
+        let span = self.script.statement_at(offset).filter(|it| it.start == offset)?.clone();
+        Some(Self { span, offset, ..*self })
+    }
+
+    /// Whether its block has nothing else.
+    fn is_alone(&self) -> bool {
+        self.script.text[..self.span.start].trim_end().ends_with('{') && self.next().is_none()
+    }
+
+    fn names(&self) -> impl Iterator<Item = &'a Name> {
+        self.script.mentions.iter().filter(|it| self.span.contains(&it.offset))
+    }
+
     fn has(&self, frame: &Frame) -> bool {
         let offset = self.script.offset_of(frame.line, frame.column);
         frame.file.replace('\\', "/").ends_with(&self.script.path)
@@ -73,7 +116,7 @@ impl<'a> Statement<'a> {
     /// Whether it builds no locator itself, and uses a parameter of its function as one.
     fn acts_on_parameter(&self) -> bool {
         let builds_locator = self.links().any(|it| is_locator_method(&it.method));
-        let mut names = self.script.mentions.iter().filter(|it| self.span.contains(&it.offset));
+        let mut names = self.names();
         !builds_locator
             && names.any(|name| {
                 let rest = &self.script.text[name.span.end..];
@@ -121,20 +164,22 @@ impl<'a> Statement<'a> {
     pub fn page(&self) -> Option<String> {
         let around = self.script.names_around(self.span.start);
         // It may be a property of something, as `ctx.page` is.
-        let text = |it: &&crate::script::Name| {
+        let text = |it: &&Name| {
             let before = &self.script.text[..it.span.start];
             let start =
                 before.trim_end_matches(|it: char| it.is_alphanumeric() || "_$.".contains(it));
             self.script.text[start.len()..it.span.end].to_owned()
         };
-        let is_in_reach = |name: &&crate::script::Name| {
+        let is_in_reach = |name: &&Name| {
             let code = text(name);
             let theirs = self.script.names_around(name.offset);
             let shared = around.iter().zip(&theirs).take_while(|(own, other)| own == other).count();
             let is_member = code.starts_with("this.") && self.code().contains("this.");
             let is_receiver = regex!(r"^\s*\.\s*(getBy\w+|locator|goto|click|fill)\(")
                 .is_match(&self.script.text[name.span.end..]);
-            is_page(&code) && is_receiver && (is_member || shared == around.len())
+            let is_argument =
+                code == "page" && self.script.text[name.span.end..].starts_with([')', ',']);
+            is_page(&code) && (is_receiver || is_argument) && (is_member || shared == around.len())
         };
         let nearest = self
             .script
@@ -218,6 +263,13 @@ impl<'a> Statement<'a> {
     }
 }
 
+fn plain_words(step: &Step) -> Option<&str> {
+    match words_of(step)? {
+        TextMatch::Contains(text) | TextMatch::Exact(text) => Some(text),
+        TextMatch::Pattern { .. } => None,
+    }
+}
+
 fn is_page(code: &str) -> bool {
     regex!(r"^(\w+\.)?[#_]?(page|popup|\w+Page|page\d)$").is_match(code)
 }
@@ -234,12 +286,17 @@ impl StepFix {
     /// Returns `None` when the edits overlap.
     pub(super) fn of(edits: &[Edit], change: FlowChange, inserted: &[&Locator]) -> Option<Self> {
         let first = edits.first()?;
+        let prepares_next = matches!(
+            change,
+            FlowChange::Behind(_) | FlowChange::Covered(_) | FlowChange::OutOfView
+        );
+        let new_step = |it: &&Locator| NewStep { locator: it.to_string(), prepares_next };
         Some(Self {
             files: edited_files(edits)?,
             path: first.script.path.clone(),
             line: first.script.line_of(first.span.start),
             change,
-            inserted: inserted.iter().map(|it| it.to_string()).collect(),
+            inserted: inserted.iter().map(new_step).collect(),
             reservation: None,
         })
     }
