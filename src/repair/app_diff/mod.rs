@@ -4,16 +4,15 @@
 //! `fit` finds the replacements that fit the page, and `strings` where their texts are written.
 
 mod fit;
-mod strings;
+pub mod strings;
 #[cfg(test)]
 mod tests;
 
 use super::locator::Request;
 use crate::{
     app_diff::{AppDiff, Form, Pair, Rewrite, find_apart},
-    evidence::{Call, Evidence, Frame, Trace},
+    evidence::{Call, Trace},
     page::Locator,
-    script::Sources,
 };
 
 const MAX_FIXES: usize = 3;
@@ -81,16 +80,6 @@ pub fn propose(request: &Request, diff: &AppDiff) -> Vec<DiffFix> {
         })
     };
     drafts.into_iter().filter_map(finish).take(MAX_FIXES).collect()
-}
-
-/// Edits the strings that are nearest to the call at `stack`, of those for which `follow` has a new value.
-pub fn replace_near<'a>(
-    evidence: &'a Evidence,
-    sources: &'a Sources,
-    stack: &[Frame],
-    follow: impl Fn(&str) -> Option<String>,
-) -> Vec<strings::Edit<'a>> {
-    strings::Strings::new(evidence, sources).edit(stack, |it| Some((follow(it.value())?, ()))).0
 }
 
 impl DiffFix {

@@ -87,6 +87,30 @@ impl<'a> Strings<'a> {
         (edits, results)
     }
 
+    /// The same, for a `follow` that only needs each string's value.
+    pub fn replace(
+        &self,
+        stack: &[Frame],
+        follow: impl Fn(&str) -> Option<String>,
+    ) -> Vec<Edit<'a>> {
+        self.edit(stack, |it| Some((follow(it.value())?, ()))).0
+    }
+
+    /// Edits the strings that are given to one of `methods`, in the same function or test as `edit`.
+    pub fn edit_beside(
+        &self,
+        edit: &Edit,
+        methods: &[&str],
+        follow: impl Fn(&str) -> Option<String>,
+    ) -> Vec<Edit<'a>> {
+        let is_beside = |it: &&Found| {
+            it.script.path == edit.script.path
+                && it.script.names_around(it.start()) == edit.script.names_around(edit.span.start)
+                && it.link().is_some_and(|it| methods.contains(&it.method.as_str()))
+        };
+        self.all.iter().filter(is_beside).filter_map(|it| it.edit(&follow(it.value())?)).collect()
+    }
+
     /// For each statement on the way to the call, its own strings, then those of the names that it
     /// uses, and so on.
     fn levels(&self, stack: &[Frame]) -> Vec<Vec<&Found<'a>>> {

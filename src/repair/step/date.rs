@@ -47,7 +47,7 @@ pub fn type_into_segments(scene: &Scene, field: &Field) -> Option<StepFix> {
     )?;
     let new = format!(
         "{around}{}.pressSequentially({})",
-        statement.calls(&first),
+        statement.calls(&first)?,
         statement.string(&digits)
     );
     StepFix::of(

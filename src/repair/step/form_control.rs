@@ -58,6 +58,8 @@ pub fn successors<'s>(scene: &'s Scene, fits: impl Fn(Element) -> bool) -> Vec<E
         all.extend(scene.page.elements().filter(|&it| fits(it)).filter(has_name));
         let ranking = PageMatcher::new(old.page(), &scene.page).rank(old, fits);
         all.extend(ranking.candidates.first().map(|it| it.element));
+        let mut new = scene.controls_beyond(old.page()).into_iter().filter(|&it| fits(it));
+        all.extend(new.next().filter(|_| new.next().is_none()));
     }
     let mut unique = Vec::new();
     all.into_iter().for_each(|it| unique.extend((!unique.contains(&it)).then_some(it)));

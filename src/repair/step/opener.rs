@@ -260,10 +260,14 @@ fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> 
     let call = scene.case.failure.failed_call()?;
     let statement = Statement::for_new_step(scene.case, call)?;
     let click = |opener: &Opener| {
-        let container =
-            || locator::container_code(&scene.request(), statement.script, statement.span.start);
-        let scoped =
-            opener.in_container.as_ref().and_then(|own| Some(container()? + &statement.calls(own)));
+        let container = || {
+            locator::container_code(&scene.request(), statement.script, statement.span.start)
+                .or_else(|| statement.container())
+        };
+        let scoped = opener
+            .in_container
+            .as_ref()
+            .and_then(|own| Some(container()? + &statement.calls(own)?));
         Some(format!(
             "await {}.click()",
             scoped.or_else(|| statement.locator(&opener.control.locator))?

@@ -14,7 +14,7 @@ use crate::{
     matcher::words,
     page::{Element, Page},
     playwright::held::Action,
-    repair::app_diff,
+    repair::app_diff::strings::Strings,
 };
 
 /// The visit right before the failure.
@@ -120,11 +120,13 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
 fn fix_with(scene: &Scene, old: &Url, new: &Url) -> Option<StepFix> {
     let (old, new) = (route_of(old.as_str()), route_of(new.as_str()));
     let call = visit(scene)?;
-    let edits =
-        app_diff::replace_near(&scene.case.failure, &scene.case.sources, &call.stack, |text| {
-            let (before, after) = text.rsplit_once(old.trim_start_matches('/'))?;
-            (after.is_empty() || after.starts_with(['?', '#']))
-                .then(|| [before, new.trim_start_matches('/'), after].concat())
-        });
+    let follow = |text: &str| {
+        let (before, after) = text.rsplit_once(old.trim_start_matches('/'))?;
+        (after.is_empty() || after.starts_with(['?', '#']))
+            .then(|| [before, new.trim_start_matches('/'), after].concat())
+    };
+    let strings = Strings::new(&scene.case.failure, &scene.case.sources);
+    let mut edits = strings.replace(&call.stack, follow);
+    edits.extend(strings.edit_beside(edits.first()?, &["toHaveURL", "waitForURL"], follow));
     StepFix::of(&edits, FlowChange::Moved { old, new }, &[])
 }

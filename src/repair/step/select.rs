@@ -11,6 +11,7 @@ use crate::{
     matcher::{Kind, words},
     page::{Element, Locator},
     playwright::held::Action,
+    repair::{app_diff::strings::Strings, locator::Edit},
     text::regex,
 };
 
@@ -46,29 +47,42 @@ fn option_among<'s>(scene: &Scene, choices: &[Element<'s>]) -> Option<Element<'s
         .or_else(|| only(&|it| !label.is_empty() && words::of_text(&it.name()).starts_with(&label)))
 }
 
-/// The code that finds `option`. A variable that says which option is meant stays in its place.
-fn option_code(
-    scene: &Scene,
+/// How the test finds an option.
+struct Choice<'a> {
+    code: String,
+    locator: Locator,
+    /// The edits with which a helper's caller passes the option's words in place of its value.
+    in_caller: Vec<Edit<'a>>,
+}
+
+/// A variable that says which option is meant stays in its place.
+fn choice<'a>(
+    scene: &Scene<'a>,
     statement: &Statement,
     old: &WrittenCall,
     option: Element,
-) -> Option<(String, Locator)> {
-    let locator = scene.control(option)?.locator;
-    let (code, picked) = (statement.locator(&locator)?, failed_pick(scene)?.picked.as_deref()?);
+) -> Option<Choice<'a>> {
+    let (call, locator) = (failed_pick(scene)?, scene.control(option)?.locator);
+    let (code, picked) = (statement.locator(&locator)?, call.picked.as_deref()?);
     let variable = regex!(r"^(?:\{\s*(label|value)(?::\s*([\w.]+))?\s*\}|([\w.]+))$");
-    let Some(found) = variable.captures(&old.arguments) else { return Some((code, locator)) };
-    let name = [2, 3, 1].into_iter().find_map(|it| found.get(it))?.as_str();
-    if picked == option.name() {
-        let code = code.replace(&statement.string(picked), name).replace("name: name", "name");
-        return Some((code, locator));
-    }
-    if option.attribute("data-value") == Some(picked) {
+    let Some(found) = variable.captures(&old.arguments) else {
+        return Some(Choice { code, locator, in_caller: Vec::new() });
+    };
+    let (name, words) =
+        ([2, 3, 1].into_iter().find_map(|it| found.get(it))?.as_str(), option.name());
+    if picked != words && option.attribute("data-value") == Some(picked) {
         let selector = |value| format!(r#"[role="{}"][data-value="{value}"]"#, option.role());
-        let code = format!("{}.locator(`{}`)", statement.page()?, selector(format!("${{{name}}}")));
-        return Some((code, Locator::from_selector(&selector(picked.to_owned())).ok()?));
+        return Some(Choice {
+            code: format!("{}.locator(`{}`)", statement.page()?, selector(format!("${{{name}}}"))),
+            locator: Locator::from_selector(&selector(picked.to_owned())).ok()?,
+            in_caller: Vec::new(),
+        });
     }
-    // The other callers of a helper pick other options.
-    (!statement.is_in_helper).then_some((code, locator))
+    let strings = Strings::new(&scene.case.failure, &scene.case.sources);
+    let in_caller =
+        strings.replace(&call.stack, |it| (it == picked && it != words).then(|| words.clone()));
+    let code = code.replace(&statement.string(&words), name).replace("name: name", "name");
+    (picked == words || !in_caller.is_empty()).then_some(Choice { code, locator, in_caller })
 }
 
 /// Radio buttons and the like show all their options at once.
@@ -79,9 +93,10 @@ pub fn among_choices(scene: &Scene) -> Option<StepFix> {
     let option = option_among(scene, &choices)?;
     let statement = Statement::of(scene.case, call)?;
     let old = statement.call(&["selectOption"])?;
-    let (code, _) = option_code(scene, &statement, &old, option)?;
-    let edit = statement.edit(old.span, format!("{code}.click()"));
-    StepFix::of(&[edit], FlowChange::OtherControl(option.summary()), &[])
+    let Choice { code, in_caller, .. } = choice(scene, &statement, &old, option)?;
+    let mut edits = vec![statement.edit(old.span, format!("{code}.click()"))];
+    edits.extend(in_caller);
+    StepFix::of(&edits, FlowChange::OtherControl(option.summary()), &[])
 }
 
 /// Opens the list of `field` with a click, or else by typing the option's words into it.
@@ -105,7 +120,7 @@ fn from_open_list(scene: &Scene, field: &Field, typed: Option<&str>) -> Option<S
     let option = option_among(scene, &options)?;
     let statement = Statement::of(scene.case, failed_pick(scene)?)?;
     let old = statement.call(&["selectOption"])?;
-    let (picks, locator) = option_code(scene, &statement, &old, option)?;
+    let Choice { code: picks, locator, in_caller } = choice(scene, &statement, &old, option)?;
     let opens = match typed {
         None => "click()".to_owned(),
         Some(text) if picks.contains(&statement.string(text)) => {
@@ -113,9 +128,10 @@ fn from_open_list(scene: &Scene, field: &Field, typed: Option<&str>) -> Option<S
         }
         Some(_) => format!("fill({})", old.arguments),
     };
-    let edits = [
+    let mut edits = vec![
         statement.insert_before(&[format!("await {}.{opens}", field.code(&statement, &old)?)]),
         statement.edit(old.span, format!("{picks}.click()")),
     ];
+    edits.extend(in_caller);
     StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &[&locator])
 }

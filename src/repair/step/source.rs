@@ -1,5 +1,7 @@
 //! Writes steps into the source, in the manner of the statement that they stand beside.
 
+use std::collections::BTreeSet;
+
 use super::{FlowChange, StepFix, scene::Case};
 use crate::{
     change::{self, Change},
@@ -19,6 +21,9 @@ pub struct Statement<'a> {
     offset: usize,
     /// Whether it is in a helper, which other steps may call too.
     pub is_in_helper: bool,
+    /// The words that its function was handed for this call, such as the name of a record. Each comes
+    /// with its parameter, if that is clear.
+    arguments: Vec<(String, Option<&'a str>)>,
 }
 
 /// A call such as `row.getByRole('button').click()` or `page.fill('#name', name)`, taken apart.
@@ -60,9 +65,12 @@ impl<'a> Statement<'a> {
     fn from_inside(case: &'a Case, call: &Call) -> impl Iterator<Item = Self> {
         let own_frames = call.stack.iter().filter(|it| case.sources.by_frame(&it.file).is_some());
         let frames: Vec<_> = own_frames.collect();
-        let count = frames.len();
-        let statements = frames.into_iter().enumerate().filter_map(move |(index, frame)| {
-            Some(Self { is_in_helper: index + 1 < count, ..Self::at(case, frame)? })
+        let statements = (0..frames.len()).filter_map(move |index| {
+            let own = Self::at(case, frames[index])?;
+            let callers: Vec<_> =
+                frames[index + 1..].iter().filter_map(|it| Self::at(case, it)).collect();
+            let is_in_helper = index + 1 < frames.len();
+            Some(Self { is_in_helper, arguments: own.arguments_for(call, &callers), ..own })
         });
         let serves_others = move |statement: &Self| {
             let is_other_step =
@@ -83,6 +91,7 @@ impl<'a> Statement<'a> {
             span: script.statement_at(offset)?.clone(),
             offset,
             is_in_helper: false,
+            arguments: Vec::new(),
         };
         // The body of an arrow function counts as a statement too, but has no room for another.
         let is_body = script.text[..statement.span.start].trim_end().ends_with("=>");
@@ -90,12 +99,33 @@ impl<'a> Statement<'a> {
             .then_some(statement)
     }
 
+    /// The words of the locator of `call` that come from `callers`, or through a parameter or a loop's item.
+    fn arguments_for(&self, call: &Call, callers: &[Self]) -> Vec<(String, Option<&'a str>)> {
+        let locator = call.selector.as_ref().and_then(|it| Locator::from_selector(it).ok());
+        let mut words: Vec<_> =
+            locator.iter().flat_map(|it| &it.0).filter_map(plain_words).collect();
+        let (text, around) = (&self.script.text, self.script.names_around(self.span.start));
+        let is_value = |it: &&Name| {
+            self.script.is_parameter_or_item(it)
+                && !is_page(&it.text)
+                && !text[it.span.end..].starts_with('.')
+                && self.script.names_around(it.offset) == around
+        };
+        let has_own_value = self.names().any(|it| is_value(&it));
+        let is_passed = |words: &str| callers.iter().any(|it| it.code().contains(words));
+        words.retain(|it| !self.code().contains(it) && (has_own_value || is_passed(it)));
+        let values: BTreeSet<_> =
+            self.script.mentions.iter().filter(is_value).map(|it| it.text.as_str()).collect();
+        let only = values.first().copied().filter(|_| values.len() == 1 && words.len() == 1);
+        words.into_iter().filter(|_| !values.is_empty()).map(|it| (it.to_owned(), only)).collect()
+    }
+
     /// The statement right after it.
     pub fn next(&self) -> Option<Self> {
         let gap = regex!(r"^(\s|//.*)*").find(&self.script.text[self.span.end..])?;
         let offset = self.span.end + gap.len();
         let span = self.script.statement_at(offset).filter(|it| it.start == offset)?.clone();
-        Some(Self { span, offset, ..*self })
+        Some(Self { span, offset, arguments: self.arguments.clone(), ..*self })
     }
 
     /// Whether its block has nothing else.
@@ -199,13 +229,41 @@ impl<'a> Statement<'a> {
         found.get(1).or(found.get(2)).map(|it| it.as_str())
     }
 
-    /// The calls that make `locator`, each with a dot before it.
-    pub fn calls(&self, locator: &Locator) -> String {
-        locator.0.iter().map(|it| format!(".{}", it.as_call(self.quote()))).collect()
+    /// The calls that make `locator`, each with a dot before it. What was handed to a helper stays a
+    /// parameter in them, since its other callers hand it something else.
+    pub fn calls(&self, locator: &Locator) -> Option<String> {
+        let call = |step: &Step| {
+            let (code, words) =
+                (format!(".{}", step.as_call(self.quote())), plain_words(step).unwrap_or(""));
+            let Some((value, parameter)) = self.arguments.iter().find(|it| words.contains(&it.0))
+            else {
+                return Some(code);
+            };
+            let parameter = (*parameter).filter(|_| !words.contains(['`', '$', '\\']))?;
+            let expression = match words == value {
+                true => parameter.to_owned(),
+                false => format!("`{}`", words.replace(value, &format!("${{{parameter}}}"))),
+            };
+            Some(code.replace(&self.string(words), &expression).replace("name: name", "name"))
+        };
+        locator.0.iter().map(call).collect()
     }
 
     pub fn locator(&self, locator: &Locator) -> Option<String> {
-        Some(self.page()? + &self.calls(locator))
+        Some(self.page()? + &self.calls(locator)?)
+    }
+
+    /// The code before the last call that builds its locator, such as `this.row(name)`.
+    pub fn container(&self) -> Option<String> {
+        let last = self
+            .links()
+            .filter(|it| is_locator_method(&it.method))
+            .max_by_key(|it| it.span.start)?;
+        let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
+        let start = call_node(&tree, last, self.span.start)?.offset;
+        let code =
+            self.script.text[start..last.span.start].trim_end().strip_suffix('.')?.trim_end();
+        (!is_page(code)).then(|| code.to_owned())
     }
 
     /// Its call of one of `methods`.
