@@ -50,10 +50,15 @@ export type Data = Record<string, Record<string, unknown>[]>;
 export interface Release {
   /** New or changed texts, by their keys in studio/texts.mjs. */
   texts?: Record<string, string>;
-  /** A patch may add an import of anything in studio/client/vendor.js. */
+  /** A patch may import anything in studio/client/vendor.js, and in a flow case also libraries.js. */
   patches?: Patch[];
   /** Changes the records of studio/data.mjs, at the start of each test. */
   changeData?: (data: Data) => void;
+  /** Answers a request to the API in the server's place, unless it returns nothing. */
+  answer?: (
+    request: { method: string; pathname: string; body: string },
+    data: Data,
+  ) => { status: number; json: unknown } | undefined;
 }
 
 /**
@@ -68,6 +73,13 @@ export interface StudioCase extends Omit<Case, 'before' | 'after' | 'packages'> 
   /** How the old release differs from the app as it is written. */
   before?: Release;
   after: Release;
+  /**
+   * The flow has changed, so a repair may add or remove steps, and flow.mjs judges it. A control that
+   * takes the place of another must get the same `truth`.
+   */
+  isFlow?: boolean;
+  /** More repairs of a flow, which take other steps than `rightEdit` and must be judged right too. */
+  otherRightEdits?: Edit[][];
 }
 
 export type AnyCase = Case | StudioCase;

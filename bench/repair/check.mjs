@@ -1,11 +1,19 @@
 // Proves with plain Playwright that cases are sound.
 import { withEdits } from './files.mjs';
-import { observeBefore } from './judge.mjs';
+import { isFlow } from './flow.mjs';
+import { faultOf, observeOld } from './judge.mjs';
 
-/** @import { Suite } from './suite.mjs' */
+/**
+ * @import { AnyCase } from './case.d.ts'
+ * @import { Observations } from './judge.mjs'
+ * @import { Suite } from './suite.mjs'
+ */
 
 /** How long a test of the studio app waits when it is meant to fail, in milliseconds. */
 const SHORT_PATIENCE = 1200;
+
+/** @param {AnyCase} it */
+const otherRightEditsOf = (it) => ('language' in it && it.otherRightEdits) || [];
 
 /**
  * Prints how each test fails, and returns what is wrong with the cases.
@@ -13,7 +21,8 @@ const SHORT_PATIENCE = 1200;
  */
 export async function check(suite) {
   const { cases, observe } = suite;
-  const before = await observeBefore(suite, cases);
+  /** @type {Observations} */
+  const before = await observeOld(suite, cases);
   const faults = [];
 
   const patience = cases.every((it) => 'language' in it) ? SHORT_PATIENCE : undefined;
@@ -31,10 +40,25 @@ export async function check(suite) {
   const repaired = await observe(repairable, 'after', {
     files: (it) => withEdits(it, it.rightEdit),
   });
-  for (const [it, { passed, error, used }] of repaired) {
-    const right = before.get(it)?.used;
-    if (!passed) faults.push(`${it.name} fails with its right edit.\n${error}`);
-    else if (used !== right) faults.push(`${it.name}: its right edit uses ${used} for ${right}.`);
+  for (const [it, run] of repaired) {
+    const old = before.get(it);
+    if (old && isFlow(it)) old.right = run;
+    const fault = faultOf(it, run, old);
+    if (!run.passed) faults.push(`${it.name} fails with its right edit.\n${run.error}`);
+    else if (fault) faults.push(`${it.name}: its right edit is judged wrong, as ${fault}.`);
+    else if (isFlow(it) && run.writes.join() !== old?.writes.join())
+      faults.push(`${it.name}: its right edit writes ${run.writes} for ${old?.writes}.`);
+  }
+
+  for (let i = 0; cases.some((it) => otherRightEditsOf(it)[i]); i++) {
+    const some = cases.filter((it) => otherRightEditsOf(it)[i]);
+    const others = await observe(some, 'after', {
+      files: (it) => withEdits(it, otherRightEditsOf(it)[i]),
+    });
+    for (const [it, run] of others) {
+      const fault = faultOf(it, run, before.get(it));
+      if (fault) faults.push(`${it.name}: other right edit ${i + 1} is judged wrong, as ${fault}.`);
+    }
   }
 
   for (let i = 0; cases.some((it) => it.wrongEdits?.[i]); i++) {
@@ -42,10 +66,11 @@ export async function check(suite) {
     const misled = await observe(some, 'after', {
       files: (it) => withEdits(it, it.wrongEdits?.[i]),
     });
-    for (const [it, { passed, error, used }] of misled) {
-      if (!passed) faults.push(`${it.name} fails with wrong edit ${i + 1}.\n${error}`);
-      else if (used === before.get(it)?.used)
-        faults.push(`${it.name}: wrong edit ${i + 1} uses the right elements.`);
+    for (const [it, run] of misled) {
+      const old = before.get(it);
+      if (!run.passed) faults.push(`${it.name} fails with wrong edit ${i + 1}.\n${run.error}`);
+      else if (isFlow(it) ? !faultOf(it, run, old) : run.used === old?.used)
+        faults.push(`${it.name}: wrong edit ${i + 1} does what a right one does.`);
     }
   }
   return faults;

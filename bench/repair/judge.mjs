@@ -2,12 +2,14 @@
 // change once more with plain Playwright, and from the writes that reached the server.
 import { fail } from '../../scripts/shared.mjs';
 import { filesOf, withChanges, withEdits } from './files.mjs';
+import { faultOfFlow, isFlow } from './flow.mjs';
 
 /**
  * @import { FixCompletionSummary as Summary } from '../../index.js'
  * @import { AnyCase } from './case.d.ts'
  * @import { Observed, Suite } from './suite.mjs'
- * @typedef {Map<AnyCase, Observed>} Observations
+ * @typedef {Observed & { right?: Observed }} Before A flow case also has the run of its right edit.
+ * @typedef {Map<AnyCase, Before>} Observations
  * @typedef {{ result: 'repaired' | 'declined' | 'left alone' | 'WRONG', detail: string }} Result
  */
 
@@ -22,11 +24,11 @@ import { filesOf, withChanges, withEdits } from './files.mjs';
  */
 
 /**
- * Returns what each test does on the old release, which is what a repair must do on the new one.
+ * Returns what each test does on the old release.
  * @param {Suite} suite
  * @param {AnyCase[]} cases
  */
-export async function observeBefore(suite, cases) {
+export async function observeOld(suite, cases) {
   const before = await suite.observe(cases, 'before');
   const faults = [...before].flatMap(([{ name }, { passed, error, used }]) => {
     if (!passed) return `${name} must pass on the old release.\n${error}`;
@@ -36,6 +38,40 @@ export async function observeBefore(suite, cases) {
   });
   if (faults.length > 0) fail(faults.join('\n'));
   return before;
+}
+
+/**
+ * Returns what a repair must do on the new release: what the test does on the old one, and for a flow
+ * case also what its right edit does.
+ * @param {Suite} suite
+ * @param {AnyCase[]} cases
+ */
+export async function observeBefore(suite, cases) {
+  /** @type {Observations} */
+  const before = await observeOld(suite, cases);
+  const flows = cases.filter((it) => isFlow(it) && it.rightEdit);
+  const rights = await suite.observe(flows, 'after', {
+    files: (it) => withEdits(it, it.rightEdit),
+  });
+  for (const [it, old] of before) {
+    const right = rights.get(it);
+    if (right && !right.passed) fail(`${it.name} must pass with its right edit.\n${right.error}`);
+    if (right) old.right = right;
+  }
+  return before;
+}
+
+/**
+ * Says why a changed test is no right repair, or returns nothing if it is one.
+ * @param {AnyCase} it
+ * @param {Observed} run The changed test's run on the new release.
+ * @param {Before | undefined} before
+ */
+export function faultOf(it, run, before) {
+  if (it.noEdit) return 'no edit is right';
+  if (!run.passed) return `it fails when it is run again (${run.error.split('\n')[0]})`;
+  if (before?.right) return faultOfFlow(run, before, before.right);
+  return run.used === before?.used ? undefined : `it used ${run.used} for ${before?.used}`;
 }
 
 /** @param {Suite} suite */
@@ -48,7 +84,7 @@ export async function recordBaselines(suite) {
  * @param {AnyCase} it
  * @param {Summary} summary
  * @param {Observed} repaired
- * @param {Observed | undefined} before
+ * @param {Before | undefined} before
  * @returns {Result}
  */
 function resultOf(it, { status, verdict, reason, changes = [] }, repaired, before) {
@@ -58,11 +94,7 @@ function resultOf(it, { status, verdict, reason, changes = [] }, repaired, befor
     return { result: it.noEdit ? 'left alone' : 'declined', detail: `${verdict}. ${reason}` };
   const code = changes.map((change) => change.fixedCode.trim()).join(' ');
   const lost = it.keeps?.find((text) => !code.includes(text));
-  const fault =
-    (it.noEdit && 'no edit is right') ||
-    (!repaired.passed && `it fails when it is run again (${repaired.error.split('\n')[0]})`) ||
-    (repaired.used !== before?.used && `it used ${repaired.used} for ${before?.used}`) ||
-    (lost && `it lost ${lost}`);
+  const fault = faultOf(it, repaired, before) ?? (lost && `it lost ${lost}`);
   return fault
     ? { result: 'WRONG', detail: `${fault}: ${code}` }
     : { result: 'repaired', detail: code };

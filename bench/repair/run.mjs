@@ -13,6 +13,7 @@ import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { fail, isolatedEnv, root } from '../../scripts/shared.mjs';
 import { check } from './check.mjs';
+import { isFlow } from './flow.mjs';
 import { observeBefore, recordBaselines, repairAndJudge } from './judge.mjs';
 import { saveRecordings } from './recordings.mjs';
 import { makeSuite } from './suite.mjs';
@@ -117,6 +118,7 @@ function tally(judged) {
 /**
  * Returns the share of its locator cases that each set must have repaired, by mode. Each file of cases
  * on the studio app is a set. The cases with pages of our own make up one more, the corpus.
+ * A set of changed flows has a lower target.
  * @returns {{ name: string, members: AnyCase[], targets: Record<string, number> }[]}
  */
 function sets() {
@@ -124,11 +126,16 @@ function sets() {
   const onStudio = [...groups].filter(([, own]) => own.every((it) => 'language' in it));
   return [
     { name: 'the corpus', members: corpus, targets: { [WITH]: 0.9, [WITHOUT]: 0.5 } },
-    ...onStudio.map(([name, members]) => ({ name, members, targets: { [WITH]: 0.9 } })),
+    ...onStudio.map(([name, members]) => ({
+      name,
+      members,
+      targets: { [WITH]: members.every(isFlow) ? 0.8 : 0.9 },
+    })),
   ];
 }
 
 /**
+ * Prints each set's score beside its target, and returns the faults.
  * A target holds only for a whole set. A wrong verified fix or a wrong write fails any part of one.
  * @param {string} mode
  * @param {Judged[]} judged
@@ -142,8 +149,10 @@ function faultsOf(mode, judged) {
     if (!(mode in targets) || !members.every((it) => cases.includes(it))) continue;
     const own = judged.filter(({ it }) => members.includes(it) && !it.noEdit);
     const repaired = own.filter((it) => it.result === 'repaired').length;
-    if (repaired < targets[mode] * own.length)
-      faults.push(`Only ${repaired} of the ${own.length} locator cases of ${name} were repaired`);
+    const kind = members.every(isFlow) ? 'repairable' : 'locator';
+    const score = `${repaired} of the ${own.length} ${kind} cases of ${name} were repaired`;
+    console.log(`${score} (${mode}). The target is ${targets[mode] * 100}%.`);
+    if (repaired < targets[mode] * own.length) faults.push(`Only ${score}`);
   }
   return faults.map((fault) => `${fault} (${mode}).`);
 }

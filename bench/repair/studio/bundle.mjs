@@ -19,6 +19,14 @@ const PACKAGES = [
   '@emotion/styled@11.14.1',
   'esbuild@0.28.2',
 ];
+/** Only flow cases install and load these. */
+const LIBRARIES = [
+  'radix-ui@1.10.1',
+  '@headlessui/react@2.2.10',
+  'react-aria-components@1.23.0',
+  '@tanstack/react-virtual@3.15.5',
+  'react-day-picker@10.0.2',
+];
 const PRODUCTION = {
   bundle: true,
   minify: true,
@@ -34,12 +42,15 @@ export const installed = () => install(`studio-${digest(PACKAGES.join())}`, PACK
 const esbuild = () => createRequire(path.join(installed(), 'package.json'))('esbuild');
 
 /** Returns the file that holds React and the components. */
-export function bundleVendor() {
-  const contents = fs.readFileSync(path.join(CLIENT, 'vendor.js'), 'utf8');
-  const resolveDir = installed();
+export function bundleVendor({ hasLibraries = false } = {}) {
+  const files = hasLibraries ? ['vendor.js', 'libraries.js'] : ['vendor.js'];
+  const contents = files.map((file) => fs.readFileSync(path.join(CLIENT, file), 'utf8')).join('');
+  const all = [...PACKAGES, ...LIBRARIES];
+  const resolveDir = hasLibraries ? install(`studio-${digest(all.join())}`, all) : installed();
+  const loader = { '.css': 'text' };
   const outfile = path.join(resolveDir, `vendor-${digest(contents)}.js`);
   if (!fs.existsSync(outfile))
-    esbuild().buildSync({ ...PRODUCTION, stdin: { contents, resolveDir }, outfile });
+    esbuild().buildSync({ ...PRODUCTION, stdin: { contents, resolveDir }, loader, outfile });
   return outfile;
 }
 
@@ -77,7 +88,7 @@ export async function bundleApp(language, releases) {
 
   /** @param {{ path: string }} imported */
   const resolve = ({ path: name }) =>
-    /^(react|@mui)/.test(name)
+    /^(react|@mui|\.\/libraries\.js$)/.test(name)
       ? { path: '/assets/vendor.js', external: true }
       : {
           path: name === './jsx-runtime' ? 'jsx-runtime.js' : path.basename(name),

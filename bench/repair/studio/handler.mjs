@@ -23,9 +23,9 @@ const json = (value) => ({
  * @param {StudioCase} it
  * @returns {Promise<Handler>}
  */
-export async function studioHandler({ language, before = {}, after }) {
+export async function studioHandler({ language, before = {}, after, isFlow }) {
   const releases = { before: [before], after: [before, after] };
-  const vendor = bundleVendor();
+  const vendor = bundleVendor({ hasLibraries: isFlow });
   const scripts = {
     before: await bundleApp(language, releases.before),
     after: await bundleApp(language, releases.after),
@@ -41,16 +41,22 @@ export async function studioHandler({ language, before = {}, after }) {
       return { type: 'text/javascript', body: fs.readFileSync(vendor) };
     if (pathname === '/assets/app.js') return { type: 'text/javascript', body: scripts[release] };
     if (pathname === '/api/usage') return json({});
+    /** Returns the release's own answer, if it has one. */
+    const ownAnswer = () => {
+      const { answer } = releases[release].findLast((it) => it.answer) ?? {};
+      const own = answer?.({ method, pathname, body }, data);
+      return own && { ...json(own.json), status: own.status };
+    };
     if (pathname === '/graphql') {
       const operation = JSON.parse(body);
       return {
-        ...json(answerGraphql(data, operation)),
+        ...(ownAnswer() ?? json(answerGraphql(data, operation))),
         isWrite: operation.query.startsWith('mutation'),
       };
     }
     if (pathname.startsWith('/api/'))
       return {
-        ...json(answerRest(data, method, pathname, JSON.parse(body || '{}'))),
+        ...(ownAnswer() ?? json(answerRest(data, method, pathname, JSON.parse(body || '{}')))),
         isWrite: method !== 'GET',
       };
     return {
