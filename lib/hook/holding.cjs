@@ -83,7 +83,7 @@ async function retry(call, { selector, timeout }) {
   const response = await new Promise((resolve) =>
     sendTo(call, { ...message, id, params, metadata }, resolve),
   );
-  if (!hasFailed(message, response)) call.substitute = { ...response, id: message.id };
+  call.substitute = hasFailed(message, response) ? undefined : { ...response, id: message.id };
   return call.substitute !== undefined;
 }
 
@@ -94,6 +94,8 @@ async function retry(call, { selector, timeout }) {
 async function obey(call, command) {
   try {
     if (command.type === 'retry') return { result: await retry(call, command) };
+    // A test that is stopped must not go on to its later steps, which may write from Node.
+    if (command.type === 'stop') call.substitute = undefined;
     return { result: await pageCommands[command.type](call.page, command) };
   } catch (error) {
     return { error: String(Object(error).message) };

@@ -3,7 +3,7 @@
 
 const { currentTest } = require('./current-test.cjs');
 const { locateElements, readPage } = require('./page-reader.cjs');
-const { stopTest } = require('./pages.cjs');
+const { readEntries, stopTest } = require('./pages.cjs');
 const { followRequestsFromNow, waitUntilQuiet } = require('./settling.cjs');
 const { internally, now, within } = require('./unnoticed.cjs');
 
@@ -53,6 +53,8 @@ const pageCommands = {
     if (!nodes) throw new Error('The page does not answer.');
     return { url: page.url(), nodes, faults: faults.splice(0) };
   },
+
+  storage: async (page) => (await readEntries(page)) ?? [],
 
   find: (page, { selector }) =>
     internally(page, () => page.locator(selector).evaluateAll(locateElements)),

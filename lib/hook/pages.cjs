@@ -170,6 +170,7 @@ module.exports = {
   noteAction,
   noteCall,
   noteClosing,
+  readEntries,
   recordStateAfterAction,
   stopTest,
   unloadPages,

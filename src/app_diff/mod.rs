@@ -155,12 +155,13 @@ impl AppDiff {
         })
     }
 
-    /// Whether a line that has `words` was added or changed.
+    /// Whether `words` were written in a place that did not have them.
     pub fn writes(&self, words: &str) -> bool {
-        let mut hunks = self.files.iter().flat_map(|it| it.hunks(0));
-        !words.is_empty()
-            && hunks
-                .any(|(_, hunk)| hunk.lines().any(|it| it.starts_with('+') && it.contains(words)))
+        let writes = |hunk: &str| {
+            let has = |sign| hunk.lines().any(|it| it.starts_with(sign) && it.contains(words));
+            has('+') && !has('-')
+        };
+        !words.is_empty() && self.files.iter().flat_map(|it| it.hunks(0)).any(|it| writes(&it.1))
     }
 
     /// Follows every pair whose old text is in `text`, and whose new one is in `page`.

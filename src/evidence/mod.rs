@@ -22,7 +22,7 @@ pub use artifacts::GivenArtifacts;
 pub use failure::{Failure, Frame, Symptom};
 pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
 pub use held::{CallEvent, LivePage, LiveRun, Moment, WINDOW};
-pub use observations::{BrowserEvent, BrowserEventKind, Hole, RawWrite};
+pub use observations::{BrowserEvent, BrowserEventKind, Hole, RawWrite, tokens_in_entry};
 pub use progress::Progress;
 pub use project_secrets::learn_project_secrets;
 pub use snapshot::{PASSWORD_VALUE, TARGET, VALUE, digest_of_value};

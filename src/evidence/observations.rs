@@ -117,6 +117,11 @@ enum Line {
     Options { options: Value },
 }
 
+/// `key` is one such as `localStorage:x`.
+pub fn tokens_in_entry((key, value): &(String, String)) -> Vec<String> {
+    redact::in_entry(key.split_once(':').map_or(key.as_str(), |it| it.1), value)
+}
+
 impl Observations {
     /// Adds the hook's file. A damaged line is skipped, since a killed run may leave half of one.
     pub fn add_lines(&mut self, text: &str) {
@@ -137,11 +142,7 @@ impl Observations {
     fn tokens(&self) -> Vec<String> {
         let states = self.states.iter().flat_map(|it| &it.entries);
         let entries: BTreeSet<_> = states.chain(&self.last_entries).collect();
-        let mut tokens = Vec::new();
-        for (key, value) in entries {
-            let name = key.split_once(':').map_or(key.as_str(), |it| it.1);
-            tokens.extend(redact::in_entry(name, value));
-        }
+        let mut tokens: Vec<_> = entries.into_iter().flat_map(tokens_in_entry).collect();
         for options in &self.options {
             tokens.extend(redact::in_json(&options["storageState"]));
         }

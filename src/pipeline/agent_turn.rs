@@ -10,7 +10,7 @@ use super::{
 use crate::{
     agent::{Agent, Brief, Conversation, Halt},
     change, delivery,
-    error::Result,
+    error::{Code, Result},
     repair::{Author, Candidate, Rejection, step::Differences},
     report,
     threads::blocking,
@@ -59,7 +59,13 @@ impl Attempt<'_, '_> {
         self.agent_knows_failure = true;
         self.data.analysis = answer.analysis.clone();
         self.validator.pay(answer.cost)?;
-        served?;
+        match served {
+            // The agent has been told that there is no live page, and its edit is paid for.
+            Err(error) if error.code != Code::Stopped => {
+                self.validator.log.notes.push(report::no_live_page(&error.message));
+            }
+            served => served?,
+        }
 
         let changes = workspace.changes().await;
         let outside = conversation.undo_edits_beyond(changes.as_deref().unwrap_or_default())?;

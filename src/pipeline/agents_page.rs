@@ -21,13 +21,15 @@ pub async fn serve(
         return Ok(());
     }
     let Some((oversight, holding)) = explore::prepare(validator, state) else { return Ok(()) };
+    let redactor = validator.context.config().redactor.clone();
     let answering = async move {
         let (held, gate) = holding.reached().await?;
         held.read().await.ok()?;
         lock(&gate).close();
-        first.answer(&held, &gate).await;
-        while let Some(call) = calls.recv().await {
-            call.answer(&held, &gate).await;
+        let mut next = Some(first);
+        while let Some(call) = next {
+            call.answer(&held, &gate, &redactor).await;
+            next = calls.recv().await;
         }
         held.stop().await;
         Some(())

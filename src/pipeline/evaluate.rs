@@ -323,7 +323,7 @@ async fn awaits_confirmation(
     let is_on_course = !run.was_stopped
         && (candidate.author.step_fix().is_some() || has_old_words)
         && run.comparison.differences.iter().any(|it| matches!(it, Difference::MissingWrite(_)))
-        && !run.comparison.differences.iter().any(Difference::refutes)
+        && run.comparison.differences.iter().all(Difference::may_be_unfinished)
         && state.current.failure.progress_of(failure, &edit) == Progress::Further;
     if !is_on_course || !validator.context.config().healer {
         return Ok(false);

@@ -8,9 +8,10 @@ use tokio::sync::mpsc;
 use super::{repair_state::RepairState, validator::Validator};
 use crate::{
     evidence::{Call, Evidence, LiveRun, Moment},
+    guard::EditKind,
     playwright::{held::HeldTest, live::SharedGate, title},
     runner::Oversight,
-    verify::ExploringGate,
+    verify::{Declared, ExploringGate, RunKind, WriteGate},
 };
 
 /// Where in a run the test is to be held.
@@ -79,7 +80,13 @@ pub struct Holding {
 pub fn prepare(validator: &Validator<'_>, state: &RepairState) -> Option<(Oversight, Holding)> {
     let place = Place::of(&state.current.failure)?;
     let redactor = validator.context.config().redactor.clone();
-    let gate = Arc::new(Mutex::new(ExploringGate::new(state.reference.clone().ok(), redactor)));
+    let reference = state.reference.clone().ok();
+    let as_in_trial = reference.clone().zip(state.proof()).map(|(reference, proof)| {
+        let changes_path = proof.ruling.edits.iter().any(|it| it.kind == EditKind::ChangePath);
+        let declared = Declared { changes_path, ..Declared::default() };
+        WriteGate::new(reference, &declared, state.noise(), RunKind::Trial, redactor.clone())
+    });
+    let gate = Arc::new(Mutex::new(ExploringGate::new(reference, as_in_trial, redactor)));
     let (sender, holds) = mpsc::unbounded_channel();
     let oversight = Oversight { gate: Some(gate.clone() as SharedGate), holds: Some(sender) };
     Some((oversight, Holding { place, holds, gate }))

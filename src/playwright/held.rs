@@ -103,6 +103,11 @@ impl HeldTest {
         page.map(Arc::new)
     }
 
+    /// Returns the page's storage and cookies, under keys such as `localStorage:x`.
+    pub async fn storage(&self) -> Obeyed<Vec<(String, String)>> {
+        self.command(json!({ "type": "storage" })).await
+    }
+
     pub async fn find(&self, locator: &Locator) -> Obeyed<Found> {
         self.command(json!({ "type": "find", "selector": locator.to_selector() })).await
     }

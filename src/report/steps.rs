@@ -52,6 +52,14 @@ pub fn reservation(reservation: &Reservation) -> String {
             "\"{name}\" can be reached through {opener}. That was there before, so it may always \
              have been a second way, and the one that the test is about may be lost."
         ),
+        Reservation::Misplaced(opener) => format!(
+            "What the test looks for shows after a click on {opener}. Nothing shows that it was meant \
+             to move there, so the app may have put it in the wrong place."
+        ),
+        Reservation::PartOfName(element) => format!(
+            "The step that gets the test further leads to {element}, which may be another control. \
+             With no run from when the test passed, that cannot be tried safely."
+        ),
         Reservation::NewWrite(write) => format!(
             "The step that gets the test further sends {write}, which the test did not send before. \
              It was stopped."
@@ -63,6 +71,11 @@ pub fn not_held() -> String {
     "The test could not be held at the failing call, so only its saved page was searched. It may \
      have gone another way this time, or its release of Playwright is not supported."
         .to_owned()
+}
+
+/// `why` is a sentence.
+pub fn no_live_page(why: &str) -> String {
+    format!("The agent had no live page. {why}")
 }
 
 /// For the agent.

@@ -117,6 +117,12 @@ pub fn compare(reference: &Arc<Reference>, trial: &Trial) -> Findings {
     let before_check = old.steps[..first_check.min(old.steps.len())].iter().rposition(|it| it.acts);
     let before_check = before_check.filter(|_| trial.declared.follows_wording);
     let start = before_check.map_or(start, |it| it.min(start));
+    // A step that clears the way must not make up for a failure of the action before it.
+    let prepares = |it: &Step| trial.declared.new_step(it, old).is_some_and(|it| it.prepares_next);
+    let first_new = new.steps.iter().position(prepares);
+    let before_new = first_new.and_then(|step| actions.iter().rfind(|it| it.0.new < step));
+    let before_new = before_new.filter(|it| !old.steps[it.0.old].locator.is_empty());
+    let start = before_new.map_or(start, |it| it.0.old.min(start));
     let writes = Writes::compare(reference, trial, start..reached, &mut comparison);
 
     let is_same_course = |run: &&Recording| run.steps.len() >= new.steps.len();
@@ -345,7 +351,7 @@ impl Judge<'_> {
             || is_navigation
             || (may_lead_on && effects.page.has_same_structure)
             || (is_setter && (has_later_write || was.method != is.method));
-        self.weigh(effects.page.difference.filter(|_| !has_become_setter), is_page_excused);
+        self.weigh(effects.page.difference, is_page_excused);
         // A page that has moved shows what it showed.
         let has_moved = effects.page.agrees && (effects.page.is_exact || !has_new_words);
         let is_known_by_write = has_write && !has_new_words;

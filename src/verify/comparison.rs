@@ -203,6 +203,18 @@ impl Difference {
         )
     }
 
+    /// Whether one more step, which finishes the action, could make up for it.
+    pub fn may_be_unfinished(&self) -> bool {
+        matches!(
+            self,
+            Self::MissingWrite(_)
+                | Self::PageChange { .. }
+                | Self::Event { .. }
+                | Self::Address { .. }
+                | Self::State(_)
+        )
+    }
+
     pub fn is_of_a_write(&self) -> bool {
         matches!(self, Self::OtherWrite { .. } | Self::OtherValues { .. } | Self::MissingWrite(_))
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{Reference, analytics::Analytics};
+use super::{Reference, WriteGate, analytics::Analytics};
 use crate::{
     baseline::Write,
     playwright::live::{Answer, CallNotice, Gate, HeldWrite},
@@ -13,13 +13,19 @@ use crate::{
 pub struct ExploringGate {
     reference: Option<Arc<Reference>>,
     redactor: Redactor,
+    /// Edited code is held to the reference until then, as it was in its trial.
+    until_closed: Option<WriteGate>,
     is_closed: bool,
     stopped: Vec<Write>,
 }
 
 impl ExploringGate {
-    pub fn new(reference: Option<Arc<Reference>>, redactor: Redactor) -> Self {
-        Self { reference, redactor, is_closed: false, stopped: Vec::new() }
+    pub fn new(
+        reference: Option<Arc<Reference>>,
+        until_closed: Option<WriteGate>,
+        redactor: Redactor,
+    ) -> Self {
+        Self { reference, redactor, until_closed, is_closed: false, stopped: Vec::new() }
     }
 
     pub fn close(&mut self) {
@@ -46,15 +52,16 @@ impl ExploringGate {
 }
 
 impl Gate for ExploringGate {
-    fn call(&mut self, _call: &CallNotice) {}
+    fn call(&mut self, call: &CallNotice) {
+        self.until_closed.iter_mut().for_each(|it| it.call(call));
+    }
 
     fn write(&mut self, held: &HeldWrite) -> Answer {
-        match Write::of(&held.write, &self.redactor).filter(|_| self.is_closed) {
-            Some(write) => {
-                self.stopped.push(write);
-                Answer::Abort
-            }
-            None => Answer::Release,
+        if !self.is_closed {
+            return self.until_closed.as_mut().map_or(Answer::Release, |it| it.write(held));
         }
+        let Some(write) = Write::of(&held.write, &self.redactor) else { return Answer::Release };
+        self.stopped.push(write);
+        Answer::Abort
     }
 }

@@ -9,8 +9,10 @@ use tokio::sync::{mpsc, oneshot};
 use super::page::{locator_in, matches};
 use crate::{
     agent::brief::untrusted,
+    evidence::tokens_in_entry,
     page::{Locator, Page, Step},
     playwright::held::{Action, HeldTest},
+    redact::Redactor,
     text::head,
     threads::{blocking, lock},
     verify::ExploringGate,
@@ -82,8 +84,12 @@ pub async fn ask(page: Option<&LivePage>, input: Input) -> Result<String, String
 }
 
 impl LiveCall {
-    pub async fn answer(self, held: &HeldTest, gate: &Mutex<ExploringGate>) {
-        drop(self.answer.send(perform(self.input, held, gate).await));
+    pub async fn answer(self, held: &HeldTest, gate: &Mutex<ExploringGate>, redactor: &Redactor) {
+        let answer = perform(self.input, held, gate).await;
+        // This run has tokens of its own, which the page may show.
+        let entries = held.storage().await.unwrap_or_default();
+        redactor.learn_tokens(entries.iter().flat_map(tokens_in_entry).collect());
+        drop(self.answer.send(answer));
     }
 }
 

@@ -5,10 +5,11 @@ use crate::{
     guard::{
         EditKind, Rule, Violation,
         align::Alignment,
-        locator::Locator,
+        locator::{Locator, Words},
         step::Step,
         term::{Differences, Term},
     },
+    page::TextMatch,
     playwright::api::Method,
     script::Kind,
     text::regex,
@@ -28,17 +29,19 @@ impl Pick {
     /// Whether one of `options`, each a value with its words, shows that the same one is clicked.
     pub fn is_among(&self, options: &[(String, String)]) -> bool {
         let mut own = options.iter().filter(|(value, _)| bare(value) == self.value);
-        own.any(|(_, words)| {
-            let words = bare(words);
-            !words.is_empty() && self.clicked.iter().any(|it| it.contains(&words))
-        })
+        own.any(|(_, words)| self.clicked.contains(&bare(words)))
     }
-}
 
-/// The letters and digits of each locator that is clicked only in the new code.
-fn clicked(alignment: &Alignment) -> Vec<String> {
-    let clicks = alignment.lost_and_gained().1.into_iter().filter(|it| it.is(Method::Click));
-    clicks.flat_map(|it| it.locator()).map(|it| bare(&Locator::of(it).code())).collect()
+    fn of(alignment: &Alignment, value: &Term) -> Self {
+        let clicks = alignment.lost_and_gained().1.into_iter().filter(|it| it.is(Method::Click));
+        let words =
+            clicks.flat_map(|it| it.locator()).filter_map(|it| Locator::of(it).words().pop());
+        let plain = |it: Words| match it.text {
+            TextMatch::Contains(text) | TextMatch::Exact(text) => Some(bare(&text)),
+            TextMatch::Pattern { .. } => None,
+        };
+        Self { value: bare_value(value), clicked: words.filter_map(plain).collect() }
+    }
 }
 
 /// The state in which a step leaves a checkbox, if it names one.
@@ -143,9 +146,9 @@ impl<'a> Review<'a> {
             self.reject_value(Rule::InputValue, change, new);
         } else {
             let what = format!("{what}, which does not enter the same");
-            let pick = input(old).filter(|_| old.name == "selectOption").map(|value| {
-                Box::new(Pick { value: bare_value(value), clicked: clicked(alignment) })
-            });
+            let pick = input(old)
+                .filter(|_| old.name == "selectOption")
+                .map(|value| Box::new(Pick::of(alignment, value)));
             self.add(Violation { pick, ..Violation::at(Rule::InputValue, &new.place, what) });
         }
     }
@@ -160,7 +163,8 @@ impl<'a> Review<'a> {
             lost_inputs.len() != inputs.len() && joined(&lost_inputs) == joined(&inputs);
         // Two fields that swap their values keep both, so the method must be another one.
         let is_retyped = gained.iter().any(|it| it.name != old.name && input(it) == Some(value));
-        let clicked = clicked(alignment);
+        let clicks = gained.iter().filter(|it| it.is(Method::Click)).flat_map(|it| it.locator());
+        let clicked: Vec<_> = clicks.map(|it| bare(&Locator::of(it).code())).collect();
         let (value_term, value) = (value, bare_value(value));
         let is_respelled = inputs.iter().any(|it| is_same_date(value_term, it));
         if is_regrouped

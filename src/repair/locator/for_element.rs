@@ -65,6 +65,16 @@ pub fn for_element(failure: &Evidence, element: Element) -> Option<Locator> {
     all.find(|it| finds_only(it, element)).map(Locator)
 }
 
+/// Finds `container` by its name, or else by its title.
+pub fn for_named_container(failure: &Evidence, container: Element) -> Option<Locator> {
+    let writer = writer(failure);
+    let by_name = writer.by_name(container).into_iter().map(|it| vec![it]);
+    by_name
+        .chain(writer.by_title(container, None))
+        .find(|it| finds_only(it, container))
+        .map(Locator)
+}
+
 /// The steps that find `element` within what `container` finds.
 pub fn for_element_in(
     failure: &Evidence,

@@ -20,7 +20,9 @@ mod tests;
 mod write;
 
 pub use edit::{Edit, results as edited_files};
-pub use for_element::{container_code, fix_for_element, for_element, for_element_in};
+pub use for_element::{
+    container_code, fix_for_element, for_element, for_element_in, for_named_container,
+};
 pub use problem::failing_page;
 use problem::{Choice, Problem, Selection};
 pub use relevance::Relevance;

@@ -3,11 +3,10 @@
 
 use super::{
     Explorer, FlowChange, Lost, StepFix,
-    scene::{Control, Scene, dialog_around, is_button, is_open_dialog, reports_failure},
+    scene::{Control, Scene, answers_failure, dialog_around, is_button, is_open_dialog},
     source::Statement,
 };
 use crate::{
-    baseline::Write,
     evidence::{BrowserEventKind, Call},
     page::{Element, Locator},
     playwright::held::Action,
@@ -20,12 +19,6 @@ fn last_action<'a>(scene: &Scene<'a>) -> Option<&'a Call> {
     scene.case.failure.last_action().filter(|it| METHODS.contains(&it.method.as_str()))
 }
 
-/// The writes that the last action made in the reference, and has not made now.
-fn owed_writes(scene: &Scene) -> Vec<Write> {
-    let case = scene.case;
-    case.reference.iter().flat_map(|it| it.owed_writes(&case.failure, &case.redactor)).collect()
-}
-
 /// Playwright dismisses the browser's own dialog, unless the test listens for it.
 pub fn in_browser_dialog(scene: &Scene) -> Option<StepFix> {
     let (action, failure) = (last_action(scene)?, &scene.case.failure);
@@ -33,7 +26,7 @@ pub fn in_browser_dialog(scene: &Scene) -> Option<StepFix> {
     events.find(|it| {
         it.kind == BrowserEventKind::Dialog && it.detail == "confirm" && it.time >= action.start
     })?;
-    if owed_writes(scene).is_empty() {
+    if scene.owed_writes().is_empty() {
         return None;
     }
     let statement = Statement::for_new_step(scene.case, action)?;
@@ -87,7 +80,7 @@ fn buttons<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
     }
     // With no write to go by, only a dialog that offers a choice is a question. One that comes after
     // the action has made its write tells how that went.
-    if owed_writes(scene).is_empty() {
+    if scene.owed_writes().is_empty() {
         if reference.has_written(&scene.case.failure, &scene.case.redactor) {
             return Vec::new();
         }
@@ -98,14 +91,7 @@ fn buttons<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
             0
         });
     }
-    let message_of = |button: Element<'s>| {
-        let has_more = |it: &Element| {
-            it.descendants()
-                .any(|it| !it.own_text().is_empty() && !it.lineage().any(|it| is_button(&it)))
-        };
-        dialog_around(button).or_else(|| button.lineage().find(has_more))
-    };
-    if buttons.iter().filter_map(|&it| message_of(it)).any(reports_failure) {
+    if buttons.iter().any(|&it| answers_failure(it)) {
         return Vec::new();
     }
     buttons.reverse();
@@ -118,7 +104,7 @@ pub fn has_lead(scene: &Scene) -> bool {
 }
 
 pub fn is_awaited(scene: &Scene) -> bool {
-    !owed_writes(scene).is_empty() && (has_lead(scene) || in_browser_dialog(scene).is_some())
+    !scene.owed_writes().is_empty() && (has_lead(scene) || in_browser_dialog(scene).is_some())
 }
 
 fn controls(scene: &Scene) -> Vec<Control> {
@@ -126,7 +112,7 @@ fn controls(scene: &Scene) -> Vec<Control> {
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    let (asking, owed) = (explorer.page.clone(), explorer.think(owed_writes).await?);
+    let (asking, owed) = (explorer.page.clone(), explorer.think(|it| it.owed_writes()).await?);
     let again =
         explorer.case.failure.last_action().filter(|it| it.method == "click").and_then(|call| {
             Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
@@ -138,9 +124,12 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
         };
         let Some(effect) = explorer.click(&button).await? else { continue };
         let does_the_work = match &owed[..] {
-            [] => {
-                effect.writes.is_empty() && !effect.has_fault && explorer.gets_through(None).await?
+            [] if !effect.writes.is_empty() || effect.has_fault => false,
+            // A wait for an address cannot be made again, since the test is held before it.
+            [] if explorer.case.failure.failed_call().is_none_or(|it| it.selector.is_none()) => {
+                effect.has_left_page
             }
+            [] => explorer.gets_through(None).await?,
             owed => effect.writes.iter().any(|write| owed.iter().any(|it| it.has_route_of(write))),
         };
         if does_the_work {
@@ -165,5 +154,5 @@ fn fix_with(scene: &Scene, button: &Control) -> Option<StepFix> {
             let first = format!("await {}", &statement.script.text[old.clone()]);
             vec![statement.insert_before(&[first]), statement.edit(old, click)]
         };
-    StepFix::of(&edits, FlowChange::Confirmation(Some(button.summary.clone())), &[&button.locator])
+    StepFix::of(&edits, FlowChange::Confirmation(Some(button.description())), &[&button.locator])
 }

@@ -87,6 +87,10 @@ fn other_forms(scene: &Scene, call: &Call) -> Option<Vec<StepFix>> {
         None if is_native(field) => as_iso(typed),
         _ => return None,
     };
+    // Only the write of a reference could show which reading is meant.
+    if forms.len() > 1 && scene.case.reference.is_none() {
+        return None;
+    }
     let statement = Statement::of(scene.case, call)?;
     // The date may be written where the statement is, or in a constant or a caller's argument.
     let mut places = scene.case.sources.scripts.iter().flat_map(|script| {

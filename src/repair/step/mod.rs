@@ -5,6 +5,7 @@
 //! roles, ARIA relations and what is new since the reference, and never by what words mean.
 
 mod calendar;
+mod code;
 mod confirmation;
 mod date;
 mod differences;
@@ -46,6 +47,11 @@ pub enum Reservation {
     /// `opener` was there before, and may always have led to a twin of the target. Only the app's diff
     /// can show that the element called `name` is new in that place.
     OtherRoute { opener: String, name: String },
+    /// A record, or what a check looks for, is behind this control, which is not known to be new. The app
+    /// may have put it there by mistake.
+    Misplaced(String),
+    /// There is no reference, and what the failing locator now finds only has its words among others.
+    PartOfName(String),
     /// The step makes this write, which the test did not make before.
     NewWrite(String),
 }

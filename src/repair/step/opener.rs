@@ -6,9 +6,10 @@ use std::{cmp::Reverse, sync::Arc};
 use super::{
     Explorer, FlowChange, Lost, Reservation, StepFix,
     scene::{
-        Control, Scene, is_button, is_open_dialog, reports_failure, title_of, usable_controls,
+        Control, Scene, answers_failure, dialog_around, is_button, is_open_dialog, reports_failure,
+        title_of, usable_controls,
     },
-    source::Statement,
+    source::{Statement, plain_words},
 };
 use crate::{
     evidence::SavedPage,
@@ -28,6 +29,7 @@ struct Opener {
     in_container: Option<Locator>,
     /// Whether the reference's page had it too.
     is_old: bool,
+    is_in_record: bool,
     /// The ways to close it again, best first.
     closers: Vec<Action>,
 }
@@ -45,6 +47,12 @@ fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, b
     all.retain(|it| {
         is_button(it) && (says_it_opens(*it) || (earlier.is_none() && new.contains(it)))
     });
+    // A dialog that the test never met is a question or a message, and no way to anything.
+    let had_dialog = scene.old_page.iter().flat_map(Page::elements).any(|it| is_open_dialog(&it));
+    all.retain(|&it| {
+        earlier.is_some() || had_dialog || !new.contains(&it) || dialog_around(it).is_none()
+    });
+    all.retain(|&it| says_it_opens(it) || !answers_failure(it));
     all.retain(|it| !scene.case.writing_controls.contains(&it.summary()));
 
     let old = scene.old_target();
@@ -95,6 +103,7 @@ fn container<'s>(scene: &'s Scene) -> Option<Element<'s>> {
 pub fn has_lead(scene: &Scene) -> bool {
     let is_error = |it: Element| is_open_dialog(&it) && reports_failure(it);
     scene.lacks_target()
+        && scene.owed_writes().is_empty()
         && !scene.page.elements().any(is_error)
         && !elements(scene, None).is_empty()
 }
@@ -119,7 +128,8 @@ fn openers(scene: &Scene, earlier: Option<&SavedPage>) -> Vec<Opener> {
             Some(tab) => vec![Action::on(&tab.locator, "click")],
             None => vec![Action::Key("Escape".to_owned()), Action::on(&control.locator, "click")],
         };
-        Some(Opener { control, in_container, is_old, closers })
+        let is_in_record = record_around(element).is_some();
+        Some(Opener { control, in_container, is_old, is_in_record, closers })
     };
     elements(scene, earlier.as_ref()).into_iter().filter_map(opener).collect()
 }
@@ -167,25 +177,38 @@ fn shares_identifier(old: Element, new: Element) -> bool {
     names.any(|name| old.attribute(name).is_some_and(|it| new.attribute(name) == Some(it)))
 }
 
-/// A toolbar's button often has a twin in a menu. When the button is lost, the twin looks as if it had
-/// moved there. So behind an old control, something must show that the target is new in that place.
-fn other_route(scene: &Scene, path: &[Opener], target: &Target) -> Option<Reservation> {
-    let (opener, old) = (path.first().filter(|it| it.is_old)?, scene.old_target()?);
-    let new = control_around(match target {
+fn reservation(scene: &Scene, opener: &Opener, target: &Target) -> Option<Reservation> {
+    let found = match target {
         Target::ByOwnLocator => scene.found().into_iter().find(|it| !it.is_hidden())?,
         Target::Other(control) => scene.at(control.place)?,
-    });
+    };
+    let old = scene.old_target();
+    let is_operated = scene.case.failure.failed_call()?.operates();
+    let is_data = !is_operated || (record_around(found).is_some() && !opener.is_in_record);
+    if is_data && (opener.is_old || old.is_none()) {
+        return Some(Reservation::Misplaced(opener.control.description()));
+    }
+    let Some(old) = old else {
+        // Nothing would hold back the write of a click on another control.
+        let sought = words::of_text(plain_words(scene.case.locator()?.0.last()?)?);
+        let is_whole = [found.name(), found.text()].iter().any(|it| words::of_text(it) == sought);
+        return (!is_whole).then(|| Reservation::PartOfName(found.summary()));
+    };
+    let new = control_around(found);
+    (opener.is_old && !has_moved(scene, old, new))
+        .then(|| Reservation::OtherRoute { opener: opener.control.description(), name: new.text() })
+}
+
+/// A toolbar's button often has a twin in a menu. When the button is lost, the twin looks as if it had
+/// moved there. So something must show that `new` is the old control, or is new in its place.
+fn has_moved(scene: &Scene, old: Element, new: Element) -> bool {
     // A menu that is closed may still be in the markup.
     let was_there = |now: Element| {
         old.page().elements().any(|it| it.role() == now.role() && it.text() == now.text())
     };
     let mut neighbours = usable_controls(&scene.page).filter(|it| it.role() == new.role());
     let is_seen_to_be_new = !was_there(new) && neighbours.any(was_there);
-    let has_moved = new.role() == old.role() || shares_identifier(old, new) || is_seen_to_be_new;
-    (!has_moved).then(|| Reservation::OtherRoute {
-        opener: opener.control.summary.clone(),
-        name: new.text(),
-    })
+    new.role() == old.role() || shares_identifier(old, new) || is_seen_to_be_new
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
@@ -227,7 +250,7 @@ async fn search_below(
             };
             if works && explorer.gets_through(locator).await? {
                 let fix = move |scene: &Scene| {
-                    let reservation = other_route(scene, &path, &target);
+                    let reservation = reservation(scene, &path[0], &target);
                     Some(StepFix { reservation, ..fix_with(scene, &path, &target)? })
                 };
                 return explorer.think(fix).await;
@@ -275,7 +298,7 @@ fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> 
     };
     let mut edits =
         vec![statement.insert_before(&path.iter().map(click).collect::<Option<Vec<_>>>()?)];
-    let change = FlowChange::Behind(path.iter().map(|it| it.control.summary.clone()).collect());
+    let change = FlowChange::Behind(path.iter().map(|it| it.control.description()).collect());
     let inserted: Vec<_> = path.iter().map(|it| &it.control.locator).collect();
     let Target::Other(control) = target else { return StepFix::of(&edits, change, &inserted) };
     if let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?) {

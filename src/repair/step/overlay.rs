@@ -50,6 +50,7 @@ pub fn has_lead(scene: &Scene) -> bool {
     // What comes up by itself may report any failure since the page was loaded.
     let visit = scene.case.failure.earlier_calls().rfind(|it| is_navigation(&it.method));
     (is_covered || (scene.lacks_target() && has_dialog()))
+        && scene.owed_writes().is_empty()
         && !scene.has_new_fault_since(visit.map_or(0.0, |it| it.start))
 }
 
@@ -68,7 +69,7 @@ fn buttons(scene: &Scene, cover: Option<usize>) -> Vec<Control> {
     overlays.retain(|&it| is_uninvited(scene, it));
     let inside = usable_controls(&scene.page)
         .filter(|&it| overlays.iter().any(|overlay| overlay.contains(it)));
-    inside.filter(is_button).filter_map(|it| scene.control(it)).collect()
+    inside.filter(is_button).filter_map(|it| scene.control_in_named_dialog(it)).collect()
 }
 
 /// The page's words tell one state of an overlay from the next.
@@ -121,10 +122,12 @@ fn fix_with(scene: &Scene, clicks: &[Control]) -> Option<StepFix> {
     let lines = match &codes[..] {
         [only] if statement.is_in_helper => {
             let page = statement.page()?;
-            vec![format!("await {page}.addLocatorHandler({only}, (button) => button.click())")]
+            vec![format!(
+                "await {page}.addLocatorHandler({only}, (button) => button.click(), {{ times: 1 }})"
+            )]
         }
         codes => codes.iter().map(|it| format!("await {it}.click()")).collect(),
     };
-    let change = FlowChange::Covered(clicks.last()?.summary.clone());
+    let change = FlowChange::Covered(clicks.last()?.description());
     StepFix::of(&[statement.insert_before(&lines)], change, &locators)
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use crate::{
-    baseline::fault_of,
+    baseline::{Write, fault_of},
     evidence::{Call, Evidence, Happening, HappeningKind, SavedPage, TARGET, is_needed_by},
     matcher::{Kind, control_around},
     page::{Element, Locator, Page},
@@ -39,6 +39,13 @@ pub struct Control {
     /// Where it stands among the page's elements.
     pub place: usize,
     pub summary: String,
+}
+
+impl Control {
+    /// For a sentence. An icon has no name, so it goes by its locator.
+    pub fn description(&self) -> String {
+        if self.summary.contains('"') { self.summary.clone() } else { self.locator.to_string() }
+    }
 }
 
 impl Case {
@@ -85,6 +92,12 @@ impl<'a> Scene<'a> {
         recent.any(|it| self.case.is_new_fault(it, self.url))
     }
 
+    /// The writes that the last action made in the reference, and has not made now.
+    pub fn owed_writes(&self) -> Vec<Write> {
+        let case = self.case;
+        case.reference.iter().flat_map(|it| it.owed_writes(&case.failure, &case.redactor)).collect()
+    }
+
     /// The last action, if that was a click, with the element that its locator finds now.
     pub fn last_clicked(&self) -> Option<(&'a Call, Element<'_>)> {
         let click = self.case.failure.last_action().filter(|it| it.method == "click")?;
@@ -117,6 +130,16 @@ impl<'a> Scene<'a> {
     pub fn control(&self, element: Element) -> Option<Control> {
         let locator = locator::for_element(&self.case.failure, element)?;
         Some(self.control_by(locator, element))
+    }
+
+    /// Its locator does not fit the like button of another dialog, which may report an error.
+    pub fn control_in_named_dialog(&self, element: Element) -> Option<Control> {
+        let in_dialog = dialog_around(element).and_then(|dialog| {
+            let around = locator::for_named_container(&self.case.failure, dialog)?;
+            let own = locator::for_element_in(&self.case.failure, &around, element)?;
+            Some(self.control_by(Locator([around.0, own.0].concat()), element))
+        });
+        in_dialog.or_else(|| self.control(element))
     }
 
     pub fn control_by(&self, locator: Locator, element: Element) -> Control {
@@ -180,20 +203,31 @@ pub fn dialog_around(element: Element<'_>) -> Option<Element<'_>> {
     element.lineage().find(is_open_dialog)
 }
 
+/// Whether the dialog or the text around `button` reports a failure.
+pub fn answers_failure(button: Element) -> bool {
+    let is_text = |it: Element| !it.own_text().is_empty() && !it.lineage().any(|it| is_button(&it));
+    let has_text = |it: &Element| [*it].into_iter().chain(it.descendants()).any(is_text);
+    let message = dialog_around(button).or_else(|| button.lineage().find(has_text));
+    message.is_some_and(reports_failure)
+        || button.lineage().any(|it| it.role() == "alert" && is_failure_mark(it))
+}
+
 /// Whether its markup says that it reports a failure. The style of a button does not count, since
 /// one that deletes something is often red. An alert counts, unless it is styled as something milder.
 pub fn reports_failure(container: Element) -> bool {
-    let parts = [container].into_iter().chain(container.descendants());
-    parts.filter(|it| !it.is_hidden()).any(|part| {
-        let is_marked = |pattern: &regex::Regex| {
-            let hooks = ["id", "class", "data-testid", "data-type", "data-variant", "data-status"];
-            hooks.into_iter().filter_map(|it| part.attribute(it)).any(|it| pattern.is_match(it))
-        };
-        let is_alert = part.role() == "alert" && !part.text().is_empty();
-        (is_alert && !is_marked(regex!("(?i)warn|info")))
-            || part.attribute("aria-invalid") == Some("true")
-            || (!Kind::of(control_around(part)).is_control() && is_marked(regex!("(?i)error|fail")))
-    })
+    [container].into_iter().chain(container.descendants()).any(is_failure_mark)
+}
+
+fn is_failure_mark(part: Element) -> bool {
+    let is_marked = |pattern: &regex::Regex| {
+        let hooks = ["id", "class", "data-testid", "data-type", "data-variant", "data-status"];
+        hooks.into_iter().filter_map(|it| part.attribute(it)).any(|it| pattern.is_match(it))
+    };
+    let is_alert = part.role() == "alert" && !part.text().is_empty();
+    let is_mark = (is_alert && !is_marked(regex!("(?i)warn|info")))
+        || part.attribute("aria-invalid") == Some("true")
+        || (!Kind::of(control_around(part)).is_control() && is_marked(regex!("(?i)error|fail")));
+    is_mark && !part.is_hidden()
 }
 
 /// The part of an address that tells one page of a site from another.

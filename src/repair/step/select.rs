@@ -2,8 +2,9 @@
 
 use super::{
     Explorer, FlowChange, Lost, StepFix,
+    code::with_expression,
     form_control::Field,
-    scene::{Scene, usable_controls},
+    scene::{Scene, title_of, usable_controls},
     source::{Statement, WrittenCall},
 };
 use crate::{
@@ -35,7 +36,7 @@ fn option_label(scene: &Scene) -> Option<String> {
     Some(option.map_or(picked.clone(), Element::text))
 }
 
-/// The one of `choices` that stands for that option. Its words may go on with a description.
+/// The one of `choices` that stands for that option. It may have a description below its words.
 fn option_among<'s>(scene: &Scene, choices: &[Element<'s>]) -> Option<Element<'s>> {
     let (label, picked) = (words::of_text(&option_label(scene)?), &failed_pick(scene)?.picked);
     let only = |is_it: &dyn Fn(Element) -> bool| {
@@ -44,7 +45,7 @@ fn option_among<'s>(scene: &Scene, choices: &[Element<'s>]) -> Option<Element<'s
     };
     only(&|it| words::of_text(&it.name()) == label)
         .or_else(|| only(&|it| it.attribute("data-value") == picked.as_deref()))
-        .or_else(|| only(&|it| !label.is_empty() && words::of_text(&it.name()).starts_with(&label)))
+        .or_else(|| only(&|it| title_of(it).is_some_and(|it| words::of_text(&it) == label)))
 }
 
 /// How the test finds an option.
@@ -81,7 +82,7 @@ fn choice<'a>(
     let strings = Strings::new(&scene.case.failure, &scene.case.sources);
     let in_caller =
         strings.replace(&call.stack, |it| (it == picked && it != words).then(|| words.clone()));
-    let code = code.replace(&statement.string(&words), name).replace("name: name", "name");
+    let code = with_expression(&code, &statement.string(&words), name);
     (picked == words || !in_caller.is_empty()).then_some(Choice { code, locator, in_caller })
 }
 

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{FlowChange, StepFix, scene::Case};
+use super::{
+    FlowChange, StepFix,
+    code::{call_node, has_room_beside, is_page, with_expression},
+    scene::Case,
+};
 use crate::{
     change::{self, Change},
     evidence::{Call, Frame},
@@ -66,7 +70,8 @@ impl<'a> Statement<'a> {
         let own_frames = call.stack.iter().filter(|it| case.sources.by_frame(&it.file).is_some());
         let frames: Vec<_> = own_frames.collect();
         let statements = (0..frames.len()).filter_map(move |index| {
-            let own = Self::at(case, frames[index])?;
+            let own =
+                Self::at(case, frames[index]).filter(|it| has_room_beside(it.script, &it.span))?;
             let callers: Vec<_> =
                 frames[index + 1..].iter().filter_map(|it| Self::at(case, it)).collect();
             let is_in_helper = index + 1 < frames.len();
@@ -93,10 +98,8 @@ impl<'a> Statement<'a> {
             is_in_helper: false,
             arguments: Vec::new(),
         };
-        // The body of an arrow function counts as a statement too, but has no room for another.
-        let is_body = script.text[..statement.span.start].trim_end().ends_with("=>");
-        (!is_body && regex!(r"^(await|return|const|let)\b").is_match(statement.code()))
-            .then_some(statement)
+        let is_step = regex!(r"^(await|return|const|let)\b").is_match(statement.code());
+        is_step.then_some(statement)
     }
 
     /// The words of the locator of `call` that come from `callers`, or through a parameter or a loop's item.
@@ -205,8 +208,12 @@ impl<'a> Statement<'a> {
             let theirs = self.script.names_around(name.offset);
             let shared = around.iter().zip(&theirs).take_while(|(own, other)| own == other).count();
             let is_member = code.starts_with("this.") && self.code().contains("this.");
-            let is_receiver = regex!(r"^\s*\.\s*(getBy\w+|locator|goto|click|fill)\(")
-                .is_match(&self.script.text[name.span.end..]);
+            // A page object such as `cartPage` has a `goto` of its own.
+            let uses = match code.ends_with("Page") {
+                true => regex!(r"^\s*\.\s*(getBy\w+|locator)\("),
+                false => regex!(r"^\s*\.\s*(getBy\w+|locator|goto|click|fill)\("),
+            };
+            let is_receiver = uses.is_match(&self.script.text[name.span.end..]);
             let is_argument =
                 code == "page" && self.script.text[name.span.end..].starts_with([')', ',']);
             is_page(&code) && (is_receiver || is_argument) && (is_member || shared == around.len())
@@ -244,7 +251,7 @@ impl<'a> Statement<'a> {
                 true => parameter.to_owned(),
                 false => format!("`{}`", words.replace(value, &format!("${{{parameter}}}"))),
             };
-            Some(code.replace(&self.string(words), &expression).replace("name: name", "name"))
+            Some(with_expression(&code, &self.string(words), &expression))
         };
         locator.0.iter().map(call).collect()
     }
@@ -321,23 +328,11 @@ impl<'a> Statement<'a> {
     }
 }
 
-fn plain_words(step: &Step) -> Option<&str> {
+pub fn plain_words(step: &Step) -> Option<&str> {
     match words_of(step)? {
         TextMatch::Contains(text) | TextMatch::Exact(text) => Some(text),
         TextMatch::Pattern { .. } => None,
     }
-}
-
-fn is_page(code: &str) -> bool {
-    regex!(r"^(\w+\.)?[#_]?(page|popup|\w+Page|page\d)$").is_match(code)
-}
-
-/// The outermost call of `link`'s method that starts between `from` and the link.
-fn call_node<'t>(tree: &'t Tree, link: &Link, from: usize) -> Option<&'t Tree> {
-    let inner = tree.children.iter().filter_map(|it| call_node(it, link, from));
-    let is_it = tree.as_call().is_some_and(|it| it.1 == link.method)
-        && (from..link.span.start).contains(&tree.offset);
-    inner.chain(is_it.then_some(tree)).max_by_key(|it| it.offset)
 }
 
 impl StepFix {
