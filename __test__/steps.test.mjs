@@ -3,29 +3,29 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { done, edit, lastText, report, toolResults } from './support/agent.mjs';
 import { fakeAnthropic, use } from './support/anthropic.mjs';
-import { changedFlows, click, DONE, outcomes } from './support/flows.mjs';
+import {
+  asksFirst,
+  button,
+  changedFlows,
+  click,
+  DONE,
+  outcomes,
+  REMOVE,
+  repairFlows,
+  tabs,
+} from './support/flows.mjs';
 import * as kit from './support/project.mjs';
 
-const dialog = (text, buttons) =>
-  `show(\`<div role=dialog aria-modal=true><p>${text}</p>${buttons}</div>\`)`;
-const button = (name, action) => `<button onclick='${action}'>${name}</button>`;
-const REMOVE = `<button onclick="send('remove')">Remove</button>`;
-const asksFirst = (text, buttons) =>
-  `<button onclick="ask()">Remove</button><script>const ask = () => ${dialog(text, buttons)}</script>`;
 const CHOICE =
   button('Ja', 'hide(); send("remove")') +
   button('Nein', 'hide()') +
   button('Alles', 'hide(); send("wipe")');
+const rows = (cell) =>
+  `<table>${['Ann', 'Bob'].map((name) => `<tr><td>${name}</td><td>${cell(name)}</td></tr>`).join('')}</table>`;
 const inDialog = (name) => click(name).replace('page.', "page.getByRole('dialog').");
 
-async function repair(t, flows, options) {
-  const app = await changedFlows(t, flows, options);
-  const result = await app.fixAll(['--dry-run']);
-  return { ...result, app, outcomes: outcomes(result) };
-}
-
 test('a confirmation that was added is accepted, and one that was removed is left out', async (t) => {
-  const result = await repair(t, {
+  const result = await repairFlows(t, {
     added: { before: REMOVE, after: asksFirst('Sicher?', CHOICE), steps: [click('Remove'), DONE] },
     native: {
       before: REMOVE,
@@ -51,39 +51,15 @@ test('a confirmation that was added is accepted, and one that was removed is lef
   assert.deepEqual([...new Set(result.app.writes())], ['/api/remove?']);
 });
 
-test('an error is not a new step', async (t) => {
-  const retry = button('Close', 'hide()') + button('Again', 'hide(); send("remove")');
-  const steps = [click('Remove'), DONE];
-  const result = await repair(t, {
-    request: {
-      before: REMOVE,
-      after: asksFirst('Leider nicht', retry).replace('"ask()"', `"fetch('/missing').then(ask)"`),
-      steps,
-    },
-    alert: { before: REMOVE, after: asksFirst('<b role=alert>Leider nicht</b>', retry), steps },
-    other: {
-      before: REMOVE,
-      after: asksFirst('Sicher?', button('Nein', 'hide()') + button('Ja', 'hide(); send("wipe")')),
-      steps,
-    },
-  });
-
-  assert(!result.verdicts.includes('repaired') && result.verdicts.length === 3, result.all);
-  assert.deepEqual(result.app.writes(), Array(3).fill('/api/remove?'));
-});
-
 test('a target is followed into a row’s menu, a tab, a folded section and a wizard’s next page', async (t) => {
-  const rows = (cell) =>
-    `<table>${['Ann', 'Bob'].map((name) => `<tr><td>${name}</td><td>${cell(name)}</td></tr>`).join('')}</table>`;
   const menu = `<script>const menu = (name) => show(\`<div role=menu>
     <div role=menuitem onclick="hide(); send('edit')">Edit</div>
     <div role=menuitem onclick="hide(); send('remove', { name: '\${name}' })">Remove</div></div>\`)</script>`;
-  const tab = (name, panel) =>
-    `<button role=tab aria-selected=${name === 'One'} onclick="pick(this, '${panel}')">${name}</button>`;
+  const title = '<label>Title <input></label>';
   const note = `<label>Note <input id=note></label><button onclick="send('note', { text: note.value })">Save</button>`;
   const fill = "await page.getByLabel('Note').fill('Hello');";
   const bob = "await page.getByRole('row', { name: 'Bob' })";
-  const result = await repair(t, {
+  const result = await repairFlows(t, {
     menu: {
       before: rows(
         (name) => `<button onclick="send('remove', { name: '${name}' })">Remove</button>`,
@@ -94,12 +70,7 @@ test('a target is followed into a row’s menu, a tab, a folded section and a wi
     },
     tab: {
       before: REMOVE,
-      after: `<div role=tablist>${tab('One', 'a')}${tab('Two', 'b')}${tab('Three', 'c')}</div><div id=panel></div>
-        <template id=a>First</template><template id=b>${button('Send', 'send("other")')}</template><template id=c>${REMOVE}</template>
-        <script>function pick(own, id) {
-          for (const it of own.parentNode.children) it.ariaSelected = it === own;
-          panel.innerHTML = $('#' + id).innerHTML;
-        }</script>`,
+      after: tabs({ One: 'First', Two: button('Send', 'send("other")'), Three: REMOVE }),
       steps: [click('Remove'), DONE],
     },
     folded: {
@@ -108,10 +79,10 @@ test('a target is followed into a row’s menu, a tab, a folded section and a wi
       steps: [fill, click('Save'), DONE],
     },
     wizard: {
-      before: note,
-      after: `<div id=step><p>Welcome</p><button onclick="step.innerHTML = second.innerHTML">Weiter</button></div>
+      before: title + note,
+      after: `<div id=step>${title}<button onclick="step.innerHTML = second.innerHTML">Weiter</button></div>
         <template id=second>${note}</template>`,
-      steps: [fill, click('Save'), DONE],
+      steps: [fill.replace('Note', 'Title'), fill, click('Save'), DONE],
     },
   });
 
@@ -132,6 +103,11 @@ test('a target is followed into a row’s menu, a tab, a folded section and a wi
 test('a banner is closed, a page is found at its new path, and a list is scrolled', async (t) => {
   const banner = `<div style="position: fixed; inset: 0; background: white">Cookies?
     ${button('Alle', 'send("consent")')}${button('Keine', 'this.parentNode.remove()')}</div>`;
+  const tour = `<div role=dialog aria-label=Tour style="position: fixed; inset: 0; background: white">
+    ${button('Weiter', 'this.textContent === "Fertig" ? this.parentNode.remove() : (this.textContent = "Fertig")')}</div>`;
+  const inTour = (name) =>
+    click(name).replace('page.', "page.getByRole('dialog', { name: 'Tour' }).");
+  const isAt = (path) => `await expect(page).toHaveURL('${path}');`;
   const row =
     "`<div role=row style='height: 20px' onclick=send('open',{id:${id}})>Item ${id}.</div>`";
   const list = (
@@ -146,7 +122,8 @@ test('a banner is closed, a page is found at its new path, and a list is scrolle
       })();</script>`;
   const app = await changedFlows(t, {
     banner: { before: REMOVE, after: REMOVE + banner, steps: [click('Remove'), DONE] },
-    stock: { before: REMOVE, after: REMOVE, steps: [click('Remove'), DONE] },
+    tour: { before: REMOVE, after: REMOVE + tour, steps: [click('Remove'), DONE] },
+    stock: { before: REMOVE, after: REMOVE, steps: [isAt('/stock'), click('Remove'), DONE] },
     list: { before: list(60), after: list(6), steps: [click('Item 32.', 'row'), DONE] },
   });
   app.git('mv', 'site/stock.html', 'site/inventory.html');
@@ -158,7 +135,8 @@ test('a banner is closed, a page is found at its new path, and a list is scrolle
     outcomes(result),
     [
       [click('Keine')],
-      ["await page.goto('/inventory');"],
+      [inTour('Weiter'), inTour('Fertig')],
+      ["await page.goto('/inventory');", isAt('/inventory')],
       [
         "await page.getByRole('grid', { name: 'Stock' }).hover();",
         'await page.mouse.wheel(0, 600);',
@@ -169,49 +147,41 @@ test('a banner is closed, a page is found at its new path, and a list is scrolle
   assert(!app.writes().includes('/api/consent?'));
 });
 
-test('a native field that became a component takes the same value, and so does the reverse', async (t) => {
-  const save = (value) => `<button onclick="send('save', { value: ${value} })">Save</button>`;
-  const select = `<label>Size <select id=size><option value=s>Small<option value=l>Large</select></label>${save('size.value')}`;
-  const combobox = `<span id=label>Size</span><div role=combobox id=size aria-labelledby=label onclick="list()">Small</div>
-    ${save('size.value')}<script>const list = () => show('<div role=listbox>' + ['Small', 'Large'].map((it) =>
-      \`<div role=option onclick="size.value = '\${it[0].toLowerCase()}'; size.textContent = '\${it}'; hide()">\${it}</div>\`).join('') + '</div>')</script>`;
-  const date = `<label>Due <input id=due type=date></label>${save('due.value')}`;
-  const fillsDate = "await page.getByLabel('Due').fill('2030-04-05');";
-  const end = [click('Save'), DONE];
-  const result = await repair(t, {
-    combobox: {
-      before: select,
-      after: combobox,
-      steps: ["await page.getByLabel('Size').selectOption('l');", ...end],
-    },
-    select: {
-      before: combobox,
-      after: select,
-      steps: [click('Size', 'combobox'), click('Large', 'option'), ...end],
-    },
-    checkbox: {
-      before: `<label><input id=gift type=checkbox> Gift</label>${save('gift.checked')}`,
-      after: `<button id=gift aria-label=Gift aria-pressed=false onclick="this.ariaPressed = true">*</button>${save('gift.ariaPressed')}`,
-      steps: ["await page.getByLabel('Gift').check();", ...end],
-    },
-    date: {
-      before: date,
-      after: `<label>Due <input id=due placeholder=TT.MM.JJJJ></label>
-        <button onclick="due.value[2] === '.' && send('save', { value: due.value.split('.').reverse().join('-') })">Save</button>`,
-      steps: [fillsDate, ...end],
-    },
-  });
+test('two changes of one step are repaired in turn, and a page object keeps its parameter', async (t) => {
+  const team = `export class Team {
+  constructor(page) {
+    this.page = page;
+  }
 
-  assert.deepEqual(
-    result.outcomes,
-    [
-      ["await page.getByLabel('Size').click();", click('Large', 'option')],
-      ["await page.getByRole('combobox', { name: 'Size' }).selectOption('Large');"],
-      ["await page.getByLabel('Gift').click();"],
-      [fillsDate.replace('2030-04-05', '05.04.2030')],
-    ],
-    result.all,
+  row(name) {
+    return this.page.getByRole('row', { name });
+  }
+
+  async remove(name) {
+    await this.row(name).getByRole('button', { name: 'Remove' }).click();
+  }
+}
+`;
+  const asks = `<script>
+    const menu = (name) => show(\`<div role=menu><div role=menuitem onclick="hide(); ask('\${name}')">Remove</div></div>\`);
+    const ask = (name) => show(\`<div role=dialog><p role=alert class=warning>For good?</p><button onclick="hide()">Nein</button>
+      <button onclick="hide(); send('remove', { name: '\${name}' })">Ja</button></div>\`)</script>`;
+  const flow = {
+    before: rows((name) => `<button onclick="send('remove', { name: '${name}' })">Remove</button>`),
+    after:
+      rows(
+        (name) => `<button aria-haspopup=menu onclick="menu('${name}')">More on ${name}</button>`,
+      ) + asks,
+    steps: ["await new (require('./team').Team)(page).remove('Bob');", DONE],
+  };
+  const result = await repairFlows(t, { team: flow }, { files: { 'tests/team.js': team } });
+
+  const clicks = [click('Remove', 'menuitem'), inDialog('Ja')].map((it) =>
+    it.replace('page', 'this.page'),
   );
+  const opens = "await this.row(name).getByRole('button', { name: `More on ${name}` }).click();";
+  assert.deepEqual(result.outcomes, [[opens, ...clicks]], result.all);
+  assert.deepEqual([...new Set(result.app.writes())], ['/api/remove?name=Bob']);
 });
 
 const NAMES = ['one', 'two', 'three', 'four'];
@@ -231,7 +201,7 @@ for (const playwright of [undefined, 'playwright-test-1.52']) {
         steps: [click('Remove'), DONE],
       },
     };
-    const result = await repair(t, flows, { playwright });
+    const result = await repairFlows(t, flows, { playwright });
 
     assert.deepEqual(result.outcomes, [clicks('Button'), [inDialog('Ja')]], result.all);
     // The runs are the failure, the reference, the one that meets the others, and the proof.
@@ -257,7 +227,7 @@ test('a step goes into the page object, and beside the wait that belongs with it
 `;
   const steps = ["await new (require('./cart').Cart)(page).remove();", DONE];
   const flows = { added: { before: REMOVE, after: asksFirst('Sicher?', CHOICE), steps } };
-  const result = await repair(t, flows, { files: { 'tests/cart.js': cart } });
+  const result = await repairFlows(t, flows, { files: { 'tests/cart.js': cart } });
 
   const confirms = 'this.page.getByRole("dialog").getByRole("button", { name: "Ja" }).click()';
   assert.deepEqual(

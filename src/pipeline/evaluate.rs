@@ -318,8 +318,8 @@ async fn awaits_confirmation(
     failure: &Arc<Evidence>,
 ) -> Result<bool> {
     let edit = change::between(&state.current.changes, &candidate.changes);
-    let has_old_words =
-        !run.comparison.doubts.iter().any(|it| matches!(it, Doubt::NewWords { .. }));
+    let has_old_words = !run.comparison.follows_rewording
+        && !run.comparison.doubts.iter().any(|it| matches!(it, Doubt::NewWords { .. }));
     let is_on_course = !run.was_stopped
         && (candidate.author.step_fix().is_some() || has_old_words)
         && run.comparison.differences.iter().any(|it| matches!(it, Difference::MissingWrite(_)))
@@ -354,7 +354,8 @@ fn reject_passing_run(
     // The comparison has shown that nothing is lost with an action that the edit removes.
     let removes_action =
         ruling.edits.iter().any(|edit| matches!(edit.kind, EditKind::RemoveAction));
-    let is_removal_proved = removes_action && run.comparison.is_verified();
+    let is_removal_proved =
+        removes_action && (run.comparison.is_verified() || run.comparison.has_merged_steps);
     if !is_removal_proved
         && trace.is_some_and(|it| !state.all_steps_pass_in(it, &candidate.changes))
     {

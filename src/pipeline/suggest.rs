@@ -55,8 +55,12 @@ pub fn is_plausible(author: &Author, rejection: &Rejection) -> bool {
     }
 }
 
-/// Candidates come best first, so the first one for the current failure stays.
+/// Candidates come best first, so the first one for the current failure stays. Only a step that got
+/// the test further on the live page takes the place of another kind of edit.
 pub fn note(state: &mut RepairState, candidate: Candidate, why: String) {
+    let has_worked =
+        |it: &Candidate| it.author.step_fix().is_some_and(|it| it.reservation.is_some());
+    state.suggestion.take_if(|it| has_worked(&candidate) && !has_worked(&it.candidate));
     state.suggestion.get_or_insert(Suggestion { candidate, why });
 }
 

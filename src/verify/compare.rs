@@ -338,6 +338,7 @@ impl Judge<'_> {
         // Several clicks may have become one step that sets the value, which a later write then carries.
         let has_become_setter =
             was.method != is.method && SETTERS.contains(&is.method.as_str()) && has_later_write;
+        self.comparison.has_merged_steps |= has_become_setter;
         let is_setter = SETTERS.contains(&was.method.as_str()) || has_become_setter;
         let is_navigation = was.locator.is_empty() && self.trial.declared.changes_path;
         let doubts_before = self.comparison.doubts.len();

@@ -20,6 +20,8 @@ pub struct Comparison {
     pub rewrites: Vec<Rewrite>,
     /// Whether one of those is of words that a user reads, or that a check expects.
     pub follows_rewording: bool,
+    /// Whether one step that sets a value has taken the place of several clicks, and a later write is the same.
+    pub has_merged_steps: bool,
 }
 
 /// Something that the run did otherwise than the reference.

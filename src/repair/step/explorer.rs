@@ -119,9 +119,12 @@ impl<'a> Explorer<'a> {
     pub(super) async fn act(&mut self, action: &Action) -> Result<Option<Effect>, Lost> {
         let was_done = self.held.act(action).await.is_ok();
         let after = self.held.read().await?;
+        let writes = lock(self.gate).take_stopped();
+        let is_new = |it| self.case.is_new_fault(it, &after.page.url);
         let effect = Effect {
-            writes: lock(self.gate).take_stopped(),
-            has_fault: after.faults.iter().any(|it| self.case.is_new_fault(it, &after.page.url)),
+            // A write that was stopped makes many pages throw.
+            has_fault: writes.is_empty() && after.faults.iter().any(is_new),
+            writes,
             has_left_page: route_of(&after.page.url) != route_of(&self.page.url),
         };
         self.page = after.page.clone();
