@@ -25,7 +25,8 @@ function readPage() {
       if (element[state] === false) all.delete(state);
     }
     if (element.type === 'password') all.delete('value');
-    if (/auto|scroll/.test(style.overflowY) && element.scrollHeight > element.clientHeight) {
+    const scrolls = element === document.scrollingElement || /auto|scroll/.test(style.overflowY);
+    if (scrolls && element.scrollHeight > element.clientHeight) {
       all.set('fixwright-window', String(element.clientHeight));
     }
     return [...all];

@@ -222,6 +222,8 @@ impl<'a> Element<'a> {
             || (self.tag() == "dialog" && !self.has("open"));
         folded
             || self.lacks_slot()
+            // This one keeps its `display`.
+            || self.attribute("hidden") == Some("until-found")
             || self.has_no_text_of_its_own()
             || self.input_type() == "hidden"
             || self.style(Property::Display).map_or(is_hidden_by_default, |it| it == "none")

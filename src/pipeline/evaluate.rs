@@ -8,13 +8,12 @@
 use std::{collections::HashSet, sync::Arc};
 
 use super::{
-    existing_fixes,
+    existing_fixes, half_way,
     later_locators::{LaterEdit, Watcher},
     moved_checks::MovedChecks,
     picked_options,
     related_tests::{self, RelatedTests},
     repair_state::{Checkpoint, RepairState, is_written_in},
-    step_turn,
     trial::{self, Grounds, JudgedRun, RunEnd},
     validator::Validator,
     wording,
@@ -27,9 +26,8 @@ use crate::{
     event::Event,
     evidence::{Evidence, Progress, Trace},
     guard::{EditKind, Rule, Ruling, Violation},
-    repair::{Author, Candidate, Rejection, step},
+    repair::{Author, Candidate, Rejection, step::Reservation},
     report,
-    threads::blocking,
     triage::Diagnosis,
     types::{FixAttempt, FixAttemptStatus, ValidationResult, Verdict},
     verify::{Comparison, Difference, Doubt, Noise},
@@ -169,7 +167,13 @@ async fn once(
         inserted: steps.flat_map(|it| it.inserted.clone()).collect(),
         watcher,
     };
-    let run = trial::run(validator, grounds, candidate, &ruling).await?;
+    let mut run = trial::run(validator, grounds, candidate, &ruling).await?;
+    for fix in earlier.iter().chain(candidate.authors()).filter_map(Author::step_fix) {
+        if let Some(Reservation::OtherRoute { opener, .. }) = &fix.reservation {
+            run.comparison.doubt(Doubt::MayBeOtherRoute(opener.clone()));
+            ruling.needs_review = true;
+        }
+    }
     if run.watched.has_substituted {
         validator.log.details.runs[first_run..]
             .iter_mut()
@@ -266,7 +270,7 @@ async fn judge(
     let mut related_tests = Vec::new();
     let rejection = match &run.end {
         RunEnd::Failed(failure)
-            if awaits_confirmation(validator, state, candidate, &run, failure).await? =>
+            if half_way::is_reached(validator, state, candidate, &run, failure).await? =>
         {
             None
         }
@@ -308,30 +312,6 @@ async fn judge(
     })))
 }
 
-/// A step may have changed in two ways at once. When the edit gets the test to its old element, and
-/// that now asks before it does its work, the next edit has to show that the work is the same.
-async fn awaits_confirmation(
-    validator: &Validator<'_>,
-    state: &RepairState,
-    candidate: &Candidate,
-    run: &JudgedRun,
-    failure: &Arc<Evidence>,
-) -> Result<bool> {
-    let edit = change::between(&state.current.changes, &candidate.changes);
-    let has_old_words = !run.comparison.follows_rewording
-        && !run.comparison.doubts.iter().any(|it| matches!(it, Doubt::NewWords { .. }));
-    let is_on_course = !run.was_stopped
-        && (candidate.author.step_fix().is_some() || has_old_words)
-        && run.comparison.differences.iter().any(|it| matches!(it, Difference::MissingWrite(_)))
-        && run.comparison.differences.iter().all(Difference::may_be_unfinished)
-        && state.current.failure.progress_of(failure, &edit) == Progress::Further;
-    if !is_on_course || !validator.context.config().healer {
-        return Ok(false);
-    }
-    let case = step_turn::case_of(validator, state, failure);
-    blocking(move || step::awaits_confirmation(&case())).await
-}
-
 fn is_only_existing_fixes(state: &RepairState, candidate: &Candidate) -> bool {
     matches!(candidate.author, Author::ExistingFix(_)) && state.own_causes().is_empty()
 }
@@ -354,8 +334,8 @@ fn reject_passing_run(
     // The comparison has shown that nothing is lost with an action that the edit removes.
     let removes_action =
         ruling.edits.iter().any(|edit| matches!(edit.kind, EditKind::RemoveAction));
-    let is_removal_proved =
-        removes_action && (run.comparison.is_verified() || run.comparison.has_merged_steps);
+    let is_removal_proved = removes_action
+        && (run.comparison.is_verified() || run.comparison.does_work_of_removed_step);
     if !is_removal_proved
         && trace.is_some_and(|it| !state.all_steps_pass_in(it, &candidate.changes))
     {

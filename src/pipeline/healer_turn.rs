@@ -2,7 +2,7 @@
 
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
-    step_turn::Search,
+    step_turn::{Leads, Search},
     suggest,
 };
 use crate::{
@@ -10,6 +10,7 @@ use crate::{
     repair::{
         Author, Candidate, Rejection,
         locator::{self, Basis, LocatorFix, Request},
+        step::Lead,
     },
     report::{self, HealerDecline},
     threads::blocking,
@@ -86,8 +87,12 @@ impl Attempt<'_, '_> {
             return Ok(Some(turn));
         }
         let fixes = if may_be_a_locator { self.locator_fixes(setbacks).await? } else { Vec::new() };
-        // A look inside is cheaper than a run that takes a menu for what is in it.
-        let (last, first) = fixes.into_iter().partition(|it| it.may_hold_target);
+        // A look inside is cheaper than a run that takes a menu for what is in it. And where the page
+        // shows a changed flow, the old element may still be found, which is better than a look-alike.
+        let lead = Leads::of(self.validator, self.state, &self.state.current.failure).await?.lead;
+        let (last, first) = fixes
+            .into_iter()
+            .partition(|it| it.may_hold_target || (lead == Lead::Change && it.is_guess()));
         if let Some(turn) = self.try_locators(first, setbacks).await? {
             return Ok(Some(turn));
         }

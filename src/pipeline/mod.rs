@@ -19,6 +19,7 @@ mod diff_turn;
 mod evaluate;
 mod existing_fixes;
 mod explore;
+mod half_way;
 mod healer_turn;
 mod history;
 mod later_locators;

@@ -14,7 +14,7 @@ use crate::{
     evidence::Evidence,
     repair::{
         Author,
-        step::{self, Case, Explorer, Lost, Reservation, StepFix, Tries},
+        step::{self, Case, Explorer, Lead, Lost, Reservation, StepFix, Tries},
     },
     report,
     threads::blocking,
@@ -34,7 +34,7 @@ pub enum Search {
 pub struct Leads {
     case: Arc<Case>,
     fixes: Vec<StepFix>,
-    is_worth_exploring: bool,
+    pub lead: Lead,
 }
 
 /// Returns a function for another thread to call, since it reads the source.
@@ -61,7 +61,7 @@ impl Leads {
             let case = Arc::new(case());
             Self {
                 fixes: if is_on { step::from_saved_page(&case) } else { Vec::new() },
-                is_worth_exploring: is_on && may_explore && step::has_lead(&case),
+                lead: if is_on && may_explore { step::lead(&case) } else { Lead::None },
                 case,
             }
         })
@@ -69,18 +69,18 @@ impl Leads {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.fixes.is_empty() && !self.is_worth_exploring
+        self.fixes.is_empty() && self.lead == Lead::None
     }
 }
 
 impl Attempt<'_, '_> {
     /// Returns `None` when no step is found. When none is accepted, the setback is that of the best.
     pub(super) async fn step_turn(&mut self, search: Search) -> Result<Option<Turn>> {
-        let Leads { case, fixes, is_worth_exploring } =
+        let Leads { case, fixes, lead } =
             Leads::of(self.validator, self.state, &self.state.current.failure).await?;
         let (mut fixes, mut runs_left) = match search {
             Search::SavedPage => (fixes.into_iter(), 0),
-            Search::LivePage if is_worth_exploring => (Vec::new().into_iter(), MAX_EXPLORING_RUNS),
+            Search::LivePage if lead != Lead::None => (Vec::new().into_iter(), MAX_EXPLORING_RUNS),
             Search::LivePage => return Ok(None),
         };
         let mut tries = Tries::default();
@@ -151,18 +151,19 @@ impl Attempt<'_, '_> {
     }
 
     /// Returns `None` for a fix in a file that cannot be committed.
-    async fn try_step(&mut self, fix: StepFix) -> Result<Option<Turn>> {
+    async fn try_step(&mut self, mut fix: StepFix) -> Result<Option<Turn>> {
         if !fix.files.iter().all(|(path, _)| self.validator.workspace.tracked.contains(path)) {
             return Ok(None);
         }
+        let change = self.state.change_for(&self.state.current.failure).await?;
+        fix.reservation.take_if(|it| match (it, &change) {
+            (Reservation::OtherRoute { name, .. }, Some(change)) => change.diff.writes(name),
+            _ => false,
+        });
         let approach = report::approach_of_step(&fix);
         let candidate = self.write(&fix.files, Author::Steps(Box::new(fix.clone()))).await?;
-        let change = self.state.change_for(&self.state.current.failure).await?;
-        let holds = |it: &&Reservation| match (it, &change) {
-            (Reservation::OtherRoute { name, .. }, Some(change)) => !change.diff.writes(name),
-            _ => true,
-        };
-        if let Some(reservation) = fix.reservation.as_ref().filter(holds) {
+        let bars_a_run = |it: &&_| !matches!(it, Reservation::OtherRoute { is_beside: true, .. });
+        if let Some(reservation) = fix.reservation.as_ref().filter(bars_a_run) {
             let why = report::reservation(reservation);
             suggest::note(self.state, candidate, why.clone());
             return Ok(Some(Turn::Failed(Setback::new(why, Ends::Edit))));

@@ -8,7 +8,7 @@ pub mod step;
 use std::path::PathBuf;
 
 use app_diff::DiffFix;
-use locator::{Basis, ElementChange, LocatorFix};
+use locator::{ElementChange, LocatorFix};
 use step::StepFix;
 
 use crate::{
@@ -134,11 +134,7 @@ impl Author {
     pub fn is_guessing(&self) -> bool {
         self.step_fix().is_some()
             || self.diff_fix().is_some_and(DiffFix::is_guess)
-            || self.locator_fix().is_some_and(|fix| match fix.basis {
-                Basis::OwnWords => false,
-                Basis::ClearMatch => fix.change == ElementChange::Renamed,
-                Basis::PossibleMatch | Basis::Resemblance => true,
-            })
+            || self.locator_fix().is_some_and(LocatorFix::is_guess)
     }
 }
 

@@ -143,6 +143,10 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::NoTrace => {
             "The run left no trace, so it was not compared with the baseline.".to_owned()
         }
+        Doubt::MayBeOtherRoute(opener) => format!(
+            "Check that the control was meant to move behind {opener}. It may also have been in both \
+             places, and be lost in one."
+        ),
         Doubt::NewExpectation { old, new } => {
             let [old, new] = [old, new].map(|it| super::history::quoted(it));
             format!(

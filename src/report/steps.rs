@@ -48,7 +48,7 @@ pub fn approach_of_step(fix: &StepFix) -> String {
 /// Why a step is only suggested.
 pub fn reservation(reservation: &Reservation) -> String {
     match reservation {
-        Reservation::OtherRoute { opener, name } => format!(
+        Reservation::OtherRoute { opener, name, .. } => format!(
             "\"{name}\" can be reached through {opener}. That was there before, so it may always \
              have been a second way, and the one that the test is about may be lost."
         ),

@@ -17,7 +17,9 @@ use super::{
 };
 use crate::{
     baseline::{Recording, Step},
+    evidence::TARGET,
     matcher::{Identity, Invariant},
+    page::{Element, Page},
 };
 
 /// Actions that set a value, which a component may show in its own way.
@@ -335,10 +337,12 @@ impl Judge<'_> {
         let has_new_words = pair.element.as_ref().is_some_and(|it| it.has_new_words);
         let has_write = self.writes.has_match_in(spans.old.clone());
         let has_later_write = self.writes.has_match_in(spans.old.end..self.old.steps.len());
-        // Several clicks may have become one step that sets the value, which a later write then carries.
-        let has_become_setter =
-            was.method != is.method && SETTERS.contains(&is.method.as_str()) && has_later_write;
-        self.comparison.has_merged_steps |= has_become_setter;
+        // Several clicks may have become one step that sets the value. A later write then carries it,
+        // or the page shows that it is the old choice.
+        let has_become_setter = was.method != is.method
+            && SETTERS.contains(&is.method.as_str())
+            && (has_later_write || self.selects_what_was_clicked(spans));
+        self.comparison.does_work_of_removed_step |= has_become_setter;
         let is_setter = SETTERS.contains(&was.method.as_str()) || has_become_setter;
         let is_navigation = was.locator.is_empty() && self.trial.declared.changes_path;
         let doubts_before = self.comparison.doubts.len();
@@ -379,10 +383,29 @@ impl Judge<'_> {
         effects.agreements.into_iter().for_each(|it| self.comparison.agree(it));
     }
 
-    /// An action may go only if it had an effect, and the run has that effect without it.
+    fn selects_what_was_clicked(&self, spans: &Spans) -> bool {
+        let text_at = |page: Option<Page>, fits: fn(&Element) -> bool| {
+            page.iter().flat_map(Page::elements).filter(fits).map(Element::text).collect::<Vec<_>>()
+        };
+        let last_click = spans.old.clone().rfind(|&it| self.old.steps[it].acts);
+        let clicked = text_at(last_click.and_then(|it| self.old.page_at(it)), |it| it.has(TARGET));
+        let new = self.trial.recording;
+        let after = new.steps.get(spans.new.end).map_or(new.end.as_ref(), |it| it.view.as_ref());
+        let is_selected = |it: &Element| it.tag() == "option" && it.has("selected");
+        text_at(after.and_then(|it| new.page(it)), is_selected)
+            .iter()
+            .any(|it| clicked.contains(it))
+    }
+
+    /// An action may go only if it had an effect, and the run has that effect without it. Its own
+    /// write shows that even where the page looks different.
     fn check_removed_actions(&mut self, spans: &Spans, has_doubt: bool) {
         for index in spans.old.clone().skip(1).filter(|&it| self.old.steps[it].acts) {
             let next = next_action(self.old, index);
+            if self.writes.has_match_in(index..next) {
+                self.comparison.does_work_of_removed_step = true;
+                continue;
+            }
             let after =
                 self.old.steps.get(next).map_or(self.old.end.as_ref(), |it| it.view.as_ref());
             if has_doubt || !after.is_some_and(|after| step::has_effect(self.old, index, after)) {

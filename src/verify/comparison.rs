@@ -20,8 +20,8 @@ pub struct Comparison {
     pub rewrites: Vec<Rewrite>,
     /// Whether one of those is of words that a user reads, or that a check expects.
     pub follows_rewording: bool,
-    /// Whether one step that sets a value has taken the place of several clicks, and a later write is the same.
-    pub has_merged_steps: bool,
+    /// Whether the run makes the write of a step that the edit has removed, or sets the value that it picked.
+    pub does_work_of_removed_step: bool,
 }
 
 /// Something that the run did otherwise than the reference.
@@ -137,6 +137,8 @@ pub enum Doubt {
     /// The step, which is named, has no effect that can be observed.
     NothingObserved(String),
     UncertainElement(String),
+    /// The step now goes through this old control, which may always have led to a twin of its target.
+    MayBeOtherRoute(String),
     AddedField {
         write: String,
         field: String,

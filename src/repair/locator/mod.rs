@@ -80,6 +80,17 @@ pub struct LocatorFix {
     risk: doubt::Risk,
 }
 
+impl LocatorFix {
+    /// Whether the looks of its element do not show it to be the old one.
+    pub fn is_guess(&self) -> bool {
+        match self.basis {
+            Basis::OwnWords => false,
+            Basis::ClearMatch => self.change == ElementChange::Renamed,
+            Basis::PossibleMatch | Basis::Resemblance => true,
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Basis {
     /// The element is the clear best match for the one on the old page.

@@ -1,5 +1,7 @@
 //! A date field that has become a calendar.
 
+use std::sync::Arc;
+
 use chrono::{DateTime, Datelike, NaiveDate, TimeDelta, Utc};
 
 use super::{
@@ -9,6 +11,7 @@ use super::{
     source::Statement,
 };
 use crate::{
+    evidence::SavedPage,
     page::{Element, Page},
     playwright::held::Action,
 };
@@ -85,31 +88,66 @@ fn page_buttons(scene: &Scene, closed: &Page) -> Vec<Control> {
     buttons.into_iter().filter_map(|it| scene.control(it)).collect()
 }
 
+/// A step that brings the calendar nearer to its month: a click, or the pick of an option with this value.
+type Turn = (Control, Option<String>);
+
+/// The picks that lead to the month at once, where the calendar has lists of years and months.
+fn picks(scene: &Scene, closed: &Page) -> Option<Vec<Turn>> {
+    let (date, new) = (sought(scene)?, scene.controls_beyond(closed));
+    let pick = |choose: &dyn Fn(Vec<Element>) -> Option<String>| {
+        new.iter().filter(|it| it.tag() == "select").find_map(|&select| {
+            let value = choose(select.descendants().filter(|it| it.tag() == "option").collect())?;
+            Some((scene.control(select)?, Some(value)))
+        })
+    };
+    let year = date.year().to_string();
+    let has_year = |it: &Element| it.attribute("value") == Some(&year);
+    let month = |all: Vec<Element>| {
+        let is_months = all.len() == 12 && !all.iter().any(has_year);
+        Some(is_months.then(|| all[date.month0() as usize])?.attribute("value")?.to_owned())
+    };
+    Some(vec![pick(&|all| all.iter().any(has_year).then(|| year.clone()))?, pick(&month)?])
+}
+
 /// Opens the calendar of `field`, turns to the month and finds the day.
 pub async fn pick(explorer: &mut Explorer<'_>, field: Field) -> Result<Option<StepFix>, Lost> {
     let closed = explorer.page.clone();
     explorer.click(&field.control).await?;
-    let mut clicks = Vec::new();
-    if explorer.think(day_to_click).await?.is_none() {
-        // From this month, the way to a fixed date would be another one next month.
-        let starts_today = |it: &Scene| {
-            shown_month(it).is_some_and(|it| months_between(it, Utc::now().date_naive()) == 0)
-        };
-        let distance = explorer.think(move |it| months_to_go(it).filter(|_| !starts_today(it)));
-        let Some(distance) = distance.await?.filter(|it| it.unsigned_abs() <= MAX_TURNS) else {
-            return Ok(None);
-        };
-        let buttons = explorer.think(move |it| page_buttons(it, &Page::new(&closed.root))).await?;
-        let Some(button) = turn_to_month(explorer, buttons, distance).await? else {
-            return Ok(None);
-        };
-        clicks = vec![button; distance.unsigned_abs() as usize];
-    }
+    let Some(turns) = turn(explorer, closed).await? else { return Ok(None) };
     let Some(day) = explorer.think(day_to_click).await? else { return Ok(None) };
     if !explorer.confirms(&day).await? {
         return Ok(None);
     }
-    explorer.think(move |scene| fix_with(scene, &field, &clicks, &day)).await
+    explorer.think(move |scene| fix_with(scene, &field, &turns, &day)).await
+}
+
+/// Returns the steps with which it has turned the calendar.
+async fn turn(
+    explorer: &mut Explorer<'_>,
+    closed: Arc<SavedPage>,
+) -> Result<Option<Vec<Turn>>, Lost> {
+    let own = closed.clone();
+    if let Some(picks) = explorer.think(move |it| picks(it, &Page::new(&own.root))).await? {
+        for (select, value) in picks.clone() {
+            let method = "selectOption".to_owned();
+            explorer.act(&Action::On { locator: select.locator, method, value }).await?;
+        }
+        return Ok(Some(picks));
+    }
+    if explorer.think(day_to_click).await?.is_some() {
+        return Ok(Some(Vec::new()));
+    }
+    // From this month, the way to a fixed date would be another one next month.
+    let starts_today = |it: &Scene| {
+        shown_month(it).is_some_and(|it| months_between(it, Utc::now().date_naive()) == 0)
+    };
+    let distance = explorer.think(move |it| months_to_go(it).filter(|_| !starts_today(it))).await?;
+    let Some(distance) = distance.filter(|it| it.unsigned_abs() <= MAX_TURNS) else {
+        return Ok(None);
+    };
+    let buttons = explorer.think(move |it| page_buttons(it, &Page::new(&closed.root))).await?;
+    let button = turn_to_month(explorer, buttons, distance).await?;
+    Ok(button.map(|it| vec![(it, None); distance.unsigned_abs() as usize]))
 }
 
 /// Returns the button that goes one month at a time in the direction of `distance`.
@@ -135,19 +173,22 @@ async fn turn_to_month(
     Ok(None)
 }
 
-fn fix_with(scene: &Scene, field: &Field, turns: &[Control], day: &Control) -> Option<StepFix> {
+fn fix_with(scene: &Scene, field: &Field, turns: &[Turn], day: &Control) -> Option<StepFix> {
     let statement = Statement::of(scene.case, scene.case.failure.failed_call()?)?;
     // The other callers of a helper fill in other dates.
     let date = sought(scene)?.to_string();
     let old = statement.call(&["fill"]).filter(|it| it.arguments.contains(&date))?;
-    let turning = turns.iter().map(|it| statement.locator(&it.locator));
-    let clicked: Option<Vec<_>> =
-        [field.code(&statement, &old)].into_iter().chain(turning).collect();
-    let lines: Vec<_> = clicked?.iter().map(|it| format!("await {it}.click()")).collect();
+    let mut lines = vec![format!("await {}.click()", field.code(&statement, &old)?)];
+    for (control, value) in turns {
+        let selects = value.as_ref().map(|it| format!("selectOption({})", statement.string(it)));
+        let action = selects.as_deref().unwrap_or("click()");
+        lines.push(format!("await {}.{action}", statement.locator(&control.locator)?));
+    }
     let edits = [
         statement.insert_before(&lines),
         statement.edit(old.span, format!("{}.click()", statement.locator(&day.locator)?)),
     ];
-    let inserted: Vec<_> = turns.iter().chain([day]).map(|it| &it.locator).collect();
+    let inserted: Vec<_> =
+        turns.iter().map(|it| &it.0).chain([day]).map(|it| &it.locator).collect();
     StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &inserted)
 }

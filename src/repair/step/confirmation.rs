@@ -111,13 +111,26 @@ fn controls(scene: &Scene) -> Vec<Control> {
     buttons(scene).into_iter().filter_map(|it| scene.control(it)).collect()
 }
 
+/// The box that has to be ticked before the dialog's button can be used.
+fn box_to_tick(scene: &Scene) -> Option<Control> {
+    let dialog = dialog_around(*buttons(scene).first()?)?;
+    dialog.descendants().find(|it| is_button(it) && it.is_disabled())?;
+    let mut boxes =
+        dialog.descendants().filter(|it| it.role() == "checkbox" && !it.is_hidden_from_aria());
+    scene.control(boxes.next().filter(|_| boxes.next().is_none())?)
+}
+
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
     let (asking, owed) = (explorer.page.clone(), explorer.think(|it| it.owed_writes()).await?);
     let again =
         explorer.case.failure.last_action().filter(|it| it.method == "click").and_then(|call| {
             Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
         });
+    let tick = explorer.think(box_to_tick).await?;
     loop {
+        if let Some(tick) = &tick {
+            explorer.act(&Action::on(&tick.locator, "check")).await?;
+        }
         let buttons = explorer.think(controls).await?;
         let Some(button) = explorer.next_of(buttons, |it| format!("confirm {}", it.locator)) else {
             return Ok(None);
@@ -133,7 +146,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             owed => effect.writes.iter().any(|write| owed.iter().any(|it| it.has_route_of(write))),
         };
         if does_the_work {
-            return explorer.think(move |scene| fix_with(scene, &button)).await;
+            return explorer.think(move |scene| fix_with(scene, tick.as_ref(), &button)).await;
         }
         if !effect.is_quiet() {
             return Err(Lost::Page);
@@ -142,17 +155,23 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
     }
 }
 
-fn fix_with(scene: &Scene, button: &Control) -> Option<StepFix> {
+fn fix_with(scene: &Scene, tick: Option<&Control>, button: &Control) -> Option<StepFix> {
     let statement = Statement::for_new_step(scene.case, last_action(scene)?)?;
     let click = format!("{}.click()", statement.locator(&button.locator)?);
+    let mut lines = Vec::new();
+    if let Some(tick) = tick {
+        lines.push(format!("await {}.check()", statement.locator(&tick.locator)?));
+    }
     // What waits beside the old action, or is returned with it, now belongs with the new one.
     let edits =
         if statement.code().starts_with("await ") && !statement.code().contains("Promise.all") {
-            vec![statement.insert_after(&[format!("await {click}")])]
+            lines.push(format!("await {click}"));
+            vec![statement.insert_after(&lines)]
         } else {
             let old = statement.call(METHODS)?.span;
-            let first = format!("await {}", &statement.script.text[old.clone()]);
-            vec![statement.insert_before(&[first]), statement.edit(old, click)]
+            lines.insert(0, format!("await {}", &statement.script.text[old.clone()]));
+            vec![statement.insert_before(&lines), statement.edit(old, click)]
         };
-    StepFix::of(&edits, FlowChange::Confirmation(Some(button.description())), &[&button.locator])
+    let inserted: Vec<_> = tick.into_iter().chain([button]).map(|it| &it.locator).collect();
+    StepFix::of(&edits, FlowChange::Confirmation(Some(button.description())), &inserted)
 }

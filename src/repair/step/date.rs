@@ -5,6 +5,7 @@ use super::{FlowChange, StepFix, form_control::Field, scene::Scene, source::Stat
 use crate::{
     evidence::{Call, TARGET},
     page::{Element, Page},
+    repair::app_diff::strings::Strings,
     text::regex,
 };
 
@@ -38,23 +39,25 @@ pub fn type_into_segments(scene: &Scene, field: &Field) -> Option<StepFix> {
     };
     let digits: String = parts.iter().map(number).collect::<Option<_>>()?;
     let statement = Statement::of(scene.case, call)?;
-    let old = statement.call(&["fill"]).filter(|it| it.arguments.contains(year))?;
+    let old = statement.call(&["fill"])?;
+    // A variable stays in its place, and gets the date in its new form.
+    let (value, mut edits) = if old.arguments.contains(year) {
+        (statement.string(&digits), Vec::new())
+    } else {
+        let strings = Strings::new(&scene.case.failure, &scene.case.sources);
+        let is_date = |text: &str| call.typed.as_deref() == Some(text);
+        let edits = strings.replace(&call.stack, |it| is_date(it).then(|| digits.clone()));
+        (old.arguments.clone(), Some(edits).filter(|it| !it.is_empty())?)
+    };
     let around = field.code(&statement, &old)?;
     let first = crate::repair::locator::for_element_in(
         &scene.case.failure,
         &field.control.locator,
         parts[0],
     )?;
-    let new = format!(
-        "{around}{}.pressSequentially({})",
-        statement.calls(&first)?,
-        statement.string(&digits)
-    );
-    StepFix::of(
-        &[statement.edit(old.span, new)],
-        FlowChange::OtherControl(field.control.summary.clone()),
-        &[],
-    )
+    let new = format!("{around}{}.pressSequentially({value})", statement.calls(&first)?);
+    edits.insert(0, statement.edit(old.span, new));
+    StepFix::of(&edits, FlowChange::OtherControl(field.control.summary.clone()), &[])
 }
 
 /// For a field that was native and is text now, or the other way round. A text field takes any date,

@@ -39,14 +39,17 @@ pub struct StepFix {
     pub change: FlowChange,
     pub inserted: Vec<NewStep>,
     pub reservation: Option<Reservation>,
+    /// Whether the failing call is known to need another edit too.
+    pub is_partial: bool,
 }
 
 /// Why a step that works may be no more than a suggestion.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Reservation {
     /// `opener` was there before, and may always have led to a twin of the target. Only the app's diff
-    /// can show that the element called `name` is new in that place.
-    OtherRoute { opener: String, name: String },
+    /// can show that the element called `name` is new in that place. A menu beside the old target is
+    /// where such a control would move to, so that edit is tried, and is left unverified.
+    OtherRoute { opener: String, name: String, is_beside: bool },
     /// A record, or what a check looks for, is behind this control, which is not known to be new. The app
     /// may have put it there by mistake.
     Misplaced(String),
@@ -92,19 +95,35 @@ pub fn from_saved_page(case: &Case) -> Vec<StepFix> {
     single.iter().filter_map(|it| it(&scene)).chain(date::respelled(&scene)).collect()
 }
 
-/// Whether the saved page has anything that is worth an exploring run.
-pub fn has_lead(case: &Case) -> bool {
-    let Some(saved) = &case.failure.page else { return false };
-    let scene = Scene::new(case, saved);
-    let leads = [
+/// How much the saved page has that is worth an exploring run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lead {
+    None,
+    /// It has controls that open something, as nearly every page has.
+    Openers,
+    /// It shows a certain change, such as a banner in the way or a list that has lost records.
+    Change,
+}
+
+pub fn lead(case: &Case) -> Lead {
+    let saved = case.failure.page.as_ref().filter(|_| case.failure.trace.is_some());
+    let Some(scene) = saved.map(|it| Scene::new(case, it)).filter(|it| !it.has_new_fault()) else {
+        return Lead::None;
+    };
+    let changes = [
         confirmation::has_lead,
         overlay::has_lead,
         form_control::has_lead,
         path::has_lead,
         scroll::has_lead,
-        opener::has_lead,
     ];
-    case.failure.trace.is_some() && !scene.has_new_fault() && leads.iter().any(|it| it(&scene))
+    if changes.iter().any(|it| it(&scene)) {
+        Lead::Change
+    } else if opener::has_lead(&scene) {
+        Lead::Openers
+    } else {
+        Lead::None
+    }
 }
 
 /// Whether the last action has not made its write, and seems to wait for a confirmation.

@@ -3,7 +3,8 @@
 use super::{
     Explorer, FlowChange, Lost, Reservation, StepFix,
     scene::{
-        Control, Scene, is_button, is_open_dialog, reports_failure, route_of, usable_controls,
+        Control, Scene, dialog_around, is_button, is_open_dialog, reports_failure, route_of,
+        usable_controls,
     },
     source::Statement,
 };
@@ -18,7 +19,11 @@ const MAX_CLICKS: usize = 5;
 /// The open dialogs that have nothing to do with the failing step.
 fn dialogs<'s>(scene: &'s Scene) -> Vec<Element<'s>> {
     let found = scene.found();
-    let open = scene.page.elements().filter(is_open_dialog);
+    // Where the step used to be in a dialog, the one that the test has been working in is its own.
+    let last = scene.case.failure.last_used().and_then(|it| scene.page.find_one(&it));
+    let was_in_dialog = scene.old_target().and_then(dialog_around).is_some();
+    let own = last.and_then(dialog_around).filter(|_| was_in_dialog);
+    let open = scene.page.elements().filter(is_open_dialog).filter(|&it| Some(it) != own);
     open.filter(|dialog| !found.iter().any(|&it| dialog.contains(it))).collect()
 }
 
@@ -95,7 +100,12 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
         if effect.has_fault || effect.has_left_page {
             return Err(Lost::Page);
         }
-        if explorer.gets_through(None).await? {
+        // With the overlay gone, the step may still fail for a change of its own.
+        let is_partial = !explorer.gets_through(None).await?;
+        let cover = explorer.cover().await?;
+        if !is_partial
+            || explorer.think(move |it| cover.is_none() && dialogs(it).is_empty()).await?
+        {
             let was_not_needed = |it: &Control| it.locator != button.locator;
             if first_buttons.contains(&button.locator) && clicks.iter().all(was_not_needed) {
                 clicks.clear();
@@ -103,7 +113,7 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
             clicks.push(button);
             let reservation = effect.writes.first().map(|it| Reservation::NewWrite(it.to_string()));
             let fix = explorer.think(move |scene| fix_with(scene, &clicks)).await?;
-            return Ok(fix.map(|it| StepFix { reservation, ..it }));
+            return Ok(fix.map(|it| StepFix { reservation, is_partial, ..it }));
         }
         if !effect.writes.is_empty() {
             return Err(Lost::Page);

@@ -15,6 +15,7 @@ use crate::{
     page::{Element, Page},
     playwright::held::Action,
     repair::app_diff::strings::Strings,
+    script::WILD,
 };
 
 /// The visit right before the failure.
@@ -104,29 +105,64 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
     explorer.act(&Action::Visit(front_page)).await?;
     let own = old.clone();
     found.extend(explorer.think(move |it| addresses(it, &own)).await?);
+    let mut partial = None;
     while let Some(address) = explorer.next_of(found.clone(), |it| format!("follow {it}")) {
         let effect = explorer.act(&Action::Visit(address.to_string())).await?;
         let is_there =
             effect.is_some_and(|it| !it.has_fault) && explorer.think(is_old_page).await?;
-        if is_there && explorer.gets_through(None).await? {
-            return explorer.think(move |scene| fix_with(scene, &old, &address)).await;
+        if is_there {
+            let is_partial = !explorer.gets_through(None).await?;
+            let own = old.clone();
+            let fix = explorer.think(move |scene| fix_with(scene, &own, &address)).await?;
+            // A page that only looks like the old one does not end the search.
+            if !is_partial {
+                return Ok(fix);
+            }
+            partial = partial.or(fix.map(|it| StepFix { is_partial, ..it }));
         }
         let own = old.clone();
         found.extend(explorer.think(move |it| addresses(it, &own)).await?);
     }
-    Err(Lost::Page)
+    partial.map(Some).ok_or(Lost::Page)
 }
 
 fn fix_with(scene: &Scene, old: &Url, new: &Url) -> Option<StepFix> {
     let (old, new) = (route_of(old.as_str()), route_of(new.as_str()));
     let call = visit(scene)?;
-    let follow = |text: &str| {
-        let (before, after) = text.rsplit_once(old.trim_start_matches('/'))?;
-        (after.is_empty() || after.starts_with(['?', '#']))
-            .then(|| [before, new.trim_start_matches('/'), after].concat())
-    };
+    let follow = |text: &str| followed(text, &old, &new);
     let strings = Strings::new(&scene.case.failure, &scene.case.sources);
     let mut edits = strings.replace(&call.stack, follow);
     edits.extend(strings.edit_beside(edits.first()?, &["toHaveURL", "waitForURL"], follow));
     StepFix::of(&edits, FlowChange::Moved { old, new }, &[])
+}
+
+/// Returns `text` with the path `new` in place of `old`. The end that both share may be left to a
+/// variable, as in `/customers/${id}`.
+fn followed<'a>(text: &str, old: &'a str, new: &'a str) -> Option<String> {
+    let shorter = |&(old, new): &(&'a str, &'a str)| {
+        let ((old, old_end), (new, new_end)) = (old.rsplit_once('/')?, new.rsplit_once('/')?);
+        (old_end == new_end).then_some((old, new))
+    };
+    let whole = (old.trim_start_matches('/'), new.trim_start_matches('/'));
+    std::iter::successors(Some(whole), shorter).find_map(|(old, new)| {
+        let (before, after) = text.rsplit_once(old)?;
+        let is_open =
+            after.strip_prefix('/').is_some_and(|it| it.is_empty() || it.starts_with(WILD));
+        let is_whole = old == whole.0 && (after.is_empty() || after.starts_with(['?', '#']));
+        (is_whole || is_open).then(|| [before, new, after].concat())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_is_followed_as_far_as_it_is_written() {
+        let follow = |text: &str| followed(text, "/customers/c2", "/crm/clients/c2");
+        assert_eq!(follow("/customers/c2?tab=notes").unwrap(), "/crm/clients/c2?tab=notes");
+        assert_eq!(follow(&format!("/customers/{WILD}")).unwrap(), format!("/crm/clients/{WILD}"));
+        assert_eq!(follow("/customers/").unwrap(), "/crm/clients/");
+        assert_eq!([follow("/customers/c21"), follow("/customers")], [None, None]);
+    }
 }

@@ -32,31 +32,38 @@ fn has_lost_neighbours(scene: &Scene) -> bool {
 }
 
 /// The scrolling element with the most in it, as something to point at, and how much of it is in view.
-fn list(scene: &Scene) -> Option<(Control, i64)> {
-    let scrolling =
-        scene.page.elements().filter(|it| it.has(WINDOW) && !matches!(it.tag(), "html" | "body"));
+/// Where only the page itself scrolls, there is nothing to point at.
+fn list(scene: &Scene) -> Option<(Option<Control>, i64)> {
+    let scrolling = scene.page.elements().filter(|it| it.has(WINDOW));
     let innermost = scrolling.filter(|it| !it.descendants().any(|it| it.has(WINDOW)));
     let list = innermost.max_by_key(|it| it.descendants().count())?;
+    let window = list.attribute(WINDOW)?.parse().ok()?;
+    if matches!(list.tag(), "html" | "body") {
+        return Some((None, window));
+    }
     let is_list =
         |it: &Element| matches!(it.role(), "grid" | "table" | "list" | "listbox" | "tree" | "feed");
     let named = list.lineage().take(4).find(is_list).and_then(|it| scene.control(it));
-    Some((named.or_else(|| scene.control(list))?, list.attribute(WINDOW)?.parse().ok()?))
+    Some((Some(named.or_else(|| scene.control(list))?), window))
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
     let lists = Vec::from_iter(explorer.think(list).await?);
-    let Some((list, window)) = explorer.next_of(lists, |it| format!("scroll {}", it.0.locator))
-    else {
+    let Some((list, window)) = explorer.next_of(lists, |_| "turn the wheel".to_owned()) else {
         return Ok(None);
     };
-    if explorer.act(&Action::on(&list.locator, "hover")).await?.is_none() {
+    if let Some(list) = &list
+        && explorer.act(&Action::on(&list.locator, "hover")).await?.is_none()
+    {
         return Ok(None);
     }
     for windows in 1..=MAX_WINDOWS {
         let before = explorer.page.clone();
         explorer.act(&Action::Wheel(window)).await?;
         if !explorer.think(|it| it.lacks_target()).await? && explorer.gets_through(None).await? {
-            return explorer.think(move |scene| fix_with(scene, &list, windows * window)).await;
+            return explorer
+                .think(move |scene| fix_with(scene, list.as_ref(), windows * window))
+                .await;
         }
         if explorer.page.root == before.root {
             break;
@@ -65,11 +72,12 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
     Err(Lost::Page)
 }
 
-fn fix_with(scene: &Scene, list: &Control, pixels: i64) -> Option<StepFix> {
+fn fix_with(scene: &Scene, list: Option<&Control>, pixels: i64) -> Option<StepFix> {
     let statement = Statement::for_new_step(scene.case, scene.case.failure.failed_call()?)?;
-    let lines = [
-        format!("await {}.hover()", statement.locator(&list.locator)?),
-        format!("await {}.mouse.wheel(0, {pixels})", statement.page()?),
-    ];
-    StepFix::of(&[statement.insert_before(&lines)], FlowChange::OutOfView, &[&list.locator])
+    let mut lines = vec![format!("await {}.mouse.wheel(0, {pixels})", statement.page()?)];
+    if let Some(list) = list {
+        lines.insert(0, format!("await {}.hover()", statement.locator(&list.locator)?));
+    }
+    let inserted = Vec::from_iter(list.map(|it| &it.locator));
+    StepFix::of(&[statement.insert_before(&lines)], FlowChange::OutOfView, &inserted)
 }

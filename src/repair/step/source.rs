@@ -351,6 +351,7 @@ impl StepFix {
             change,
             inserted: inserted.iter().map(new_step).collect(),
             reservation: None,
+            is_partial: false,
         })
     }
 
