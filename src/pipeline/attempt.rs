@@ -17,7 +17,7 @@ use crate::{
     details::Rejected,
     error::Result,
     event::Event,
-    repair::{Candidate, Rejection},
+    repair::{Author, Candidate, Rejection},
     report,
     threads::lock,
     triage::Finding,
@@ -213,7 +213,19 @@ impl<'a, 'b> Attempt<'a, 'b> {
             setback = match turn {
                 Turn::Accepted(Progress::Passed) => return Ok(None),
                 Turn::Accepted(Progress::Further) => {
-                    self.validator.say("that step passes now").await;
+                    let is_partial = self
+                        .state
+                        .authors()
+                        .last()
+                        .and_then(Author::step_fix)
+                        .is_some_and(|it| it.is_partial);
+                    self.validator
+                        .say(if is_partial {
+                            "that step needs one more edit"
+                        } else {
+                            "that step passes now"
+                        })
+                        .await;
                     if !existing_fixes::try_all(self.validator, self.state).await?.is_empty() {
                         self.data.validation_result =
                             self.state.proof().map(|it| it.validation.clone());

@@ -138,9 +138,11 @@ impl Reference {
         redactor: &Redactor,
     ) -> Option<(usize, Vec<Write>)> {
         let mut run = recording_of(failure, redactor);
-        // An earlier edit may have made several actions of it.
-        let pairs = align(&self.passing.steps, &run.steps);
-        let (old, new) = pairs.into_iter().rfind(|it| self.passing.steps[it.0].acts)?;
+        // An earlier edit may have added actions. With the failing step in line, none is taken for that.
+        let done = run.steps.len();
+        run.steps.extend(failed_step(failure, redactor));
+        let mut pairs = align(&self.passing.steps, &run.steps).into_iter();
+        let (old, new) = pairs.rfind(|&(old, new)| new < done && self.passing.steps[old].acts)?;
         run.writes.retain(|it| it.step >= Some(new));
         Some((old, run.writes))
     }

@@ -83,8 +83,9 @@ fn wording(scene: &Scene) -> String {
 }
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
-    // The clicks that have changed the overlay, and the buttons that it had before them.
-    let (mut clicks, mut first_buttons) = (Vec::<Control>::new(), Vec::new());
+    // The clicks that have changed the overlay, its state before each, and the buttons that it had at first.
+    let (mut clicks, mut states, mut first_buttons) =
+        (Vec::<Control>::new(), Vec::new(), Vec::new());
     loop {
         let cover = explorer.cover().await?;
         let (buttons, before) = explorer.think(move |it| (buttons(it, cover), wording(it))).await?;
@@ -118,9 +119,13 @@ pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost
         if !effect.writes.is_empty() {
             return Err(Lost::Page);
         }
-        if explorer.think(wording).await? != before {
-            clicks.push(button);
-        }
+        states.push(before);
+        clicks.push(button);
+        // A click may have done nothing, or have gone back.
+        let now = explorer.think(wording).await?;
+        let way = states.iter().position(|it| *it == now).unwrap_or(states.len());
+        states.truncate(way);
+        clicks.truncate(way);
     }
 }
 

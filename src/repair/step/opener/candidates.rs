@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 
-use super::NEIGHBOURHOOD;
 use crate::{
     evidence::SavedPage,
     matcher::{says_it_opens, words},
@@ -37,55 +36,64 @@ pub fn record_around(element: Element<'_>) -> Option<Element<'_>> {
 /// have appeared since that page, and that say what they are.
 pub fn elements<'s>(scene: &'s Scene, earlier: Option<&Page>) -> Vec<(Element<'s>, bool)> {
     let new = scene.old_page.as_ref().map(|it| scene.controls_beyond(it)).unwrap_or_default();
+    let (old, container) = (scene.old_target(), container(scene));
+    let title_around = |old: Element, fits: &dyn Fn(&Element) -> bool| {
+        old.lineage().filter(fits).filter_map(title_of).find(|it| *it != old.text())
+    };
+    let record_title = old.and_then(|old| title_around(old, &|it| Some(*it) == record_around(old)));
+    // A card has no role, but it has words of its own beside its controls.
+    let title =
+        old.and_then(|old| title_around(old, &|it| neighbourhood(old).any(|own| own == *it)));
+    let is_near = |it: Element| match container {
+        Some(container) => container.contains(it),
+        None => title
+            .as_ref()
+            .is_some_and(|title| neighbourhood(it).any(|it| it.text().contains(title))),
+    };
+
     let mut all = earlier
         .map_or_else(|| usable_controls(&scene.page).collect(), |it| scene.controls_beyond(it));
-    all.retain(|it| {
-        is_button(it) && (says_it_opens(*it) || (earlier.is_none() && new.contains(it)))
+    all.retain(|&it| {
+        // Many an icon opens a menu without saying so.
+        let may_open =
+            || new.contains(&it) || (old.is_some() && it.text().is_empty() && is_near(it));
+        is_button(&it)
+            && (says_it_opens(it) || (earlier.is_none() && may_open() && !answers_failure(it)))
     });
     // A dialog that the test never met is a question or a message, and no way to anything.
     let had_dialog = scene.old_page.iter().flat_map(Page::elements).any(|it| is_open_dialog(&it));
     all.retain(|&it| {
         earlier.is_some() || had_dialog || !new.contains(&it) || dialog_around(it).is_none()
     });
-    all.retain(|&it| says_it_opens(it) || !answers_failure(it));
     all.retain(|it| !scene.case.writing_controls.contains(&it.summary()));
-
-    let old = scene.old_target();
-    let old_title = old
-        .and_then(record_around)
-        .and_then(title_of)
-        .filter(|it| Some(it) != old.map(Element::text).as_ref());
-    let is_of_other_record = |element: Element| {
-        record_around(element)
-            .zip(old_title.as_ref())
-            .is_some_and(|(record, title)| !record.text().contains(title))
-    };
-    all.retain(|&it| !is_of_other_record(it));
+    all.retain(|&it| {
+        record_around(it)
+            .zip(record_title.as_ref())
+            .is_none_or(|(record, title)| record.text().contains(title))
+    });
 
     let sought = words::of_text(&old.map_or(String::new(), Element::name));
     let shared_words =
         |it: Element| words::of_text(&it.name()).iter().filter(|it| sought.contains(it)).count();
-    let container = container(scene);
-    // A card has no role, but it has words of its own beside its controls.
-    let title = old.and_then(|old| {
-        old.lineage().take(NEIGHBOURHOOD + 1).filter_map(title_of).find(|it| *it != old.text())
-    });
     all.sort_by_cached_key(|&it| {
-        let is_near = container.is_some_and(|container| container.contains(it))
-            || (old_title.is_some() && record_around(it).is_some());
-        let depth = it
-            .lineage()
-            .position(|it| title.as_ref().is_some_and(|title| it.text().contains(title)));
-        let is_near = is_near || depth.is_some_and(|it| it <= NEIGHBOURHOOD);
+        let is_new = new.contains(&it);
+        let is_marked = is_new || says_it_opens(it);
         Reverse((
             holds_target(scene, it),
-            is_near,
-            new.contains(&it),
+            is_near(it),
+            is_marked,
+            is_new,
             says_it_opens(it),
             shared_words(it),
         ))
     });
     all.into_iter().map(|it| (it, scene.old_page.is_some() && !new.contains(&it))).collect()
+}
+
+/// The few ancestors in which what stands beside `element` is sought.
+pub fn neighbourhood(element: Element<'_>) -> impl Iterator<Item = Element<'_>> {
+    let is_small = |it: &Element| !matches!(it.tag(), "html" | "body" | "main");
+    element.lineage().skip(1).take(3).take_while(is_small)
 }
 
 /// Whether the failing locator finds something in the panel that `opener` shows.

@@ -22,8 +22,6 @@ use crate::{
 
 /// A menu in a tab is found, but nothing deeper.
 const MAX_DEPTH: usize = 2;
-/// Two controls stand side by side if one of so many ancestors holds both.
-const NEIGHBOURHOOD: usize = 3;
 
 pub fn has_lead(scene: &Scene) -> bool {
     let is_error = |it: Element| is_open_dialog(&it) && reports_failure(it);
@@ -125,11 +123,16 @@ fn fix_with(scene: &Scene, path: &[Opener], target: &Target) -> Option<StepFix> 
     let change = FlowChange::Behind(path.iter().map(|it| it.control.description()).collect());
     let inserted: Vec<_> = path.iter().map(|it| &it.control.locator).collect();
     let Target::Other(control) = target else { return StepFix::of(&edits, change, &inserted) };
-    if let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?) {
+    let statement = Statement::of(scene.case, call)?;
+    let own = statement.call(&[&call.method]);
+    // The container may be a variable, which the opener and later steps still need as it is.
+    let shares_container = path[0].in_container.is_some() && statement.container().is_some();
+    if !(shares_container && own.is_some())
+        && let Some(fix) = locator::fix_for_element(&scene.request(), scene.at(control.place)?)
+    {
         return StepFix::of(&edits, change, &inserted)?.with(scene.case, fix.files);
     }
-    let statement = Statement::of(scene.case, call)?;
-    let old = statement.call(&[&call.method])?;
+    let old = own?;
     let new =
         format!("{}.{}({})", statement.locator(&control.locator)?, call.method, old.arguments);
     edits.push(statement.edit(old.span, new));

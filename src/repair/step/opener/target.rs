@@ -1,9 +1,6 @@
 //! Finds the target on a page where something has been opened, and says what speaks against using it.
 
-use super::{
-    NEIGHBOURHOOD,
-    candidates::{Opener, record_around},
-};
+use super::candidates::{Opener, neighbourhood, record_around};
 use crate::{
     evidence::SavedPage,
     matcher::{Kind, PageMatcher, TEST_ID_ATTRIBUTES, control_around, words},
@@ -87,9 +84,7 @@ pub fn reservation(scene: &Scene, opener: &Opener, target: &Target) -> Option<Re
 
 /// Whether `opener` stood beside `old`, and no other record has kept such a control outside its menu.
 fn is_beside(scene: &Scene, old: Element, opener: &Opener) -> bool {
-    let is_small = |it: &Element| !matches!(it.tag(), "html" | "body" | "main");
-    let around = old.lineage().skip(1).take(NEIGHBOURHOOD).take_while(is_small).last();
-    let mut neighbours = around.into_iter().flat_map(Element::descendants);
+    let mut neighbours = neighbourhood(old).last().into_iter().flat_map(Element::descendants);
     let is_like_old =
         |it: Element| !it.is_hidden() && it.role() == old.role() && it.text() == old.text();
     neighbours.any(|it| it.summary() == opener.control.summary)
