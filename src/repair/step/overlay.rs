@@ -9,7 +9,7 @@ use super::{
     source::Statement,
 };
 use crate::{
-    evidence::is_navigation,
+    evidence::{Call, is_navigation},
     page::{Element, Page},
 };
 
@@ -50,11 +50,14 @@ fn is_uninvited(scene: &Scene, overlay: Element) -> bool {
 }
 
 pub fn has_lead(scene: &Scene) -> bool {
-    let is_covered = scene.case.failure.failed_call().is_some_and(|it| it.obstacle().is_some());
+    let call = scene.case.failure.failed_call();
+    let is_covered = call.is_some_and(|it| it.obstacle().is_some());
+    // Behind a modal dialog the page may be hidden from locators, or only take no input.
+    let is_kept_out = scene.lacks_target() || call.is_some_and(Call::operates);
     let has_dialog = || dialogs(scene).into_iter().any(|it| is_uninvited(scene, it));
     // What comes up by itself may report any failure since the page was loaded.
     let visit = scene.case.failure.earlier_calls().rfind(|it| is_navigation(&it.method));
-    (is_covered || (scene.lacks_target() && has_dialog()))
+    (is_covered || (is_kept_out && has_dialog()))
         && scene.owed_writes().is_empty()
         && !scene.has_new_fault_since(visit.map_or(0.0, |it| it.start))
 }

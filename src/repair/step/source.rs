@@ -46,13 +46,15 @@ impl<'a> Statement<'a> {
         Self::from_inside(case, call).next()
     }
 
-    /// The one beside which a step is added. A helper that is told which control to use serves others too.
+    /// The one beside which a step is added. A helper that does nothing but use the control that it
+    /// is told serves other steps too.
     pub fn for_new_step(case: &'a Case, call: &Call) -> Option<Self> {
         let locator = call.selector.as_ref().and_then(|it| Locator::from_selector(it).ok());
         let words = locator.and_then(|it| Some(plain_words(it.0.last()?)?.to_owned()));
         let is_told = |statement: &Self| {
             let mut names = statement.names();
             statement.is_in_helper
+                && statement.is_alone()
                 && words.as_ref().is_some_and(|it| !statement.code().contains(it))
                 && names.any(|it| !is_page(&it.text) && statement.script.is_parameter_or_item(it))
         };
