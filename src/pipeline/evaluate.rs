@@ -171,7 +171,6 @@ async fn once(
     for fix in earlier.iter().chain(candidate.authors()).filter_map(Author::step_fix) {
         if let Some(Reservation::OtherRoute { opener, .. }) = &fix.reservation {
             run.comparison.doubt(Doubt::MayBeOtherRoute(opener.clone()));
-            ruling.needs_review = true;
         }
     }
     if run.watched.has_substituted {

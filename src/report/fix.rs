@@ -35,9 +35,12 @@ impl Fix {
         if self.comparison.is_verified() { Assurance::Verified } else { Assurance::Unverified }
     }
 
-    /// An unverified fix is a draft when it follows new words, or when a wrong edit would be green too
-    /// and the old page had no part in choosing this one.
+    /// An unverified fix is a draft when it follows new words or may take another route, or when a wrong
+    /// edit would be green too and the old page had no part in choosing this one.
     pub fn is_draft(&self) -> bool {
+        if self.comparison.doubts.iter().any(|it| matches!(it, Doubt::MayBeOtherRoute(_))) {
+            return true;
+        }
         let is_from_old_page = self.agent_explanations().next().is_none()
             && self.locator_fixes().all(|fix| fix.old_element.is_some());
         self.assurance() == Assurance::Unverified
@@ -285,4 +288,23 @@ pub fn explained(changes: &[Change], authors: &[Author]) -> Vec<ProposedFix> {
         ProposedFix { explanation: sentences.join(" "), ..stretch }
     };
     change::stretches(changes).into_iter().map(explain).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fix_that_may_take_another_route_is_a_draft() {
+        let with = |doubt| Fix {
+            changes: Vec::new(),
+            authors: Vec::new(),
+            ruling: Ruling::default(),
+            comparison: Comparison::of_doubt(doubt),
+            reference_commit: None,
+            notes: Vec::new(),
+        };
+        assert!(with(Doubt::MayBeOtherRoute("button \"More\"".to_owned())).is_draft());
+        assert!(!with(Doubt::NoBaseline).is_draft());
+    }
 }
