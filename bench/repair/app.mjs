@@ -4,10 +4,11 @@ import fs from 'node:fs';
 import http from 'node:http';
 import { text } from 'node:stream/consumers';
 import { pagesHandler } from './pages.mjs';
+import { holdAnswer, styleOf } from './slowness.mjs';
 import { studioHandler } from './studio/handler.mjs';
 
 /**
- * @import { AnyCase } from './case.d.ts'
+ * @import { AnyCase, Slowness } from './case.d.ts'
  * @typedef {'before' | 'after'} ReleaseName
  * @typedef {{ method: string, pathname: string, body: string, isFetch: boolean, release: ReleaseName, witness: string }} Request
  * @typedef {{ status?: number, type?: string, body?: string | Buffer, isWrite?: boolean }} Reply
@@ -36,10 +37,12 @@ export async function serveApp(it) {
       return response.writeHead(200, { 'cache-control': 'no-store' }).end();
     }
     // A case's own pages always need the witness, for `post` and `say` and to take `truth` off.
-    const witness = app.isWitnessed || !('language' in it) ? WITNESS : '';
+    const script = app.isWitnessed || !('language' in it) ? WITNESS : '';
+    const witness = script + styleOf(app.slowness);
     const isFetch = headers['sec-fetch-dest'] === 'empty';
     const reply = handle({ method, pathname, body, isFetch, release: app.release, witness });
     if (reply.isWrite) app.writes.push(`${method} ${url} ${body}`.replace(NONCES, '<nonce>'));
+    await holdAnswer(app.slowness, `${method} ${url} ${body}`);
     if (reply.type) response.setHeader('content-type', `${reply.type}; charset=utf-8`);
     return response.writeHead(reply.status ?? 200).end(reply.body);
   });
@@ -50,6 +53,8 @@ export async function serveApp(it) {
     release: /** @type {ReleaseName} */ ('before'),
     /** The studio app has the witness only in the judge's own runs, so Fixwright sees none of it. */
     isWitnessed: false,
+    /** Only the judge's own runs are ever slowed. @type {Slowness} */
+    slowness: {},
     /** The names of the elements, in the order of their use. @type {string[]} */
     used: [],
     /** The state-changing requests that have arrived, with their nonces masked. @type {string[]} */

@@ -52,6 +52,8 @@ export interface Release {
   texts?: Record<string, string>;
   /** A patch may import anything in studio/client/vendor.js, and in a flow case also libraries.js. */
   patches?: Patch[];
+  /** Scripts that a patch loads by itself, by their paths, as `/assets/chart.js`. */
+  scripts?: Record<string, string>;
   /** Changes the records of studio/data.mjs, at the start of each test. */
   changeData?: (data: Data) => void;
   /** Answers a request to the API in the server's place, unless it returns nothing. */
@@ -80,6 +82,19 @@ export interface StudioCase extends Omit<Case, 'before' | 'after' | 'packages'> 
   isFlow?: boolean;
   /** More repairs of a flow, which take other steps than `rightEdit` and must be judged right too. */
   otherRightEdits?: Edit[][];
+}
+
+/** What is slower than usual in a run. All times are in milliseconds. */
+export interface Slowness {
+  /**
+   * The server handles a request at once, but holds its answer back. The first pattern that matches
+   * `METHOD /path?query body` says for how long.
+   */
+  answers?: [request: RegExp, ms: number][];
+  /** The test is held up after each action, as on a busy machine. */
+  stepMs?: number;
+  /** The CSS animations of these elements take this long. */
+  animations?: [selector: string, ms: number][];
 }
 
 export type AnyCase = Case | StudioCase;

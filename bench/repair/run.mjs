@@ -16,7 +16,7 @@ import { check } from './check.mjs';
 import { isFlow } from './flow.mjs';
 import { observeBefore, recordBaselines, repairAndJudge } from './judge.mjs';
 import { saveRecordings } from './recordings.mjs';
-import { makeSuite } from './suite.mjs';
+import { halves, makeSuite } from './suite.mjs';
 import { oneForEachWrongEdit, tryWrongEdits } from './wrong-edits.mjs';
 
 /**
@@ -61,13 +61,6 @@ const cases = [...groups]
   )
   .filter((it) => it.quick || !options.quick);
 if (cases.length === 0) fail(`No case or file of cases is called ${names.join(' or ')}.`);
-
-/**
- * Splits cases over two suites, which run side by side.
- * @param {AnyCase[]} all
- */
-const halves = (all) =>
-  [0, 1].map((half) => all.filter((_, i) => i % 2 === half)).filter((half) => half.length > 0);
 
 /** @param {Judged[]} judged */
 const countWrongWrites = (judged) => judged.flatMap((it) => it.wrongWrites ?? []).length;

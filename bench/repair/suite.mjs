@@ -13,7 +13,7 @@ import { filesOf, writeFiles } from './files.mjs';
 
 /**
  * @import { ReleaseName } from './app.mjs'
- * @import { AnyCase } from './case.d.ts'
+ * @import { AnyCase, Slowness } from './case.d.ts'
  * @import { Files } from './files.mjs'
  * @import { JSONReport, JSONReportSpec, JSONReportSuite } from '@playwright/test/reporter'
  * @typedef {Awaited<ReturnType<typeof makeSuite>>} Suite
@@ -28,6 +28,14 @@ export const PATIENCE = 2500;
  * @returns {JSONReportSpec[]}
  */
 export const specsOf = ({ specs, suites = [] }) => [...specs, ...suites.flatMap(specsOf)];
+
+/**
+ * Splits cases over two suites, which run side by side.
+ * @template T
+ * @param {T[]} all
+ */
+export const halves = (all) =>
+  [0, 1].map((half) => all.filter((_, i) => i % 2 === half)).filter((half) => half.length > 0);
 
 /**
  * @param {string[]} args
@@ -47,24 +55,23 @@ export async function runNode(args, options) {
  * @param {AnyCase[]} cases
  * @param {NodeJS.ProcessEnv} env
  * @param {{ fixing?: object, ai?: object }} [settings] More of Fixwright's settings.
+ * @param {number} [usualPatience] How long the tests wait, unless a run says otherwise.
  */
-export async function makeSuite(cases, env, settings = {}) {
+export async function makeSuite(cases, env, settings = {}, usualPatience = PATIENCE) {
   const cwd = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-corpus-')));
   process.on('exit', () => fs.rmSync(cwd, { recursive: true, force: true }));
   const apps = await Promise.all(cases.map(serveApp));
   const configWith = (/** @type {number} */ patience) => {
+    const launchOptions = { executablePath: ensureBrowser(), args: QUIET_ARGS };
     const config = {
       workers: 1,
       expect: { timeout: patience },
-      use: {
-        actionTimeout: patience,
-        launchOptions: { executablePath: ensureBrowser(), args: QUIET_ARGS },
-      },
-      projects: cases.map(({ name }, i) => ({
-        name,
-        testDir: `${name}/tests`,
-        use: { baseURL: apps[i].url },
-      })),
+      use: { actionTimeout: patience, launchOptions },
+      projects: cases.map(({ name }, i) => {
+        const slowMo = apps[i].slowness.stepMs;
+        const slowed = slowMo ? { launchOptions: { ...launchOptions, slowMo } } : {};
+        return { name, testDir: `${name}/tests`, use: { baseURL: apps[i].url, ...slowed } };
+      }),
     };
     return { 'playwright.config.ts': `export default ${JSON.stringify(config)};` };
   };
@@ -78,7 +85,7 @@ export async function makeSuite(cases, env, settings = {}) {
       validation: { passes: 1 },
       fixing: { cooldownMs: 0, ...settings.fixing },
     }),
-    ...configWith(PATIENCE),
+    ...configWith(usualPatience),
   });
   cases.map(filesOf).forEach(write);
   const runner = 'node_modules/@playwright/test';
@@ -104,18 +111,30 @@ export async function makeSuite(cases, env, settings = {}) {
    * Runs some of the tests with plain Playwright, and returns what each did.
    * @param {AnyCase[]} some
    * @param {ReleaseName} release
-   * @param {{ files?: (it: AnyCase) => Files, patience?: number }} [options]
+   * @param {object} [options]
+   * @param {(it: AnyCase) => Files} [options.files]
+   * @param {number} [options.patience]
+   * @param {(it: AnyCase) => Slowness} [options.slowness]
+   * @param {boolean} [options.isWitnessed] The witness tells what was used, but slows each action.
    */
-  async function observe(some, release, { files = filesOf, patience = PATIENCE } = {}) {
+  async function observe(some, release, options = {}) {
+    const { files = filesOf, patience = usualPatience, slowness, isWitnessed = true } = options;
     /** @type {Map<AnyCase, Observed>} */
     const observed = new Map();
     if (some.length === 0) return observed;
     for (const it of some)
-      Object.assign(appOf(it), { release, isWitnessed: true, used: [], writes: [] });
+      Object.assign(appOf(it), {
+        release,
+        isWitnessed,
+        slowness: slowness?.(it) ?? {},
+        used: [],
+        writes: [],
+      });
     [configWith(patience), ...some.map(files)].forEach(write);
     const projects = some.map(({ name }) => `--project=${name}`);
     const { stdout } = await node(`${runner}/cli.js`, 'test', '--reporter=json', ...projects);
-    [configWith(PATIENCE), ...some.map(filesOf)].forEach(write);
+    for (const it of some) appOf(it).slowness = {};
+    [configWith(usualPatience), ...some.map(filesOf)].forEach(write);
 
     /** @type {JSONReport} */
     const report = JSON.parse(stdout);

@@ -40,6 +40,8 @@ export async function studioHandler({ language, before = {}, after, isFlow }) {
     if (pathname === '/assets/vendor.js')
       return { type: 'text/javascript', body: fs.readFileSync(vendor) };
     if (pathname === '/assets/app.js') return { type: 'text/javascript', body: scripts[release] };
+    const ownScript = releases[release].findLast((it) => it.scripts?.[pathname])?.scripts;
+    if (ownScript) return { type: 'text/javascript', body: ownScript[pathname] };
     if (pathname === '/api/usage') return json({});
     /** Returns the release's own answer, if it has one. */
     const ownAnswer = () => {
