@@ -41,6 +41,7 @@ mod pipeline;
 mod platform;
 mod playwright;
 mod process;
+mod race;
 mod redact;
 mod repair;
 #[cfg(test)]

@@ -10,6 +10,7 @@ const { announceCall } = require('./gate.cjs');
 const { noteStack, sendAndFollow, takeResponse, untilReleased } = require('./holding.cjs');
 const pages = require('./pages.cjs');
 const { holdBeforeHandlers, noteContinued } = require('./requests.cjs');
+const { pauseAfterAction, throttle } = require('./schedule.cjs');
 const { followRequestsFromNow } = require('./settling.cjs');
 const { BINDING } = require('./sockets.cjs');
 const { ignore, internally } = require('./unnoticed.cjs');
@@ -29,6 +30,8 @@ const CLOSABLE = new Set(['Page', 'BrowserContext', 'Browser']);
 
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
+/** The ids of the actions that have not been answered. */
+const actions = new Set();
 
 /**
  * Returns the page that an object belongs to, if there is one.
@@ -45,15 +48,17 @@ function pageOf(object) {
  * @param {any} target
  * @param {Message} message
  */
-async function beforeCall(target, { method, params }) {
+async function beforeCall(target, { id, method, params }) {
   const page = pageOf(target);
   if (!page) return;
   recordCoverage(page.context());
+  await throttle(page);
   const isInput = INPUTS.has(method) || DEVICE_INPUT.test(method);
   if (isInput || NAVIGATIONS.has(method)) {
     await pages.recordStateAfterAction();
     if (isInput) followRequestsFromNow(page.context());
     pages.noteAction(page);
+    actions.add(id);
   } else if (target !== page) {
     pages.noteCall(page);
   }
@@ -126,7 +131,9 @@ function watchOutgoing(connection, deliver) {
  */
 function watchIncoming(connection, dispatch) {
   connection.dispatch = (/** @type {Message} */ message) => {
+    const pause = actions.delete(message.id) && pauseAfterAction();
     if (message.id && takeResponse(connection, message)) return;
+    if (pause) return void pause.then(() => dispatch(message));
     const { method, params } = message;
     const route = method === 'route' && connection._objects.get(params.route.guid);
     if (route) return holdBeforeHandlers(route, () => dispatch(message));

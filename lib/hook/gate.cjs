@@ -25,4 +25,13 @@ async function askAbout(write) {
   return (await gate.ask({ type: 'write', write })) ?? 'abort';
 }
 
-module.exports = { announceCall, askAbout, isGated };
+/**
+ * Returns what the run's schedule does with a request.
+ * @param {object} request
+ * @param {boolean} isScript
+ * @returns {Promise<{ type: string, milliseconds: number } | undefined>}
+ */
+const askAboutRequest = async (request, isScript) =>
+  gate?.ask({ type: 'request', request, isScript });
+
+module.exports = { announceCall, askAbout, askAboutRequest, isGated };

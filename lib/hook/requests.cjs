@@ -7,6 +7,7 @@
 
 const { createHash } = require('node:crypto');
 const { isGated } = require('./gate.cjs');
+const { continueOnSchedule, holdResponse, isScheduled } = require('./schedule.cjs');
 const { ignore, internally } = require('./unnoticed.cjs');
 const { mayGo } = require('./writes.cjs');
 
@@ -42,11 +43,13 @@ function fingerprint(method, url, body) {
 /** @param {Session} session */
 async function holdAtNetwork(session) {
   session.on('Fetch.requestPaused', (event) => {
+    if (holdResponse(session, event)) return;
     const answered = answerPaused(session, event).catch(ignore);
     pausedRequests.add(answered);
     answered.finally(() => pausedRequests.delete(answered));
   });
-  const patterns = TYPES_THAT_CAN_WRITE.map((resourceType) => ({ resourceType }));
+  const types = isScheduled ? [...TYPES_THAT_CAN_WRITE, 'Script'] : TYPES_THAT_CAN_WRITE;
+  const patterns = types.map((resourceType) => ({ resourceType }));
   await session.send('Fetch.enable', { patterns });
 }
 
@@ -54,9 +57,10 @@ async function holdAtNetwork(session) {
  * @param {Session} session
  * @param {any} event
  */
-async function answerPaused(session, { requestId, request, resourceType }) {
+async function answerPaused(session, event) {
+  const { requestId, request, resourceType } = event;
   if (READS.has(request.method) || (await mayLeave(request, resourceType))) {
-    await session.send('Fetch.continueRequest', { requestId });
+    await continueOnSchedule(session, event);
   } else {
     await session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
   }

@@ -12,6 +12,7 @@ Examples:
   fixwright fix --dry-run --html out.html  keep nothing but a report
   fixwright fix --report results.json --pr open pull requests for a run that is over
   fixwright fix scripts/export.mjs         a Stepwright or plain Playwright script
+  fixwright deflake tests/cart.spec.ts     find the races in tests that pass
   fixwright watch failure-cases            keep repairing cases as they arrive
   fixwright verify                         judge the test edits of this branch
   fixwright record                         remember the elements of passing tests, for better repairs
@@ -57,6 +58,11 @@ pub enum Command {
     /// Run Playwright tests, or the named scripts, and repair what fails
     #[command(after_help = EXAMPLES)]
     Fix(Fix),
+    /// Provoke races in tests that pass, and repair them
+    #[command(
+        after_help = "Examples:\n  fixwright deflake tests/cart.spec.ts --apply\n  fixwright deflake tests/cart.spec.ts --dry-run --schedule 'GET /api/cart=800'"
+    )]
+    Deflake(Deflake),
     /// Keep repairing failure cases as they arrive in a folder or a queue
     #[command(
         after_help = "Examples:\n  fixwright watch failure-cases --pr\n  fixwright watch --redis redis://localhost:6379 --pr"
@@ -82,6 +88,23 @@ pub struct Fix {
     /// Repair the failures in a Playwright JSON report, a blob report, or a folder of blobs
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "project", "grep", "playwright_config"])]
     pub report: Option<PathBuf>,
+    /// Start from the working files, and write each fix back to them
+    #[arg(long, conflicts_with = "pr")]
+    pub apply: bool,
+    /// Print each validated diff, and keep nothing
+    #[arg(long, conflicts_with = "pr")]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+#[derive(Args)]
+pub struct Deflake {
+    #[command(flatten)]
+    pub targets: Targets,
+    /// Try only these delays, in milliseconds, such as 'GET /api/cart=800; cpu=4'
+    #[arg(long, value_name = "DELAYS")]
+    pub schedule: Option<crate::race::Schedule>,
     /// Start from the working files, and write each fix back to them
     #[arg(long, conflicts_with = "pr")]
     pub apply: bool,

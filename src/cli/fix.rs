@@ -45,6 +45,10 @@ pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
         (_, Some(file)) => from_report(&job, &context.host.cwd.join(file), &state).await,
         _ => from_runs(context, &job, &arguments.targets, &state).await,
     };
+    close(&job, state, worked)
+}
+
+pub fn close(job: &Job, state: StateDir, worked: Result<()>) -> Result<Exit> {
     state.remove_if_empty();
     // What was done before an error or a stop is still reported.
     if worked.is_ok() || !job.results.is_empty() {
@@ -221,6 +225,14 @@ async fn repair(
     if !report.tests.is_empty() {
         job.context.reporter.say(VerbosityLevel::Normal, suite::tally(report)).await;
     }
+    let flaky: Vec<_> = report.with_status(Status::Flaky).map(|it| it.title()).collect();
+    if !flaky.is_empty() {
+        job.results.add_remark(&format!(
+            "{} passed only on a retry: {}. `fixwright deflake` looks for the race.",
+            count(flaky.len(), "test"),
+            flaky.join("; ")
+        ));
+    }
     for case in outside_tests {
         process(job, Ok(case), None).await?;
     }
@@ -253,7 +265,7 @@ async fn repair(
 }
 
 /// A case that is refused does not keep the others from their turn.
-async fn process(
+pub async fn process(
     job: &Job,
     case: Result<serde_json::Value>,
     first_run: Option<FirstRun>,

@@ -2,6 +2,7 @@
 
 mod actions;
 mod arguments;
+mod deflake;
 mod doctor;
 mod fix;
 mod limits;
@@ -88,6 +89,7 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
     let context = Context { arguments, host: Arc::new(host), launcher, shell, terminal };
     let exit = match &context.arguments.command {
         Command::Fix(arguments) => fix::run(&context, arguments).await,
+        Command::Deflake(arguments) => deflake::run(&context, arguments).await,
         Command::Watch(arguments) => watch::run(&context, arguments).await,
         Command::Record(targets) => record::run(&context, targets).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,

@@ -80,6 +80,10 @@ pub struct Config {
     pub no_agent: bool,
     /// For `fixwright record`: a script that fails is not repaired.
     pub only_records: bool,
+    /// Whether each case is a test that passes, in which a race is sought.
+    pub hunts_races: bool,
+    /// The only schedule to seek it with, as text.
+    pub schedule: Option<String>,
 }
 
 /// Which code is repaired. Only the command line changes it.
@@ -241,6 +245,8 @@ impl Config {
             wants_pictures: false,
             no_agent: false,
             only_records: false,
+            hunts_races: false,
+            schedule: None,
         })
     }
 }

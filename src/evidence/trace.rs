@@ -60,6 +60,9 @@ pub struct Call {
     /// The value or the label of the option that it selects.
     pub picked: Option<String>,
     pub enters_password: bool,
+    /// How long it may wait, and how long it sleeps, in milliseconds.
+    pub timeout: Option<u32>,
+    pub sleep: Option<u32>,
     /// For an assertion, its kind, such as `to.have.text`, and the value that it wants.
     pub expectation: Option<String>,
     pub expected: Option<String>,
@@ -90,6 +93,24 @@ impl Call {
 
     pub fn operates(&self) -> bool {
         OPERATIONS.contains(&self.method.as_str())
+    }
+
+    /// Whether it waits for a response, a download or the like.
+    pub fn waits_for_event(&self) -> bool {
+        matches!(self.method.as_str(), "__waitInfo__" | "waitForEventInfo")
+    }
+
+    /// Whether it is of a kind that goes on trying until its time is up.
+    pub fn has_waited(&self) -> bool {
+        self.expectation.is_some() || self.error.as_ref().is_none_or(|it| it.contains("Timeout"))
+    }
+
+    /// Whether it takes a value from the page as that is at this moment.
+    pub fn reads_once(&self) -> bool {
+        self.selector.is_some()
+            && self.expectation.is_none()
+            && !is_action(&self.method)
+            && !self.method.starts_with("wait")
     }
 
     /// Whether it is about every element that its locator finds.

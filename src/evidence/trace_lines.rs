@@ -13,6 +13,10 @@ pub(super) fn string(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned)
 }
 
+fn milliseconds(value: &Value) -> Option<u32> {
+    value.as_f64().map(|it| it as u32)
+}
+
 pub(super) fn started_call(event: &Value) -> Call {
     let parameters = &event["params"];
     let is = |field: &str, values: &[&str]| {
@@ -33,6 +37,12 @@ pub(super) fn started_call(event: &Value) -> Call {
         picked: ["valueOrLabel", "value", "label"]
             .iter()
             .find_map(|it| string(&parameters["options"][0][it])),
+        timeout: milliseconds(&parameters["timeout"])
+            .filter(|_| event["method"] != "waitForTimeout"),
+        sleep: ["waitTimeout", "timeout"]
+            .iter()
+            .find_map(|it| milliseconds(&parameters[it]))
+            .filter(|_| event["method"] == "waitForTimeout"),
         selector: string(&parameters["selector"]),
         is_about_absence: parameters["isNot"] == true
             || is("state", &["hidden", "detached"])

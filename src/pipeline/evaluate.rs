@@ -11,7 +11,7 @@ use super::{
     existing_fixes, half_way,
     later_locators::{LaterEdit, Watcher},
     moved_checks::MovedChecks,
-    picked_options,
+    picked_options, race_proof,
     related_tests::{self, RelatedTests},
     repair_state::{Checkpoint, RepairState, is_written_in},
     trial::{self, Grounds, JudgedRun, RunEnd},
@@ -167,7 +167,10 @@ async fn once(
         inserted: steps.flat_map(|it| it.inserted.clone()).collect(),
         watcher,
     };
-    let mut run = trial::run(validator, grounds, candidate, &ruling).await?;
+    let mut run = match &state.race {
+        Some(race) => race_proof::run(validator, race, &candidate.changes).await?,
+        None => trial::run(validator, grounds, candidate, &ruling).await?,
+    };
     for fix in earlier.iter().chain(candidate.authors()).filter_map(Author::step_fix) {
         if let Some(Reservation::OtherRoute { opener, .. }) = &fix.reservation {
             run.comparison.doubt(Doubt::MayBeOtherRoute(opener.clone()));
@@ -208,6 +211,13 @@ fn reason_not_to_run(
     }
     let mut violations = ruling.violations.clone();
     violations.extend(key_for_blocked_click(validator, state, candidate, ruling));
+    if state.race.is_some() {
+        let others = ruling.edits.iter().filter(|it| it.kind != EditKind::Wait);
+        violations.extend(others.map(|it| {
+            let what = format!("{}, and only a wait removes a race", it.what);
+            Violation::new(Rule::UnknownEdit, it.path.clone(), Some(it.line), what)
+        }));
+    }
     if state.reference.is_err() {
         // Only a reference could show that these are harmless.
         violations.extend(checks.violations());
@@ -222,7 +232,8 @@ fn reason_not_to_run(
     {
         return Some(Rejection::UnsafeToTry(hole));
     }
-    validator.run_shortage().map(Rejection::TooFewRuns)
+    let needed = state.race.as_ref().map(|_| super::provoke::RUNS_OF_A_PROOF + 1);
+    validator.shortage_of(needed.unwrap_or(validator.passes_needed())).map(Rejection::TooFewRuns)
 }
 
 /// A key may take the place of a button that is gone, which the guard cannot tell from the source.
@@ -335,7 +346,9 @@ fn reject_passing_run(
         ruling.edits.iter().any(|edit| matches!(edit.kind, EditKind::RemoveAction));
     let is_removal_proved = removes_action
         && (run.comparison.is_verified() || run.comparison.does_work_of_removed_step);
+    // A wait takes the place of the read that had failed.
     if !is_removal_proved
+        && state.race.is_none()
         && trace.is_some_and(|it| !state.all_steps_pass_in(it, &candidate.changes))
     {
         return Some(Rejection::StepSkipped);

@@ -45,6 +45,9 @@ impl Attempt<'_, '_> {
         if !self.validator.context.config().healer {
             return Ok(self.decline(&HealerDecline::SwitchedOff));
         }
+        if let Some(race) = self.state.race.clone() {
+            return self.wait_turn(&race).await;
+        }
         // Only the diff or a changed step can have kept this from ending the case.
         let diagnosis = self.state.diagnose(self.validator, &self.state.current.failure).await?;
         let mut setbacks = Setbacks::default();

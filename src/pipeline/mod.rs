@@ -27,6 +27,8 @@ mod ledger;
 mod moved_checks;
 mod old_runs;
 mod picked_options;
+mod provoke;
+mod race_proof;
 mod reference;
 mod related_tests;
 mod repair_state;
@@ -37,6 +39,7 @@ mod step_turn;
 mod suggest;
 mod trial;
 mod validator;
+mod wait_turn;
 mod wording;
 
 pub use case::{Ended, process};
@@ -54,8 +57,10 @@ use validator::Validator;
 use crate::{
     delivery::PendingFix,
     error::Result,
+    report,
     triage::{Diagnosis, Finding},
     types::Verdict,
+    verify::Doubt,
 };
 
 /// Where a case stands once nothing more has to be run.
@@ -69,6 +74,7 @@ enum Conclusion {
 async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> Result<Conclusion> {
     let failure = match reproduce(validator, first_run).await? {
         Reproduced::Failure(failure) => failure,
+        Reproduced::Race(race) => return remove_race(validator, *race).await,
         Reproduced::Ended(finding) => return Ok(Conclusion::Ended(finding)),
     };
     let reference = reference::load(validator, &failure).await?;
@@ -100,7 +106,30 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
         return Ok(Conclusion::Ended(diagnosis.finding));
     }
 
-    // The repairers are asked in turn, and each of their edits goes through `evaluate`.
+    propose_and_deliver(validator, state).await
+}
+
+/// The test passes, and fails under a schedule.
+async fn remove_race(validator: &mut Validator<'_>, race: provoke::Provoked) -> Result<Conclusion> {
+    validator.log.summary.diagnosis = Some("race".to_owned());
+    // The proof of such a repair has its own comparison, and no guess needs the write gate.
+    let mut state =
+        RepairState::new(validator, race.failure.clone(), Err(Doubt::NoBaseline)).await?;
+    if let Some(overtaking) = &race.in_app {
+        let failure = report::failure(state.current.location.as_ref(), &race.failure);
+        let reason = report::race_in_app(overtaking, &race.schedule, &failure);
+        return Ok(Conclusion::Ended(Finding::new(Verdict::AppDefect, reason)));
+    }
+    state.notes.push(report::how_to_replay(&race.schedule, &validator.case.script.path));
+    state.race = Some(std::sync::Arc::new(race));
+    propose_and_deliver(validator, state).await
+}
+
+/// The repairers are asked in turn, and each of their edits goes through `evaluate`.
+async fn propose_and_deliver(
+    validator: &mut Validator<'_>,
+    mut state: RepairState,
+) -> Result<Conclusion> {
     let existing_fixes = existing_fixes::try_all(validator, &mut state).await?;
     if !existing_fixes.is_empty() {
         return deliver::existing(validator, existing_fixes, &state).await.map(Conclusion::Ended);

@@ -36,6 +36,8 @@ pub struct RepairState {
     pub first_failure: Arc<Evidence>,
     pub reference: Loaded,
     pub history: Option<HistoryFindings>,
+    /// It is set when the test fails only under a schedule.
+    pub race: Option<Arc<super::provoke::Provoked>>,
     /// The edits so far, and the last failure that was seen.
     pub current: Checkpoint,
     /// The edits that the gate has accepted, oldest first.
@@ -112,6 +114,7 @@ impl RepairState {
             first_failure: failure,
             reference,
             history: None,
+            race: None,
             accepted: Vec::new(),
             already_run: Vec::new(),
             tried: Vec::new(),
@@ -157,6 +160,10 @@ impl RepairState {
         validator: &Validator<'_>,
         failure: &Arc<Evidence>,
     ) -> Result<Option<Diagnosis>> {
+        // The test has passed with these very values, so a wrong one is only late.
+        if self.race.is_some() {
+            return Ok(None);
+        }
         let diagnosis = self.diagnose(validator, failure).await?;
         let is_reworded = diagnosis.as_ref().is_some_and(|it| it.is_about_content)
             && diff_turn::propose(validator, self, failure).await?.has_rewording;

@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{reference, validator::Validator};
+use super::{
+    provoke::{self, Hunt, Provoked},
+    reference,
+    validator::Validator,
+};
 use crate::{
     config::Handover,
     error::Result,
@@ -27,6 +31,8 @@ pub struct FirstRun {
 
 pub enum Reproduced {
     Failure(Arc<Evidence>),
+    /// It passes, and fails under a schedule.
+    Race(Box<Provoked>),
     /// There is nothing to repair, or nothing can be run.
     Ended(Finding),
 }
@@ -41,9 +47,14 @@ pub async fn reproduce(
     };
     let reproduced = match adopted {
         Some(failure) => Reproduced::Failure(failure),
+        None if validator.context.config().hunts_races => hunt(validator, None).await?,
         None => run_untouched(validator).await?,
     };
-    let Reproduced::Failure(failure) = &reproduced else { return Ok(reproduced) };
+    let failure = match &reproduced {
+        Reproduced::Failure(failure) => failure,
+        Reproduced::Race(race) => &race.failure,
+        Reproduced::Ended(_) => return Ok(reproduced),
+    };
     validator.log.details.failure = Some(failure.failure.headline.clone());
     validator.log.details.screenshot = failure.screenshot.clone();
     validator.log.summary.location = location_of(failure, &validator.sources());
@@ -124,7 +135,35 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
     if let Some(trace) = last_trace {
         reference::record(validator, trace).await?;
     }
-    Ok(Reproduced::Ended(fixed_by_earlier_case(validator).unwrap_or(not_reproduced)))
+    if let Some(finding) = fixed_by_earlier_case(validator) {
+        return Ok(Reproduced::Ended(finding));
+    }
+    let has_runs = validator.shortage_of(2 + provoke::RUNS_OF_A_PROOF).is_none();
+    if has_runs && looks_like_a_race(&validator.case.failure.error.message) {
+        return hunt(validator, Some(not_reproduced)).await;
+    }
+    Ok(Reproduced::Ended(not_reproduced))
+}
+
+/// Whether a reported error is one that a test gets for being ahead of its page: a check or a wait.
+fn looks_like_a_race(message: &str) -> bool {
+    crate::text::regex!(r"expect\(|AssertionError|Timeout|has been closed|not attached")
+        .is_match(message)
+}
+
+/// `otherwise` is the finding for a test in which no race is found.
+async fn hunt(validator: &mut Validator<'_>, otherwise: Option<Finding>) -> Result<Reproduced> {
+    let reason = match provoke::hunt(validator).await? {
+        Hunt::Race(race) => return Ok(Reproduced::Race(race)),
+        Hunt::Failure(failure) => {
+            validator.has_seen_flake = true;
+            return Ok(Reproduced::Failure(failure));
+        }
+        Hunt::Sound(schedules) => report::no_race(schedules),
+        Hunt::Moot(why) => why,
+    };
+    let earlier = otherwise.map_or(String::new(), |it| it.reason + " ");
+    Ok(Reproduced::Ended(Finding::new(Verdict::NotReproduced, earlier + &reason)))
 }
 
 /// With `--apply`, each case starts from the files as the cases before it have left them.

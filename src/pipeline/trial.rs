@@ -65,6 +65,21 @@ pub struct JudgedRun {
 }
 
 impl JudgedRun {
+    /// For a run that no write gate has had a part in.
+    pub fn of(end: RunEnd, recording: Option<Recording>, comparison: Comparison) -> Self {
+        Self {
+            end,
+            recording,
+            comparison,
+            noise: Noise::default(),
+            was_stopped: false,
+            has_withheld_writes: false,
+            watched: Watched::default(),
+            counts_as_pass: true,
+            has_undecided_write: false,
+        }
+    }
+
     pub fn failure(&self) -> Option<&Arc<Evidence>> {
         if let RunEnd::Failed(failure) = &self.end { Some(failure) } else { None }
     }

@@ -24,6 +24,7 @@ use crate::{
     evidence::Evidence,
     files,
     guard::{self, Rule, Ruling, Violation},
+    playwright::title,
     repair::RunShortage,
     report,
     runner::{
@@ -211,6 +212,15 @@ impl<'a> Validator<'a> {
 
     pub fn tests(&self) -> Option<&Tests> {
         if let Invocation::Tests(tests) = &self.invocation { Some(tests) } else { None }
+    }
+
+    /// The key of the case's test, as the hook gives it. It is empty for a script.
+    pub fn test_key(&self) -> String {
+        let Some(test) = self.case.script.test.as_ref().filter(|_| self.tests().is_some()) else {
+            return self.tests().map_or(String::new(), |_| title::VARIES.to_string());
+        };
+        let project = test.project.clone().unwrap_or_else(|| title::VARIES.to_string());
+        serde_json::json!([test.title_path, project]).to_string()
     }
 
     pub fn status_in_first_run(&self, id: &TestId) -> Option<Status> {

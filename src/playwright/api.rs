@@ -103,6 +103,24 @@ pub const RETRYING_MATCHERS: &[(&str, &str)] = &[
     ("isDisabled", "toBeDisabled"), ("isEditable", "toBeEditable"), ("title", "toHaveTitle"), ("url", "toHaveURL"),
 ];
 
+/// The retrying assertion that asks of an element what `matcher` asks of the value that `read` gives.
+/// It comes with whether it is negated, and whether it takes `expected`, which is code.
+pub fn retrying_matcher(
+    read: &str,
+    matcher: &str,
+    expected: &str,
+) -> Option<(&'static str, bool, bool)> {
+    let own = RETRYING_MATCHERS.iter().find(|it| it.0 == read)?.1;
+    let (is_flag, is_text) = (read.starts_with("is"), matches!(read, "textContent" | "innerText"));
+    match (matcher, expected) {
+        ("toBeTruthy", _) | ("toBe" | "toEqual", "true") if is_flag => Some((own, false, false)),
+        ("toBeFalsy", _) | ("toBe" | "toEqual", "false") if is_flag => Some((own, true, false)),
+        ("toBe" | "toEqual" | "toStrictEqual", _) if !is_flag => Some((own, false, true)),
+        ("toContain", _) if is_text => Some(("toContainText", false, true)),
+        _ => None,
+    }
+}
+
 pub fn method(name: &str) -> Option<Method> {
     if is_locator_method(name) {
         return Some(Method::Locate);

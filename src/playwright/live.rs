@@ -43,10 +43,47 @@ pub enum Answer {
     AbortAndStop,
 }
 
+/// A request for data or for a script, in a run that has a schedule.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PageRequest {
+    pub test: Option<String>,
+    pub request: RawWrite,
+    pub is_script: bool,
+}
+
+/// What a schedule does with a request.
+#[derive(Clone, Copy, Serialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+pub enum Treatment {
+    None,
+    DelayRequest { milliseconds: u32 },
+    DelayResponse { milliseconds: u32 },
+    Error,
+    Never,
+}
+
+/// What a schedule does with the whole run.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Pace {
+    pub slowdown: u32,
+    pub pause_ms: u32,
+}
+
 /// Decides which writes of a run may go. It hears of calls and writes in the order they were made.
 pub trait Gate: Send {
     fn call(&mut self, call: &CallNotice);
     fn write(&mut self, write: &HeldWrite) -> Answer;
+
+    /// Only a gate that has a pace is asked about requests.
+    fn pace(&self) -> Option<Pace> {
+        None
+    }
+
+    fn request(&mut self, _request: &PageRequest) -> Treatment {
+        Treatment::None
+    }
 }
 
 pub type SharedGate = Arc<Mutex<dyn Gate>>;
@@ -61,6 +98,7 @@ pub async fn listen(gate: SharedGate) -> io::Result<Server> {
 enum Message {
     Call(CallNotice),
     Write(HeldWrite),
+    Request(PageRequest),
 }
 
 /// Answers the writes of one process, in the order in which it asked.
@@ -72,14 +110,15 @@ async fn serve(mut connection: Connection, gate: SharedGate) -> io::Result<()> {
     }
 }
 
-fn consult(gate: &SharedGate, message: &Message) -> io::Result<Option<Answer>> {
+fn consult(gate: &SharedGate, message: &Message) -> io::Result<Option<serde_json::Value>> {
     let mut gate = gate.lock().map_err(|_| io::Error::other("the gate has panicked"))?;
     Ok(match message {
         Message::Call(call) => {
             gate.call(call);
             None
         }
-        Message::Write(write) => Some(gate.write(write)),
+        Message::Write(write) => Some(serde_json::json!(gate.write(write))),
+        Message::Request(request) => Some(serde_json::json!(gate.request(request))),
     })
 }
 

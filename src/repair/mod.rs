@@ -4,12 +4,14 @@ pub mod app_diff;
 pub mod existing_fix;
 pub mod locator;
 pub mod step;
+pub mod wait;
 
 use std::path::PathBuf;
 
 use app_diff::DiffFix;
 use locator::{ElementChange, LocatorFix};
 use step::StepFix;
+use wait::WaitFix;
 
 use crate::{
     change::Change,
@@ -35,6 +37,7 @@ pub enum Author {
     AppDiff(Box<DiffFix>),
     Healer(Box<LocatorFix>),
     Steps(Box<StepFix>),
+    Waits(Box<WaitFix>),
     /// It comes with the model's explanation.
     Agent(String),
     /// A commit hook or a filter has rewritten an accepted edit.

@@ -39,6 +39,12 @@ pub fn difference(difference: &Difference) -> String {
             let fields: Vec<_> = fields.iter().take(MAX_FIELDS).map(|it| field(it)).collect();
             format!("it adds {} to {write}{}", list(&fields), stopped(&true))
         }
+        Difference::WriteAtOtherPace(write) => {
+            format!("it does not send {write} as it used to at every pace")
+        }
+        Difference::PassesInSpiteOf(schedule) => {
+            format!("it now passes under `{schedule}`, so it checks less than it did")
+        }
         Difference::MissingWrite(write) => {
             format!("the test used to send {write}, and no longer does")
         }
@@ -195,6 +201,9 @@ pub fn agreements(agreements: &[Agreement]) -> String {
             }
             Agreement::Event(kind) => clauses.push(format!("it opens the same {kind}")),
             Agreement::PageChange => clauses.push("it changes the page in the same way".to_owned()),
+            Agreement::Schedule(schedule) => clauses.push(format!(
+                "it passes with the delays `{schedule}` that made it fail, with others and with none"
+            )),
             Agreement::Element(element) => elements.push(element.clone()),
         }
     }

@@ -161,6 +161,9 @@ impl Fix {
             Author::Steps(fix) => {
                 Some((format!("{}:{}", fix.path, fix.line), steps::what_changed(fix)))
             }
+            Author::Waits(fix) => {
+                Some((format!("{}:{}", fix.path, fix.line), super::races::what_was_hasty(fix)))
+            }
             _ => None,
         };
         let mut lines: Vec<_> = self.authors.iter().filter_map(finding).collect();
@@ -200,7 +203,7 @@ impl Fix {
                 "The repository's hooks or filters changed the edit, so it was validated again."
                     .to_owned(),
             ),
-            Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_) => None,
+            Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_) | Author::Waits(_) => None,
         });
         let mut notes: Vec<_> =
             of_edits.chain(of_authors).chain(self.notes.iter().cloned()).collect();
@@ -263,6 +266,7 @@ pub fn explanation(author: &Author) -> String {
             format!("{}, and the test follows it.", super::rewrites(&fix.rewrites))
         }
         Author::Steps(fix) => format!("It looks as if {}.", steps::what_changed(fix)),
+        Author::Waits(fix) => format!("It has a race: {}.", super::races::what_was_hasty(fix)),
         Author::Agent(explanation) => explanation.clone(),
         Author::ExistingFix(_) | Author::CommitHook => String::new(),
     }

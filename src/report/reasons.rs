@@ -144,6 +144,9 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
             "It looks as if {}. The test was run with that change",
             super::steps::what_changed(fix)
         ),
+        Author::Waits(_) => {
+            format!("{} The test was run with a wait for that", super::explanation(author))
+        }
         Author::Agent(_) => "The agent's edit was run".to_owned(),
         Author::ExistingFix(name) => format!("The test was run with {name}"),
         Author::CommitHook => "A commit hook changed the repair. The result was run".to_owned(),
@@ -152,7 +155,7 @@ pub fn rejection(author: &Author, rejection: &Rejection) -> String {
     let lead = match author {
         Author::Healer(fix) => format!("It looks as if {}. ", what_changed(fix)),
         Author::AppDiff(fix) => format!("{}. ", super::rewrites(&fix.rewrites)),
-        Author::Steps(_) => format!("{} ", super::explanation(author)),
+        Author::Steps(_) | Author::Waits(_) => format!("{} ", super::explanation(author)),
         Author::Agent(_) => String::new(),
         Author::ExistingFix(name) => format!("The test was not run with {name}. "),
         Author::CommitHook => {

@@ -204,6 +204,12 @@ impl Runner {
     ) -> Result<Run> {
         let (mut runner, mut servers) = (self.clone(), Vec::new());
         if let Some(gate) = gate {
+            let pace = gate
+                .lock()
+                .ok()
+                .and_then(|it| it.pace())
+                .map(|it| serde_json::json!(it).to_string());
+            runner.env.extend(pace.map(|it| ("FIXWRIGHT_PACE".to_owned(), it)));
             servers.push(runner.connect_to("FIXWRIGHT_GATE", live::listen(gate).await)?);
         }
         if let Some(holds) = holds {

@@ -45,6 +45,10 @@ pub enum Difference {
         fields: Vec<String>,
     },
     MissingWrite(String),
+    /// A write that depends on how fast the run is.
+    WriteAtOtherPace(String),
+    /// The test passes under this schedule, in which a response fails. It did not before the edit.
+    PassesInSpiteOf(String),
     RefusedWrite {
         write: String,
         status: u16,
@@ -159,6 +163,8 @@ pub enum Agreement {
     State(String),
     Event(String),
     PageChange,
+    /// The test passes under this schedule, under which it failed, and under others.
+    Schedule(String),
     /// A check looks at the element that it looked at.
     Element(String),
 }

@@ -25,6 +25,7 @@ pub use differences::Differences;
 pub use explorer::{Explorer, Lost};
 pub use scene::Case;
 use scene::Scene;
+pub use source::Statement;
 pub use tries::Tries;
 
 use crate::verify::NewStep;

@@ -12,7 +12,7 @@ use crate::{
     evidence::{Call, Frame},
     page::{Locator, Step, TextMatch},
     repair::locator::{Edit, edited_files, words_of},
-    script::{Link, Name, Script, Span, Tree, Value, is_locator_method, takes_selector},
+    script::{Link, Name, Script, Sources, Span, Tree, Value, is_locator_method, takes_selector},
     text::{js_string, regex},
     verify::NewStep,
 };
@@ -91,17 +91,30 @@ impl<'a> Statement<'a> {
     }
 
     fn at(case: &'a Case, frame: &Frame) -> Option<Self> {
-        let script = case.sources.by_frame(&frame.file)?;
+        Self::anywhere(&case.sources, frame)
+            .filter(|it| regex!(r"^(await|return|const|let)\b").is_match(it.code()))
+    }
+
+    /// The statement at `frame`, of whatever kind.
+    pub fn anywhere(sources: &'a Sources, frame: &Frame) -> Option<Self> {
+        let script = sources.by_frame(&frame.file)?;
         let offset = script.offset_of(frame.line, frame.column)?;
-        let statement = Self {
-            script,
-            span: script.statement_at(offset)?.clone(),
-            offset,
-            is_in_helper: false,
-            arguments: Vec::new(),
-        };
-        let is_step = regex!(r"^(await|return|const|let)\b").is_match(statement.code());
-        is_step.then_some(statement)
+        let span = script.statement_at(offset)?.clone();
+        Some(Self { script, span, offset, is_in_helper: false, arguments: Vec::new() })
+    }
+
+    /// The statement at `offset` in the same file.
+    pub fn at_offset(&self, offset: usize) -> Option<Self> {
+        let span = self.script.statement_at(offset)?.clone();
+        Some(Self { span, offset, arguments: self.arguments.clone(), ..*self })
+    }
+
+    /// The statement right before it.
+    pub fn previous(&self) -> Option<Self> {
+        let gap = regex!(r"(\s|(?m:^\s*//.*)|;[ \t]*//.*)*$")
+            .find(&self.script.text[..self.span.start])?;
+        let previous = self.at_offset(gap.start().checked_sub(1)?)?;
+        previous.next().is_some_and(|it| it.span == self.span).then_some(previous)
     }
 
     /// The words of the locator of `call` that come from `callers`, or through a parameter or a loop's item.
@@ -322,6 +335,10 @@ impl<'a> Statement<'a> {
         let comment = regex!(r"^[ \t]*//[^\r\n]*").find(rest).map_or(0, |it| it.len());
         let text = self.ended(lines).into_iter().map(|it| self.line_break() + &it).collect();
         self.edit(self.span.end + comment..self.span.end + comment, text)
+    }
+
+    pub fn replace(&self, line: String) -> Edit<'a> {
+        self.edit(self.span.clone(), self.ended(&[line]).concat())
     }
 
     pub fn remove(&self) -> Edit<'a> {

@@ -74,16 +74,19 @@ pub fn body(story: &Story) -> String {
             let place = story.code(&format!("{}:{}", it.path, it.line));
             Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
         }
+        Author::Waits(it) => {
+            let place = story.code(&format!("{}:{}", it.path, it.line));
+            Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
+        }
         Author::Agent(it) if it.is_empty() => {
             Some("### In the agent's words\n\nIt gave no explanation.".to_owned())
         }
         Author::Agent(it) => Some(format!("### In the agent's words\n\n{}", story.prose(it))),
         Author::ExistingFix(_) | Author::CommitHook => None,
     });
-    let own_edit = fix
-        .authors
-        .iter()
-        .find(|it| matches!(it, Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_)));
+    let own_edit = fix.authors.iter().find(|it| {
+        matches!(it, Author::Healer(_) | Author::AppDiff(_) | Author::Steps(_) | Author::Waits(_))
+    });
     let author = match (fix.repairer(), own_edit) {
         (Repairer::Healer, _) => "healer, with no model".to_owned(),
         (Repairer::Agent, Some(_)) => format!("healer and agent, for {:.2} USD", story.cost_usd),
