@@ -13,6 +13,8 @@ declare namespace FixwrightReporter {
     outputDir?: string;
     /** Whether a passing test that has a trace refreshes its baseline. Default: true. */
     baseline?: boolean;
+    /** Whether a test that passed only on a retry is saved as a case too. Default: false. */
+    flaky?: boolean;
   }
 }
 

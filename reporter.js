@@ -9,6 +9,7 @@ const { describeRun } = require('./lib/test-report.js');
 
 module.exports = class FixwrightReporter {
   #options;
+  #savesFlaky;
   /** @type {[FullConfig, Suite] | undefined} */
   #run;
   /** Baselines are made one after the other, off the main thread, while the tests go on. */
@@ -24,6 +25,7 @@ module.exports = class FixwrightReporter {
   /** @param {import('./reporter.d.ts').Options} [options] */
   constructor(options) {
     this.#options = { outputDir: options?.outputDir, baseline: options?.baseline ?? true };
+    this.#savesFlaky = Boolean(options?.flaky);
   }
 
   printsToStdio() {
@@ -58,7 +60,8 @@ module.exports = class FixwrightReporter {
 
   async onEnd() {
     await this.#recording;
-    const failed = this.#run?.[1].allTests().filter((test) => test.outcome() === 'unexpected');
+    const outcomes = this.#savesFlaky ? ['unexpected', 'flaky'] : ['unexpected'];
+    const failed = this.#run?.[1].allTests().filter((test) => outcomes.includes(test.outcome()));
     if (failed?.length) await this.#save(failed, 'failure case');
   }
 
@@ -82,7 +85,7 @@ module.exports = class FixwrightReporter {
       const lines = await require('./lib/native.js').saveRun(
         JSON.stringify(describeRun(this.#run?.[0], tests)),
         require('./lib/convert.js').toJson(
-          { ...this.#options, redact },
+          { ...this.#options, redact, flaky: what === 'failure case' },
           'FIXWRIGHT_INVALID_CONFIG',
           'config',
         ),

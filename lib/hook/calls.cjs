@@ -10,7 +10,7 @@ const { announceCall } = require('./gate.cjs');
 const { noteStack, sendAndFollow, takeResponse, untilReleased } = require('./holding.cjs');
 const pages = require('./pages.cjs');
 const { holdBeforeHandlers, noteContinued } = require('./requests.cjs');
-const { pauseAfterAction, throttle } = require('./schedule.cjs');
+const { noteStep, pauseBeforeAnswer, throttle } = require('./schedule.cjs');
 const { followRequestsFromNow } = require('./settling.cjs');
 const { BINDING } = require('./sockets.cjs');
 const { ignore, internally } = require('./unnoticed.cjs');
@@ -30,8 +30,6 @@ const CLOSABLE = new Set(['Page', 'BrowserContext', 'Browser']);
 
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
-/** The ids of the actions that have not been answered. */
-const actions = new Set();
 
 /**
  * Returns the page that an object belongs to, if there is one.
@@ -44,21 +42,24 @@ function pageOf(object) {
   return object._type === 'ElementHandle' ? pageOf(object._parent) : undefined;
 }
 
+/** @param {string} method */
+const isInput = (method) => INPUTS.has(method) || DEVICE_INPUT.test(method);
+/** @param {string} method */
+const isAction = (method) => isInput(method) || NAVIGATIONS.has(method);
+
 /**
  * @param {any} target
  * @param {Message} message
  */
-async function beforeCall(target, { id, method, params }) {
+async function beforeCall(target, { method, params }) {
   const page = pageOf(target);
   if (!page) return;
   recordCoverage(page.context());
   await throttle(page);
-  const isInput = INPUTS.has(method) || DEVICE_INPUT.test(method);
-  if (isInput || NAVIGATIONS.has(method)) {
+  if (isAction(method)) {
     await pages.recordStateAfterAction();
-    if (isInput) followRequestsFromNow(page.context());
+    if (isInput(method)) followRequestsFromNow(page.context());
     pages.noteAction(page);
-    actions.add(id);
   } else if (target !== page) {
     pages.noteCall(page);
   }
@@ -119,6 +120,7 @@ function watchOutgoing(connection, deliver) {
     // A wait beside a held call may time out, and the test must not close the page for that.
     const prepared = line.then(untilReleased).then(prepare).catch(ignore);
     const page = isStep(message) && pageOf(target);
+    if (page) noteStep(message.id, isAction(message.method));
     line = prepared.then(() =>
       page ? sendAndFollow({ message, page, send }, deliver) : void send(message),
     );
@@ -131,7 +133,7 @@ function watchOutgoing(connection, deliver) {
  */
 function watchIncoming(connection, dispatch) {
   connection.dispatch = (/** @type {Message} */ message) => {
-    const pause = actions.delete(message.id) && pauseAfterAction();
+    const pause = pauseBeforeAnswer(message.id);
     if (message.id && takeResponse(connection, message)) return;
     if (pause) return void pause.then(() => dispatch(message));
     const { method, params } = message;

@@ -4,11 +4,12 @@
 const { announceCall, isGated } = require('./gate.cjs');
 const pages = require('./pages.cjs');
 const { answerAllPaused } = require('./requests.cjs');
+const { hasOpenSteps } = require('./schedule.cjs');
 const { detectDedicatedWorkerSockets } = require('./sockets.cjs');
 
 /** @param {any} closing a page, a context or a browser */
 async function takeLastObservations(closing) {
-  await pages.finishUsing(closing);
+  if (!hasOpenSteps()) await pages.finishUsing(closing);
   const contexts = closing.contexts?.() ?? [closing.context?.() ?? closing];
   contexts.forEach(detectDedicatedWorkerSockets);
 }

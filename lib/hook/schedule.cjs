@@ -15,10 +15,16 @@ const isScheduled = pace !== undefined;
 const SCHEDULED_TYPES = new Set(['XHR', 'Fetch', 'Script']);
 
 /**
- * For each request that is on its way, how long its response is to be held.
- * @type {Map<string, number>}
+ * For each request that is on its way, a function that tells how long its response is to be held.
+ * @type {Map<string, () => number>}
  */
 const responseDelays = new Map();
+
+/**
+ * For the id of each step that has not been answered, whether it is an action.
+ * @type {Map<number | string, boolean>}
+ */
+const openSteps = new Map();
 
 /** @type {WeakSet<object>} */
 const throttled = new WeakSet();
@@ -49,8 +55,12 @@ async function continueOnSchedule(session, { requestId, request, resourceType })
     return session.send('Fetch.fulfillRequest', { requestId, responseCode: 500 });
   }
   if (treatment?.type === 'delayRequest') await wait(treatment.milliseconds);
-  const interceptResponse = treatment?.type === 'delayResponse';
-  if (interceptResponse) responseDelays.set(requestId, treatment.milliseconds);
+  if (treatment?.type === 'delayResponse') {
+    responseDelays.set(requestId, () => treatment.milliseconds);
+  } else if (treatment?.type === 'respondAfter') {
+    responseDelays.set(requestId, () => Math.max(0, described.time + treatment.milliseconds - now()));
+  }
+  const interceptResponse = responseDelays.has(requestId);
   return session.send('Fetch.continueRequest', { requestId, interceptResponse });
 }
 
@@ -60,10 +70,10 @@ async function continueOnSchedule(session, { requestId, request, resourceType })
  * @param {any} event
  */
 function holdResponse(session, { requestId }) {
-  const milliseconds = responseDelays.get(requestId);
-  if (milliseconds === undefined) return false;
+  const delay = responseDelays.get(requestId);
+  if (!delay) return false;
   responseDelays.delete(requestId);
-  wait(milliseconds)
+  wait(delay())
     .then(() => session.send('Fetch.continueRequest', { requestId }))
     .catch(ignore);
   return true;
@@ -83,7 +93,26 @@ async function throttle(page) {
   }).catch(ignore);
 }
 
-/** A busy machine lets time pass between two lines of a test. */
-const pauseAfterAction = () => (pace?.pauseMs ? sleep(pace.pauseMs) : undefined);
+/**
+ * @param {number | string} id
+ * @param {boolean} isAction
+ */
+function noteStep(id, isAction) {
+  if (isScheduled) openSteps.set(id, isAction);
+}
 
-module.exports = { continueOnSchedule, holdResponse, isScheduled, pauseAfterAction, throttle };
+/**
+ * Notes the answer to a call, and returns the pause that comes before it, if there is one. A busy
+ * machine lets time pass between two lines of a test.
+ * @param {number | string} id
+ */
+function pauseBeforeAnswer(id) {
+  const isAction = openSteps.get(id);
+  openSteps.delete(id);
+  return isAction && pace?.pauseMs ? sleep(pace.pauseMs) : undefined;
+}
+
+/** A step that the test has not awaited must not be saved by our own wait at the end of the test. */
+const hasOpenSteps = () => openSteps.size > 0;
+
+module.exports = { continueOnSchedule, hasOpenSteps, holdResponse, isScheduled, noteStep, pauseBeforeAnswer, throttle };

@@ -55,6 +55,8 @@ pub struct Brief {
     /// The commit that broke the test, and its patch.
     pub app_change: Option<String>,
     pub differences: Option<Differences>,
+    /// For a failure under a schedule: the schedule, and how the run differs from one that passed.
+    pub race: Option<String>,
     /// The kinds of edit that the guard permits, as a sentence.
     pub permitted: String,
     pub live_page: Option<LivePage>,
@@ -122,6 +124,12 @@ impl Brief {
             }
         }
         sections.extend(self.differences.as_ref().and_then(differences));
+        sections.extend(self.race.iter().map(|it| {
+            format!(
+                "# The race\nThe script passes as it is. This run failed because it was slowed down on purpose.\n{}",
+                untrusted(&head(it, 6000))
+            )
+        }));
         if !self.permitted.is_empty() {
             sections.push(format!("# What you may edit\n{}", self.permitted));
         }

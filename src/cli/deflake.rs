@@ -1,5 +1,7 @@
 //! `fixwright deflake`: provokes races in the tests that pass, and repairs them.
 
+use std::collections::HashSet;
+
 use futures::{StreamExt, stream};
 
 use super::{
@@ -12,9 +14,8 @@ use super::{
 };
 use crate::{
     error::Result,
-    runner::playwright::Status,
+    runner::playwright::{Status, Test},
     source::failed_tests::Checkout,
-    text::count,
     types::VerbosityLevel,
     workspace::{Scratch, StateDir},
 };
@@ -45,17 +46,13 @@ async fn hunt(context: &Context, job: &Job, arguments: &Deflake, state: &StateDi
         let report = report?;
         suite::check(&report)?;
         job.context.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
-        let failed = report.with_status(Status::Failed).count();
-        if failed > 0 {
-            let tests = count(failed, "test");
-            job.results.add_remark(&format!(
-                "{tests} failed with no delays. Run `fixwright fix` for that."
-            ));
-        }
         let checkout =
             Checkout { root: &job.repository.root, work_dir: &suite.project.cwd, ran_there: true };
-        let passed = report.with_status(Status::Passed).chain(report.with_status(Status::Flaky));
-        cases.extend(passed.map(|it| checkout.case_of(it, &report)));
+        // A test that has failed here may have lost its race with no help from us.
+        let has_run = |it: &&Test| matches!(it.status(), Status::Passed | Status::Flaky | Status::Failed);
+        let mut seen = HashSet::new();
+        let tests = report.tests.iter().filter(has_run).filter(|it| seen.insert((&it.file, &it.title_path, &it.project)));
+        cases.extend(tests.map(|it| checkout.case_of(it, &report)));
     }
     let work = stream::iter(cases).map(|case| {
         case.iter().for_each(|it| job.results.expect_pass(it["id"].as_str().unwrap_or("")));

@@ -33,6 +33,8 @@ pub struct Request {
     /// Negative while there is no answer.
     pub status: i64,
     pub failure: Option<String>,
+    /// In milliseconds, once it has ended.
+    pub duration: Option<f64>,
     pub purpose: Purpose,
     /// The script answered it, or aborted it, itself.
     pub is_mocked: bool,
@@ -83,6 +85,7 @@ impl Request {
             url: url.split(['?', '#']).next()?.to_owned(),
             status: entry["response"]["status"].as_i64().unwrap_or(-1),
             failure: entry["response"]["_failureText"].as_str().map(str::to_owned),
+            duration: entry["time"].as_f64().filter(|&it| it >= 0.0),
             purpose,
             is_mocked: entry["_wasFulfilled"] == true || entry["_wasAborted"] == true,
             is_own: entry["_apiRequest"] == true || entry["_apiRequestRef"].is_string(),

@@ -2,6 +2,7 @@
 //! from the run's output and the artifacts that came with the case.
 
 mod artifacts;
+mod delays;
 mod empty_read;
 mod failure;
 mod happening;
@@ -19,6 +20,7 @@ mod traced_writes;
 use std::{path::Path, sync::Arc};
 
 pub use artifacts::GivenArtifacts;
+pub use delays::{Delays, Sent};
 pub use failure::{Failure, Frame, Symptom};
 pub use happening::{Happening, HappeningKind, Purpose, Request, is_needed_by};
 pub use held::{CallEvent, LivePage, LiveRun, Moment, WINDOW};
@@ -61,6 +63,10 @@ pub struct Evidence {
     pub is_reported: bool,
     /// It is false when the runner failed, and no step of the test.
     pub has_run: bool,
+    /// Whether the test as a whole ran out of time.
+    pub has_timed_out: bool,
+    /// It is set when the run had a schedule.
+    pub delays: Option<Delays>,
     /// How many steps Stepwright reported as passed.
     pub steps_passed: Option<usize>,
     /// Under Playwright Test, which test of its serial group failed, from 1. A set-up test is 0.
@@ -108,6 +114,7 @@ impl Evidence {
         let summary = timeout.or(Some(first_line(telling)).filter(|it| !it.is_empty()));
         let printed = message::read(telling, summary.unwrap_or("The test failed with no error"));
         let mut evidence = Self::new(printed.clone(), trace, |it| it.call_that_raised(telling));
+        evidence.has_timed_out = timeout.is_some();
         let is_told = printed.locator.is_some() && printed.action == evidence.failure.action
             || evidence.failure.has_locator_of(&printed);
         if let Some(call) = evidence.failed_call() {
@@ -154,6 +161,8 @@ impl Evidence {
             console_log: None,
             is_reported: false,
             has_run: true,
+has_timed_out: false,
+delays: None,
             steps_passed: None,
             place: None,
             step: None,

@@ -104,7 +104,7 @@ impl Trace {
         self.page_for(call, Moment::Start, false)
     }
 
-    pub(super) fn page_after(&self, call: &Call) -> Result<(Node, String), String> {
+    pub fn page_after(&self, call: &Call) -> Result<(Node, String), String> {
         self.page_for(call, Moment::End, false)
     }
 

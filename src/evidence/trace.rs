@@ -105,6 +105,11 @@ impl Call {
         self.expectation.is_some() || self.error.as_ref().is_none_or(|it| it.contains("Timeout"))
     }
 
+    /// Whether the test ended, or its page was closed, while it was at work.
+    pub fn was_cut_off(&self) -> bool {
+        self.end.is_none() || self.error.as_ref().is_some_and(|it| it.contains("has been closed") || it.contains("Test ended"))
+    }
+
     /// Whether it takes a value from the page as that is at this moment.
     pub fn reads_once(&self) -> bool {
         self.selector.is_some()

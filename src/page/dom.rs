@@ -231,7 +231,7 @@ impl<'a> Element<'a> {
         found.map(|(_, value)| value.as_str())
     }
 
-    pub(super) fn attributes(self) -> &'a [(String, String)] {
+    pub fn attributes(self) -> &'a [(String, String)] {
         &self.entry().attributes
     }
 

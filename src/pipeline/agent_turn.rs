@@ -11,7 +11,7 @@ use crate::{
     agent::{Agent, Brief, Conversation, Halt},
     change, delivery,
     error::{Code, Result},
-    repair::{Author, Candidate, Rejection, step::Differences},
+    repair::{Author, Candidate, Rejection, step::Differences, wait::{self, Race}},
     report,
     threads::blocking,
     triage::Finding,
@@ -31,10 +31,17 @@ impl Attempt<'_, '_> {
         let (live_page, live_calls) = tokio::sync::mpsc::unbounded_channel();
         let mut brief = self.brief(setback);
         let failure = &self.state.current.failure;
-        brief.live_page = explore::is_safe(failure).then_some(live_page);
+        // With no delays, the test of a race does not get stuck.
+        brief.live_page = (self.state.race.is_none() && explore::is_safe(failure)).then_some(live_page);
         if brief.failure.is_some() {
             let case = step_turn::case_of(self.validator, self.state, failure);
-            brief.differences = blocking(move || Differences::of(&case())).await?;
+            match self.state.race.clone() {
+                Some(race) => {
+                    let describe = move || wait::early_steps_in_words(&Race { case: case(), passing: race.passing.clone() });
+                    brief.race = Some(blocking(describe).await?);
+                }
+                None => brief.differences = blocking(move || Differences::of(&case())).await?,
+            }
         }
         let (context, workspace) = (self.validator.context, self.validator.workspace);
         let conversation = match &mut self.conversation {
@@ -132,7 +139,7 @@ impl Attempt<'_, '_> {
         if self.conversation.is_none() {
             brief.app_change =
                 self.state.blame().map(|it| format!("{}\n{}", it.sentence(), it.patch));
-            brief.permitted = report::permitted_edits(self.state.reference.is_ok());
+            brief.permitted = match self.state.race { Some(_) => report::permitted_waits(), None => report::permitted_edits(self.state.reference.is_ok()) };
             (brief.task, brief.tried) = (Brief::REPAIR, self.state.tried.clone());
         }
         brief

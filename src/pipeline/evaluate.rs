@@ -11,7 +11,7 @@ use super::{
     existing_fixes, half_way,
     later_locators::{LaterEdit, Watcher},
     moved_checks::MovedChecks,
-    picked_options, race_proof,
+    picked_options, provoke::RUNS_OF_A_PROOF, race_proof,
     related_tests::{self, RelatedTests},
     repair_state::{Checkpoint, RepairState, is_written_in},
     trial::{self, Grounds, JudgedRun, RunEnd},
@@ -232,7 +232,7 @@ fn reason_not_to_run(
     {
         return Some(Rejection::UnsafeToTry(hole));
     }
-    let needed = state.race.as_ref().map(|_| super::provoke::RUNS_OF_A_PROOF + 1);
+    let needed = state.race.as_ref().map(|_| RUNS_OF_A_PROOF);
     validator.shortage_of(needed.unwrap_or(validator.passes_needed())).map(Rejection::TooFewRuns)
 }
 

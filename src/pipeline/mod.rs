@@ -49,6 +49,8 @@ pub use related_tests::{is_runnable, users_of};
 pub use reproduce::FirstRun;
 pub use review::{Review, ReviewResult, review};
 
+use std::sync::Arc;
+
 use attempt::Repaired;
 use repair_state::RepairState;
 use reproduce::{Reproduced, reproduce};
@@ -57,7 +59,6 @@ use validator::Validator;
 use crate::{
     delivery::PendingFix,
     error::Result,
-    report,
     triage::{Diagnosis, Finding},
     types::Verdict,
     verify::Doubt,
@@ -115,13 +116,11 @@ async fn remove_race(validator: &mut Validator<'_>, race: provoke::Provoked) -> 
     // The proof of such a repair has its own comparison, and no guess needs the write gate.
     let mut state =
         RepairState::new(validator, race.failure.clone(), Err(Doubt::NoBaseline)).await?;
-    if let Some(overtaking) = &race.in_app {
-        let failure = report::failure(state.current.location.as_ref(), &race.failure);
-        let reason = report::race_in_app(overtaking, &race.schedule, &failure);
-        return Ok(Conclusion::Ended(Finding::new(Verdict::AppDefect, reason)));
+    let failure = race.failure.clone();
+    state.race = Some(Arc::new(race));
+    if let Some(diagnosis) = state.triage(validator, &failure).await? {
+        return Ok(Conclusion::Ended(diagnosis.finding));
     }
-    state.notes.push(report::how_to_replay(&race.schedule, &validator.case.script.path));
-    state.race = Some(std::sync::Arc::new(race));
     propose_and_deliver(validator, state).await
 }
 

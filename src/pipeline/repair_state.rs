@@ -6,6 +6,7 @@ use super::{
     cause, diff_turn,
     evaluate::{Accepted, Proof},
     history::HistoryFindings,
+    provoke::Provoked,
     reference::Loaded,
     reproduce::location_of,
     step_turn::Leads,
@@ -37,7 +38,7 @@ pub struct RepairState {
     pub reference: Loaded,
     pub history: Option<HistoryFindings>,
     /// It is set when the test fails only under a schedule.
-    pub race: Option<Arc<super::provoke::Provoked>>,
+    pub race: Option<Arc<Provoked>>,
     /// The edits so far, and the last failure that was seen.
     pub current: Checkpoint,
     /// The edits that the gate has accepted, oldest first.
@@ -160,9 +161,9 @@ impl RepairState {
         validator: &Validator<'_>,
         failure: &Arc<Evidence>,
     ) -> Result<Option<Diagnosis>> {
-        // The test has passed with these very values, so a wrong one is only late.
-        if self.race.is_some() {
-            return Ok(None);
+        // The test has passed with these very values, so a wrong one is late, or comes from a race in the app.
+        if let Some(race) = &self.race {
+            return race.fault_of_app(failure, &validator.context.config().redactor).await;
         }
         let diagnosis = self.diagnose(validator, failure).await?;
         let is_reworded = diagnosis.as_ref().is_some_and(|it| it.is_about_content)

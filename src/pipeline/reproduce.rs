@@ -11,12 +11,13 @@ use crate::{
     config::Handover,
     error::Result,
     evidence::{Evidence, Trace},
-    report,
+    race, report,
     runner::{
         Outcome,
         playwright::{self, Report, Selection},
     },
     script::Sources,
+    text::regex,
     threads::{blocking, lock},
     triage::Finding,
     types::{Location, Verdict},
@@ -47,8 +48,12 @@ pub async fn reproduce(
     };
     let reproduced = match adopted {
         Some(failure) => Reproduced::Failure(failure),
-        None if validator.context.config().hunts_races => hunt(validator, None).await?,
+        None if validator.context.config().hunts_races => deflake(validator).await?,
         None => run_untouched(validator).await?,
+    };
+    let reproduced = match reproduced {
+        Reproduced::Failure(failure) => look_for_lost_race(validator, failure).await?,
+        other => other,
     };
     let failure = match &reproduced {
         Reproduced::Failure(failure) => failure,
@@ -138,32 +143,59 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
     if let Some(finding) = fixed_by_earlier_case(validator) {
         return Ok(Reproduced::Ended(finding));
     }
-    let has_runs = validator.shortage_of(2 + provoke::RUNS_OF_A_PROOF).is_none();
-    if has_runs && looks_like_a_race(&validator.case.failure.error.message) {
-        return hunt(validator, Some(not_reproduced)).await;
+    if !can_hunt(validator) || !looks_like_a_race(&validator.case.failure.error.message) {
+        return Ok(Reproduced::Ended(not_reproduced));
     }
-    Ok(Reproduced::Ended(not_reproduced))
+    Ok(match provoke::hunt(validator, None).await? {
+        Hunt::Race(race) => Reproduced::Race(race),
+        Hunt::Failure(failure) => {
+            validator.has_seen_flake = true;
+            Reproduced::Failure(failure)
+        }
+        Hunt::NoRace(how) => Reproduced::Ended(Finding::new(
+            Verdict::NotReproduced,
+            format!("{} {how}", not_reproduced.reason),
+        )),
+    })
+}
+
+/// Whether enough runs are left to find a race and to prove its repair.
+fn can_hunt(validator: &Validator<'_>) -> bool {
+    !validator.context.config().only_records && validator.shortage_of(2 + provoke::RUNS_OF_A_PROOF).is_none()
 }
 
 /// Whether a reported error is one that a test gets for being ahead of its page: a check or a wait.
 fn looks_like_a_race(message: &str) -> bool {
-    crate::text::regex!(r"expect\(|AssertionError|Timeout|has been closed|not attached")
-        .is_match(message)
+    regex!(r"expect\(|AssertionError|[Tt]imeout|has been closed|not attached").is_match(message)
 }
 
-/// `otherwise` is the finding for a test in which no race is found.
-async fn hunt(validator: &mut Validator<'_>, otherwise: Option<Finding>) -> Result<Reproduced> {
-    let reason = match provoke::hunt(validator).await? {
+/// A value that was read too early would otherwise pass for a wrong one, and so for a defect of the app.
+async fn look_for_lost_race(validator: &mut Validator<'_>, failure: Arc<Evidence>) -> Result<Reproduced> {
+    if failure.delays.is_some() || !can_hunt(validator) || !race::read_too_early(&failure) {
+        return Ok(Reproduced::Failure(failure));
+    }
+    Ok(match provoke::hunt(validator, Some(failure.clone())).await? {
+        Hunt::Race(race) => Reproduced::Race(race),
+        Hunt::Failure(_) | Hunt::NoRace(_) => Reproduced::Failure(failure),
+    })
+}
+
+/// For `fixwright deflake`, which repairs nothing but races.
+async fn deflake(validator: &mut Validator<'_>) -> Result<Reproduced> {
+    let finding = match provoke::hunt(validator, None).await? {
         Hunt::Race(race) => return Ok(Reproduced::Race(race)),
         Hunt::Failure(failure) => {
-            validator.has_seen_flake = true;
-            return Ok(Reproduced::Failure(failure));
+            let location = location_of(&failure, &validator.sources());
+            let reason = report::fails_without_delays(&report::failure(location.as_ref(), &failure));
+            validator.log.summary.location = location;
+            Finding::new(Verdict::NoSafeFix, reason)
         }
-        Hunt::Sound(schedules) => report::no_race(schedules),
-        Hunt::Moot(why) => why,
+        Hunt::NoRace(how) => {
+            validator.say(&how).await;
+            Finding::new(Verdict::NotReproduced, how)
+        }
     };
-    let earlier = otherwise.map_or(String::new(), |it| it.reason + " ");
-    Ok(Reproduced::Ended(Finding::new(Verdict::NotReproduced, earlier + &reason)))
+    Ok(Reproduced::Ended(finding))
 }
 
 /// With `--apply`, each case starts from the files as the cases before it have left them.

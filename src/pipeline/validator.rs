@@ -321,7 +321,7 @@ impl<'a> Validator<'a> {
     pub async fn run(
         &mut self,
         changes: &[Change],
-        code: &'static str,
+        code: &str,
         mut oversee: impl FnMut() -> Oversight,
     ) -> Result<Outcome> {
         let (context, config) = (self.context, self.context.config());
@@ -386,7 +386,7 @@ impl<'a> Validator<'a> {
     }
 
     /// Records a run and tells the user of it.
-    pub async fn note(&mut self, run: Run, code: &'static str) -> Outcome {
+    pub async fn note(&mut self, run: Run, code: &str) -> Outcome {
         let redactor = &self.context.config().redactor;
         let (trace, problem) = match &run.outcome {
             Outcome::Passed(trace) => (trace.as_deref(), None),

@@ -53,12 +53,15 @@ pub struct PageRequest {
 }
 
 /// What a schedule does with a request.
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Treatment {
     None,
     DelayRequest { milliseconds: u32 },
+    /// The delay comes on top of the server's own time.
     DelayResponse { milliseconds: u32 },
+    /// The delay counts from the request.
+    RespondAfter { milliseconds: u32 },
     Error,
     Never,
 }

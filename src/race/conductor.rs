@@ -3,13 +3,17 @@
 use super::{Effect, Schedule, Subject};
 use crate::{
     baseline::Write,
-    evidence::{RawWrite, is_action},
+    evidence::{RawWrite, Sent, is_action},
     playwright::{
         live::{Answer, CallNotice, Gate, HeldWrite, Pace, PageRequest, Treatment},
         title,
     },
     redact::Redactor,
 };
+
+/// How long before an earlier response one arrives that overtakes it. That is too short for a check to
+/// be sure of seeing the page in between, so a stale answer cannot go unnoticed.
+const LEAD_MS: f64 = 30.0;
 
 pub struct Conductor {
     schedule: Schedule,
@@ -20,32 +24,6 @@ pub struct Conductor {
     pub sent: Vec<Sent>,
 }
 
-/// A request of the page.
-#[derive(Debug, Clone)]
-pub struct Sent {
-    /// Such as `GET /api/orders/*`.
-    pub name: String,
-    /// Which of those with that name it is, from 1.
-    pub number: usize,
-    pub is_script: bool,
-    /// How many actions the test had begun by then.
-    pub actions: usize,
-    /// On the clock of `Call::start`, as is `released`.
-    pub time: f64,
-    /// When its delay was over. The server's own time comes on top.
-    pub released: f64,
-}
-
-impl Sent {
-    pub fn subject(&self) -> Subject {
-        Subject::Request(self.name.clone(), Some(self.number))
-    }
-
-    pub fn was_held_at(&self, time: f64) -> bool {
-        (self.time..self.released).contains(&time)
-    }
-}
-
 impl Conductor {
     pub fn new(schedule: Schedule, test: String, redactor: Redactor) -> Self {
         Self { schedule, test, redactor, actions: 0, sent: Vec::new() }
@@ -53,6 +31,35 @@ impl Conductor {
 
     fn is_own(&self, test: Option<&str>) -> bool {
         title::fits(&self.test, test.unwrap_or(""))
+    }
+
+    /// Returns the treatment, and the delay that it causes.
+    fn treat(&self, request: &Sent) -> (Treatment, f64) {
+        let (subject, milliseconds) = match self.schedule.rule_for(request) {
+            None | Some((_, Effect::Amount(0))) => return (Treatment::None, 0.0),
+            Some((_, Effect::Error)) => return (Treatment::Error, 0.0),
+            Some((_, Effect::Never)) => return (Treatment::Never, f64::INFINITY),
+            Some((subject, Effect::Amount(milliseconds))) => (subject, milliseconds),
+        };
+        let is_overtaken = |it: &&Sent| match subject {
+            Subject::Reversed => true,
+            Subject::Mixed(_) => it.actions < request.actions || it.name == request.name,
+            _ => false,
+        };
+        let held = self.sent.iter().filter(|it| !it.is_script && it.was_held_at(request.time));
+        let overtaken: Vec<_> = held.filter(is_overtaken).collect();
+        let until = overtaken.iter().map(|it| it.released - LEAD_MS).reduce(f64::min);
+        let milliseconds = until.map_or(milliseconds, |it| (it - request.time) as u32);
+        // A late answer to a read may be stale, and a write that is late may be cut off or overtaken.
+        let follows_reads = until.is_some() && overtaken.iter().all(|it| !it.is_write);
+        let treatment = if request.is_write && !follows_reads {
+            Treatment::DelayRequest { milliseconds }
+        } else if matches!(subject, Subject::Reversed | Subject::Mixed(_)) {
+            Treatment::RespondAfter { milliseconds }
+        } else {
+            Treatment::DelayResponse { milliseconds }
+        };
+        (treatment, milliseconds.into())
     }
 }
 
@@ -75,28 +82,19 @@ impl Gate for Conductor {
 
     fn request(&mut self, PageRequest { test, request, is_script }: &PageRequest) -> Treatment {
         let write = Write::of(request, &self.redactor);
-        let is_read = write.is_none() || matches!(request.method.as_str(), "GET" | "HEAD");
-        let bare =
-            || Write::of(&RawWrite { body: Some(Vec::new()), ..request.clone() }, &self.redactor);
+        let is_write = write.is_some() && !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
+        // A GraphQL query is no write, and is named without its body.
+        let bare = || Write::of(&RawWrite { body: Some(Vec::new()), ..request.clone() }, &self.redactor);
         let Some(name) = write.or_else(bare).filter(|_| self.is_own(test.as_deref())) else {
             return Treatment::None;
         };
         let name = name.to_string();
         let number = 1 + self.sent.iter().filter(|it| it.name == name).count();
-        let (treatment, delay) = match self.schedule.effect_on(&name, number, *is_script) {
-            None | Some(Effect::Amount(0)) => (Treatment::None, 0.0),
-            Some(Effect::Error) => (Treatment::Error, 0.0),
-            Some(Effect::Never) => (Treatment::Never, f64::INFINITY),
-            // A late answer to a read may be stale, and a write that is late may be cut off.
-            Some(Effect::Amount(milliseconds)) if is_read => {
-                (Treatment::DelayResponse { milliseconds }, milliseconds.into())
-            }
-            Some(Effect::Amount(milliseconds)) => {
-                (Treatment::DelayRequest { milliseconds }, milliseconds.into())
-            }
-        };
         let (time, actions, is_script) = (request.time, self.actions, *is_script);
-        self.sent.push(Sent { name, number, is_script, actions, time, released: time + delay });
+        let mut sent = Sent { name, number, is_script, is_write, actions, time, released: time };
+        let (treatment, delay) = self.treat(&sent);
+        sent.released += delay;
+        self.sent.push(sent);
         treatment
     }
 }

@@ -3,12 +3,14 @@
 
 mod app_race;
 mod conductor;
+mod failed_run;
 mod plan;
 mod same_writes;
 mod schedule;
 
 pub use app_race::{Overtaking, overtaking};
-pub use conductor::{Conductor, Sent};
-pub use plan::{Plan, is_only_slow, suspects};
-pub use same_writes::differing_write;
+pub use conductor::Conductor;
+pub use failed_run::{is_only_slow, own_calls, read_too_early, suspects};
+pub use plan::Plan;
+pub use same_writes::{differing_write, has_only_writes_of};
 pub use schedule::{Effect, Schedule, Subject};

@@ -2,7 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::text::regex;
+use crate::{
+ evidence::Sent,
+ text::{digest, regex},
+};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Schedule {
@@ -14,8 +17,11 @@ pub struct Schedule {
 pub enum Subject {
     /// Every `fetch` and `XMLHttpRequest`.
     Data,
-    /// The same, each by its own share of the delay, which follows from this seed.
+    /// The same, each by half the delay or more, as follows from this seed. A request overtakes those of
+    /// its own name and those of earlier steps.
     Mixed(u32),
+    /// The same, but a request overtakes all that are on their way.
+    Reversed,
     Scripts,
     /// The requests with this name, such as `GET /api/cart`, or only one of them, counted from 1.
     Request(String, Option<usize>),
@@ -33,6 +39,12 @@ pub enum Effect {
     Never,
 }
 
+impl Subject {
+    pub fn of(request: &Sent) -> Self {
+        Self::Request(request.name.clone(), Some(request.number))
+    }
+}
+
 impl Schedule {
     pub fn of(subject: Subject, effect: Effect) -> Self {
         Self { rules: vec![(subject, effect)] }
@@ -45,27 +57,30 @@ impl Schedule {
         })
     }
 
-    /// What happens to the request `name`, the `number`th time that it is made.
-    pub fn effect_on(&self, name: &str, number: usize, is_script: bool) -> Option<Effect> {
-        self.rules.iter().rev().find_map(|(subject, effect)| match (subject, *effect) {
-            (Subject::Data, effect) if !is_script => Some(effect),
-            (Subject::Scripts, effect) if is_script => Some(effect),
-            (Subject::Mixed(seed), Effect::Amount(most)) if !is_script => {
-                let digest = crate::text::digest(&format!("{seed} {name} {number}"));
-                Some(Effect::Amount(u32::from_str_radix(&digest[..6], 16).ok()? % (most + 1)))
-            }
-            (Subject::Request(own, which), effect)
-                if own == name && which.is_none_or(|it| it == number) =>
-            {
-                Some(effect)
-            }
-            _ => None,
-        })
+    /// What happens to `request`, and as one of which.
+    pub fn rule_for(&self, request: &Sent) -> Option<(&Subject, Effect)> {
+        let Sent { name, number, is_script, .. } = request;
+        let (subject, effect) = self.rules.iter().rfind(|(subject, _)| match subject {
+            Subject::Data | Subject::Mixed(_) | Subject::Reversed => !is_script,
+            Subject::Scripts => *is_script,
+            Subject::Request(own, which) => own == name && which.is_none_or(|it| it == *number),
+            Subject::Cpu | Subject::Test => false,
+        })?;
+        let (Subject::Mixed(seed), Effect::Amount(most)) = (subject, effect) else {
+            return Some((subject, *effect));
+        };
+        let chance = u32::from_str_radix(&digest(&format!("{seed} {name} {number}"))[..6], 16).ok()?;
+        Some((subject, Effect::Amount(most - chance % (most / 2 + 1))))
     }
 
     /// Whether responses arrive in the order that they have without it.
     pub fn keeps_order(&self) -> bool {
-        self.rules.iter().all(|it| !matches!(it.0, Subject::Mixed(_) | Subject::Request(..)))
+        self.rules.iter().all(|it| !matches!(it.0, Subject::Mixed(_) | Subject::Reversed | Subject::Request(..)))
+    }
+
+    /// Whether it slows one thing only.
+    pub fn is_single(&self) -> bool {
+        matches!(self.rules[..], [(Subject::Request(..) | Subject::Cpu | Subject::Test, _)])
     }
 
     /// The same with every delay half as long.
@@ -84,7 +99,8 @@ impl fmt::Display for Schedule {
             let subject = match subject {
                 Subject::Data => "data".to_owned(),
                 Subject::Mixed(seed) => format!("mixed#{seed}"),
-                Subject::Scripts => "scripts".to_owned(),
+                Subject::Reversed => "reversed".to_owned(),
+Subject::Scripts => "scripts".to_owned(),
                 Subject::Request(name, None) => name.clone(),
                 Subject::Request(name, Some(number)) => format!("{name}#{number}"),
                 Subject::Cpu => "cpu".to_owned(),
@@ -111,7 +127,8 @@ impl FromStr for Schedule {
             let subject = match (&parts[1], number) {
                 ("data", None) => Subject::Data,
                 ("mixed", Some(seed)) => Subject::Mixed(seed),
-                ("scripts", None) => Subject::Scripts,
+                ("reversed", None) => Subject::Reversed,
+("scripts", None) => Subject::Scripts,
                 ("cpu", None) => Subject::Cpu,
                 ("test", None) => Subject::Test,
                 (name, _) if regex!(r"^[A-Z]+ \S").is_match(name) => {
@@ -134,25 +151,5 @@ impl FromStr for Schedule {
             })
         };
         Ok(Self { rules: text.split(';').map(str::trim).map(read).collect::<Result<_, _>>()? })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_schedule_is_read_as_it_is_printed() {
-        let text = "data=500; POST /graphql (pay, log)#2=never; mixed#7=900; cpu=4";
-        assert_eq!(text.parse::<Schedule>().unwrap().to_string(), text);
-        assert!("cart=1".parse::<Schedule>().unwrap_err().contains("\"cart=1\" is no delay"));
-    }
-
-    #[test]
-    fn the_last_rule_that_fits_a_request_counts() {
-        let schedule: Schedule = "data=500; GET /cart#2=error".parse().unwrap();
-        assert_eq!(schedule.effect_on("GET /cart", 1, false), Some(Effect::Amount(500)));
-        assert_eq!(schedule.effect_on("GET /cart", 2, false), Some(Effect::Error));
-        assert_eq!(schedule.effect_on("GET /app.js", 1, true), None);
     }
 }

@@ -149,6 +149,10 @@ impl Script {
         Some(start + within)
     }
 
+    pub fn statements(&self) -> impl Iterator<Item = &Span> {
+ self.statements.iter()
+ }
+
     /// The innermost statement around `offset`.
     pub fn statement_at(&self, offset: usize) -> Option<&Span> {
         self.statements.iter().filter(|span| span.contains(&offset)).min_by_key(|span| span.len())

@@ -169,6 +169,9 @@ fn id_of(test: &Test, path: &str, errors: &[String]) -> String {
 #[serde(rename_all = "camelCase")]
 pub struct ReporterOptions {
     output_dir: Option<String>,
+    /// Whether a test that passed only on a retry is saved too.
+    #[serde(default)]
+    flaky: bool,
     /// Of a config file that is a program, which only Node can run.
     redact: Option<Vec<Redaction>>,
 }
@@ -212,12 +215,14 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
     redactor.learn_environment(&host.env);
     crate::evidence::learn_project_secrets(&root, &redactor);
     record_passed(report, &checkout, &redactor)?;
-    if report.with_status(Status::Failed).next().is_none() {
+    let flaky = report.with_status(Status::Flaky).filter(|_| options.flaky);
+    let failed: Vec<_> = report.with_status(Status::Failed).chain(flaky).collect();
+    if failed.is_empty() {
         return Ok(Vec::new());
     }
     files::create_ignored_folder(&folder)?;
     let (mut lines, mut saved) = (Vec::new(), std::collections::HashSet::new());
-    for test in report.with_status(Status::Failed) {
+    for test in failed {
         if let Ok(Some(trace)) = read_test_traces(test.attachment("trace").map(|it| ("", it))) {
             trace.teach(&redactor);
         }

@@ -126,6 +126,8 @@ pub enum Doubt {
     /// The baseline is the run of a repair that was not verified.
     UnverifiedBaseline,
     NoTrace,
+    /// The repair of a race could not be run under this schedule within the test's timeouts.
+    TooSlowUnder(String),
     /// The words that a user reads have changed, and the app's diff does not show that this was meant.
     NewWords {
         old: String,

@@ -19,6 +19,7 @@ mod scene;
 mod scroll;
 mod select;
 mod source;
+mod surroundings;
 mod tries;
 
 pub use differences::Differences;

@@ -18,6 +18,7 @@ use crate::{
 };
 
 /// A statement through which a call was made.
+#[derive(Clone)]
 pub struct Statement<'a> {
     pub script: &'a Script,
     pub span: Span,
@@ -103,18 +104,9 @@ impl<'a> Statement<'a> {
         Some(Self { script, span, offset, is_in_helper: false, arguments: Vec::new() })
     }
 
-    /// The statement at `offset` in the same file.
-    pub fn at_offset(&self, offset: usize) -> Option<Self> {
-        let span = self.script.statement_at(offset)?.clone();
-        Some(Self { span, offset, arguments: self.arguments.clone(), ..*self })
-    }
-
-    /// The statement right before it.
-    pub fn previous(&self) -> Option<Self> {
-        let gap = regex!(r"(\s|(?m:^\s*//.*)|;[ \t]*//.*)*$")
-            .find(&self.script.text[..self.span.start])?;
-        let previous = self.at_offset(gap.start().checked_sub(1)?)?;
-        previous.next().is_some_and(|it| it.span == self.span).then_some(previous)
+    /// Another statement of the same file.
+    pub(super) fn at_span(&self, span: &Span) -> Self {
+        Self { span: span.clone(), offset: span.start, arguments: self.arguments.clone(), ..*self }
     }
 
     /// The words of the locator of `call` that come from `callers`, or through a parameter or a loop's item.
@@ -142,8 +134,7 @@ impl<'a> Statement<'a> {
     pub fn next(&self) -> Option<Self> {
         let gap = regex!(r"^(\s|//.*)*").find(&self.script.text[self.span.end..])?;
         let offset = self.span.end + gap.len();
-        let span = self.script.statement_at(offset).filter(|it| it.start == offset)?.clone();
-        Some(Self { span, offset, arguments: self.arguments.clone(), ..*self })
+        self.script.statement_at(offset).filter(|it| it.start == offset).map(|it| self.at_span(it))
     }
 
     /// Whether its block has nothing else.
@@ -155,7 +146,7 @@ impl<'a> Statement<'a> {
         self.script.mentions.iter().filter(|it| self.span.contains(&it.offset))
     }
 
-    fn has(&self, frame: &Frame) -> bool {
+    pub fn has(&self, frame: &Frame) -> bool {
         let offset = self.script.offset_of(frame.line, frame.column);
         frame.file.replace('\\', "/").ends_with(&self.script.path)
             && offset.is_some_and(|it| self.span.contains(&it))
@@ -178,7 +169,7 @@ impl<'a> Statement<'a> {
         &self.script.text[self.span.clone()]
     }
 
-    fn links(&self) -> impl Iterator<Item = &'a Link> {
+    pub(super) fn links(&self) -> impl Iterator<Item = &'a Link> {
         self.script.calls.iter().map(|it| it.last()).filter(|it| self.span.contains(&it.span.start))
     }
 

@@ -1,7 +1,10 @@
 //! A step, or a call of a helper, whose promise nobody awaits.
 
-use super::{Haste, Race, WaitFix};
+use std::iter::successors;
+
+use super::{Haste, Race, WaitFix, late_wait};
 use crate::{
+    race::own_calls,
     repair::{locator::Edit, step::Statement},
     script::{Kind, Script, Tree},
     text::regex,
@@ -10,59 +13,67 @@ use crate::{
 /// Awaits every such statement that the failing run has come through.
 pub fn fix(race: &Race) -> Option<WaitFix> {
     let (failure, sources) = (&race.case.failure, &race.case.sources);
-    let calls =
-        failure.trace.iter().flat_map(|it| &it.calls).filter(|it| it.test == failure.test());
+    // The answer to a dialog or a route is given in a handler, which nothing waits for.
+    let steps = own_calls(failure).filter(|it| it.is_on_a_page() || it.waits_for_event());
+    let statements = steps.flat_map(|it| &it.stack).filter_map(|it| Statement::anywhere(sources, it));
     let mut edits: Vec<Edit> = Vec::new();
-    for statement in
-        calls.flat_map(|it| &it.stack).filter_map(|it| Statement::anywhere(sources, it))
-    {
-        if !drops_promise(&statement) {
-            continue;
-        }
-        let start = statement.span.start;
-        let needed = [statement.edit(start..start, "await ".to_owned())]
-            .into_iter()
-            .chain(as_async(statement.script, start));
-        for edit in needed {
-            if !edits.iter().any(|it| it.script.path == edit.script.path && it.span == edit.span) {
-                edits.push(edit);
+    for statement in statements {
+        // A stack does not show the `test.step` around a call.
+        let groups = successors(statement.enclosing(), Statement::enclosing).filter(|it| it.code().starts_with("test.step("));
+        for statement in groups.collect::<Vec<_>>().iter().chain([&statement]) {
+            let Some(own) = awaited(race, statement) else { continue };
+            for edit in own.into_iter().chain(as_async(statement.script, statement.span.start)) {
+                if !edits.iter().any(|it| it.script.path == edit.script.path && it.span == edit.span) {
+                    edits.push(edit);
+                }
             }
         }
     }
     WaitFix::of(&edits, Haste::MissingAwait)
 }
 
-/// Whether it is a bare call. One that is given a function may only be where that is written.
-fn drops_promise(statement: &Statement) -> bool {
-    let code = statement.code();
-    let is_body = statement.script.text[..statement.span.start].trim_end().ends_with("=>");
-    !is_body
-        && !regex!(
-            r"\b(await|return|const|let|var|void|if|for|while|function)\b|=>|^[\w.\[\]]+\s*=[^=]"
-        )
-        .is_match(&without_strings(code))
+/// Returns `None` unless the statement drops a promise.
+fn awaited<'a>(race: &Race, statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> {
+    let start = statement.span.start;
+    match statement.bare_call()?.as_str() {
+        "forEach" => as_loop(statement),
+        method if late_wait::WAITS.contains(&method) => {
+            // A wait stands before its trigger, unless no action follows it.
+            let acts = |other: &Statement| {
+                own_calls(&race.case.failure).any(|it| it.operates() && it.stack.iter().any(|it| other.has(it)))
+            };
+            let trigger = statement.next().filter(acts).or_else(|| statement.previous())?;
+            Some(late_wait::around(statement, &trigger))
+        }
+        _ => Some(vec![statement.edit(start..start, "await ".to_owned())]),
+    }
 }
 
-fn without_strings(code: &str) -> String {
-    regex!(r#"'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|`(\\.|[^`\\])*`"#)
-        .replace_all(code, "''")
-        .into_owned()
+/// `forEach` drops the promises of its function, and a loop can await them.
+fn as_loop<'a>(statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> {
+    let parts = regex!(r"(?s)^(.+?)\s*\.forEach\(\s*async\s*\(?\s*(\w+)\s*\)?\s*=>\s*(\{).*\}(\s*\);?)$").captures(statement.code())?;
+    let (start, end) = (statement.span.start, statement.span.end);
+    Some(vec![
+        statement.edit(start..start + parts.get(3)?.start(), format!("for (const {} of {}) ", &parts[2], &parts[1])),
+        statement.edit(start + parts.get(4)?.start()..end, String::new()),
+    ])
 }
 
-/// The edit that lets the function around `offset` await, if it needs one.
-fn as_async(script: &Script, offset: usize) -> Option<Edit<'_>> {
-    fn look(tree: &Tree, parent: Option<&Tree>, offset: usize) -> Option<Option<usize>> {
-        let inner = match tree.children.iter().rfind(|it| it.offset <= offset) {
-            Some(child) => look(child, Some(tree), offset),
-            None => None,
-        };
+/// The edits that let the function around `offset` await, if it needs any.
+fn as_async(script: &Script, offset: usize) -> Vec<Edit<'_>> {
+    fn look(tree: &Tree, parent: Option<&Tree>, offset: usize) -> Option<Option<(usize, usize)>> {
+        let inner = tree.children.iter().rfind(|it| it.offset <= offset).and_then(|it| look(it, Some(tree), offset));
         let Kind::Function { is_async } = tree.kind else { return inner };
         let method = parent.filter(|it| it.kind == Kind::Property && !tree.modifiers.is_arrow);
-        inner.or(Some((!is_async).then(|| method.unwrap_or(tree).offset)))
+        let body = tree.children.last()?.offset;
+        inner.or(Some((!is_async).then(|| (method.unwrap_or(tree).offset, body))))
     }
-    let start = look(&Tree::parse(&script.path, &script.text).ok()?, None, offset)??;
-    let modifiers =
-        regex!(r"^((public|private|protected|static|override)\s+)*").find(&script.text[start..])?;
-    let at = start + modifiers.len();
-    Some(Edit { script, span: at..at, text: "async ".to_owned() })
+    // The statement's own callbacks begin after `offset`, so they are not met.
+    let found = Tree::parse(&script.path, &script.text).ok().and_then(|it| look(&it, None, offset)?);
+    let Some((start, body)) = found else { return Vec::new() };
+    let head = &script.text[start..body];
+    let at = start + regex!(r"^((public|private|protected|static|override)\s+)*").find(head).map_or(0, |it| it.len());
+    let result = regex!(r"\)\s*:\s*(void)\b").captures(head).and_then(|it| it.get(1));
+    let result = result.map(|it| Edit { script, span: start + it.start()..start + it.end(), text: "Promise<void>".to_owned() });
+    [Edit { script, span: at..at, text: "async ".to_owned() }].into_iter().chain(result).collect()
 }

@@ -1,11 +1,17 @@
-//! Removes a race from a test, by making it wait for what it needs. Each file has one kind of race.
+//! Removes a race from a test, by making it wait for what it needs. 
 
+mod check;
 mod condition;
+mod early_step;
 mod late_wait;
 mod missing_await;
+mod readiness;
 mod single_read;
+mod sleep;
 
 use std::sync::Arc;
+
+pub use early_step::early_steps_in_words;
 
 use super::{
     locator::{Edit, edited_files},
@@ -46,8 +52,13 @@ pub enum Haste {
 
 /// Best first.
 pub fn propose(race: &Race) -> Vec<WaitFix> {
-    let single = [missing_await::fix(race), late_wait::fix(race)].into_iter().flatten();
-    single.chain(single_read::fixes(race)).chain(condition::fixes(race)).collect()
+    let mut fixes = Vec::from_iter(missing_await::fix(race));
+    for fix in [late_wait::fixes(race), single_read::fixes(race), condition::fixes(race)].concat() {
+        if !fixes.iter().any(|it| it.files == fix.files) {
+            fixes.push(fix);
+        }
+    }
+    fixes
 }
 
 impl WaitFix {

@@ -30,6 +30,8 @@ pub struct Story<'a> {
     /// The failure of the untouched script.
     pub failure: &'a str,
     pub blame: Option<&'a Blame>,
+    /// It is set when the script fails only under a schedule.
+    pub replay: Option<&'a super::Replay>,
     pub fix: &'a Fix,
     pub cost_usd: f64,
     pub command: &'a str,
@@ -64,20 +66,14 @@ fn hidden(text: &str, hide: &dyn Fn(&str) -> String) -> String {
 
 pub fn body(story: &Story) -> String {
     let fix = story.fix;
+    let edit_at = |author: &Author, path: &str, line: usize| {
+        format!("### {}\n\n{}", story.code(&format!("{path}:{line}")), story.prose(&explanation(author)))
+    };
     let edits = fix.authors.iter().filter_map(|author| match author {
         Author::Healer(it) => Some(locator_edit(story, author, it)),
-        Author::AppDiff(it) => {
-            let place = story.code(&format!("{}:{}", it.path, it.line));
-            Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
-        }
-        Author::Steps(it) => {
-            let place = story.code(&format!("{}:{}", it.path, it.line));
-            Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
-        }
-        Author::Waits(it) => {
-            let place = story.code(&format!("{}:{}", it.path, it.line));
-            Some(format!("### {place}\n\n{}", story.prose(&explanation(author))))
-        }
+        Author::AppDiff(it) => Some(edit_at(author, &it.path, it.line)),
+        Author::Steps(it) => Some(edit_at(author, &it.path, it.line)),
+        Author::Waits(it) => Some(edit_at(author, &it.path, it.line)),
         Author::Agent(it) if it.is_empty() => {
             Some("### In the agent's words\n\nIt gave no explanation.".to_owned())
         }
@@ -98,7 +94,7 @@ pub fn body(story: &Story) -> String {
         format!(
             "| {} | {} | {} | {seconds:.1} s |",
             index + 1,
-            run.code,
+            story.prose(&run.code).replace('|', "\\|"),
             result.replace('|', "\\|")
         )
     });
@@ -145,6 +141,14 @@ pub fn failure_line(case: &FailureCase, script: &str, hide: &dyn Fn(&str) -> Str
 }
 
 fn what_broke(story: &Story) -> String {
+    if let Some(replay) = story.replay {
+        return format!(
+            "{} is flaky. {} To see that, run this on the base branch:\n\n{}\n\nIt then fails with:",
+            story.code(story.script),
+            story.prose(&replay.what_is_late),
+            story.block("sh", &replay.command, 2000),
+        );
+    }
     let failure = &story.case.failure;
     let mut reported = String::new();
     if !failure.step.trim().is_empty() {

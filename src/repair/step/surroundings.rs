@@ -1,0 +1,59 @@
+//! What a statement is, and what stands around it.
+
+use super::{Statement, code};
+use crate::{
+    script::{Kind, Span, Tree},
+    text::regex,
+};
+
+impl Statement<'_> {
+    /// The statement right before it.
+    pub fn previous(&self) -> Option<Self> {
+        let before = self.script.statements().filter(|it| it.end <= self.span.start);
+        let span = before.max_by_key(|it| (it.end, it.len()))?;
+        let previous = self.at_span(span);
+        previous.next().is_some_and(|it| it.span == self.span).then_some(previous)
+    }
+
+    /// The statement that it is a part of.
+    pub fn enclosing(&self) -> Option<Self> {
+        let around = self.script.statements().filter(|it| it.start < self.span.start && self.span.end <= it.end);
+        around.min_by_key(|it| it.len()).map(|it| self.at_span(it))
+    }
+
+    pub fn is_earlier_in_block_of(&self, other: &Self) -> bool {
+        self.script.path == other.script.path
+            && std::iter::successors(self.next(), Self::next).any(|it| it.span == other.span)
+    }
+
+    /// Whether a step can be awaited beside it.
+    pub fn has_room_beside(&self) -> bool {
+        code::has_room_beside(self.script, &self.span)
+    }
+
+    /// If it is nothing but a call, whose result is dropped, returns the name of what it calls.
+    pub fn bare_call(&self) -> Option<String> {
+        fn find(tree: &Tree, start: usize) -> Option<&Tree> {
+            let holds_statements = matches!(tree.kind, Kind::Block | Kind::Case);
+            tree.children.iter().find_map(|it| if holds_statements && it.offset == start { Some(it) } else { find(it, start) })
+        }
+        let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
+        let call = find(&tree, self.span.start).filter(|it| it.kind == Kind::Call)?;
+        Some(call.children.first()?.text.clone())
+    }
+
+    /// For the call whose opening parenthesis is at `offset`: where it ends, and its arguments.
+    pub fn arguments_of_call_at(&self, offset: usize) -> Option<(usize, Vec<Span>)> {
+        let link = self.links().find(|it| it.span.start + it.method.len() == offset)?;
+        let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
+        let call = code::call_node(&tree, link, self.span.start)?;
+        // The tree leaves out the parentheses around an expression, so only later starts are taken from it.
+        let later = call.children.iter().skip(2).map(|it| it.offset);
+        let bounds: Vec<_> = [offset + 1].into_iter().chain(later).chain([link.span.end - 1]).collect();
+        let trimmed = |bounds: &[usize]| {
+            let code = regex!(r"(?s)^\s*(.*?)[\s,]*$").captures(&self.script.text[bounds[0]..bounds[1]])?.get(1)?;
+            Some(bounds[0] + code.start()..bounds[0] + code.end())
+        };
+        Some((link.span.end, bounds.windows(2).filter_map(trimmed).collect()))
+    }
+}
