@@ -77,7 +77,9 @@ impl CaseDetails {
         .chain(&mut self.failure)
         .chain(&mut self.blame)
         .chain(self.rejected.iter_mut().flat_map(|it| [&mut it.candidate, &mut it.why]))
-        .chain(self.runs.iter_mut().flat_map(|it| &mut it.problem))
+        .chain(
+            self.runs.iter_mut().flat_map(|it| [&mut it.code].into_iter().chain(&mut it.problem)),
+        )
         .chain(self.findings.iter_mut().map(|(_, text)| text))
         .chain(&mut self.notes);
         texts.for_each(|text| *text = redactor.text(text));

@@ -29,9 +29,16 @@ export async function racyApp(t, cases, { data = {}, files, timeout = 2500, more
     ],
   ]);
   const answers = Object.entries(data).map(([name, text]) => [`site/api/${name}.html`, text]);
-  const app = await servedApp(t, {}, { files: { ...Object.fromEntries([...specs, ...answers]), ...files } });
+  const app = await servedApp(
+    t,
+    {},
+    { files: { ...Object.fromEntries([...specs, ...answers]), ...files } },
+  );
   const settings = `timeout: ${timeout * 4}, expect: { timeout: ${timeout} }, webServer: { command: 'node server.js', url: '${app.url}' }, ${more}`;
-  app.change('Set the timeouts', ['playwright.config.ts', playwrightConfig(app.url, settings, `actionTimeout: ${timeout},`)]);
+  app.change('Set the timeouts', [
+    'playwright.config.ts',
+    playwrightConfig(app.url, settings, `actionTimeout: ${timeout},`),
+  ]);
   return Object.assign(app, {
     /** `fixwright deflake --json`, with the summaries and their outcomes by the name of the case. */
     async deflake(args = ['--dry-run'], options = undefined) {

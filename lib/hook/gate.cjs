@@ -28,10 +28,10 @@ async function askAbout(write) {
 /**
  * Returns what the run's schedule does with a request.
  * @param {object} request
- * @param {boolean} isScript
+ * @param {string} resourceType
  * @returns {Promise<{ type: string, milliseconds: number } | undefined>}
  */
-const askAboutRequest = async (request, isScript) =>
-  gate?.ask({ type: 'request', request, isScript });
+const askAboutRequest = async (request, resourceType) =>
+  gate?.ask({ type: 'request', request, resourceType });
 
 module.exports = { announceCall, askAbout, askAboutRequest, isGated };

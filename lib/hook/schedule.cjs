@@ -12,7 +12,7 @@ const { ignore, internally, now } = require('./unnoticed.cjs');
 /** @type {{ slowdown: number, pauseMs: number } | undefined} */
 const pace = process.env.FIXWRIGHT_PACE ? JSON.parse(process.env.FIXWRIGHT_PACE) : undefined;
 const isScheduled = pace !== undefined;
-const SCHEDULED_TYPES = new Set(['XHR', 'Fetch', 'Script']);
+const SCHEDULED_TYPES = new Set(['XHR', 'Fetch', 'Script', 'Document']);
 
 /**
  * For each request that is on its way, a function that tells how long its response is to be held.
@@ -49,7 +49,7 @@ async function continueOnSchedule(session, { requestId, request, resourceType })
     pageUrl: currentUrl(),
     time: now(),
   };
-  const treatment = await askAboutRequest(described, resourceType === 'Script');
+  const treatment = await askAboutRequest(described, resourceType);
   if (treatment?.type === 'never') return undefined;
   if (treatment?.type === 'error') {
     return session.send('Fetch.fulfillRequest', { requestId, responseCode: 500 });
@@ -58,7 +58,9 @@ async function continueOnSchedule(session, { requestId, request, resourceType })
   if (treatment?.type === 'delayResponse') {
     responseDelays.set(requestId, () => treatment.milliseconds);
   } else if (treatment?.type === 'respondAfter') {
-    responseDelays.set(requestId, () => Math.max(0, described.time + treatment.milliseconds - now()));
+    responseDelays.set(requestId, () =>
+      Math.max(0, described.time + treatment.milliseconds - now()),
+    );
   }
   const interceptResponse = responseDelays.has(requestId);
   return session.send('Fetch.continueRequest', { requestId, interceptResponse });
@@ -115,4 +117,12 @@ function pauseBeforeAnswer(id) {
 /** A step that the test has not awaited must not be saved by our own wait at the end of the test. */
 const hasOpenSteps = () => openSteps.size > 0;
 
-module.exports = { continueOnSchedule, hasOpenSteps, holdResponse, isScheduled, noteStep, pauseBeforeAnswer, throttle };
+module.exports = {
+  continueOnSchedule,
+  hasOpenSteps,
+  holdResponse,
+  isScheduled,
+  noteStep,
+  pauseBeforeAnswer,
+  throttle,
+};

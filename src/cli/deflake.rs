@@ -49,9 +49,14 @@ async fn hunt(context: &Context, job: &Job, arguments: &Deflake, state: &StateDi
         let checkout =
             Checkout { root: &job.repository.root, work_dir: &suite.project.cwd, ran_there: true };
         // A test that has failed here may have lost its race with no help from us.
-        let has_run = |it: &&Test| matches!(it.status(), Status::Passed | Status::Flaky | Status::Failed);
+        let has_run =
+            |it: &&Test| matches!(it.status(), Status::Passed | Status::Flaky | Status::Failed);
         let mut seen = HashSet::new();
-        let tests = report.tests.iter().filter(has_run).filter(|it| seen.insert((&it.file, &it.title_path, &it.project)));
+        let tests = report
+            .tests
+            .iter()
+            .filter(has_run)
+            .filter(|it| seen.insert((&it.file, &it.title_path, &it.project)));
         cases.extend(tests.map(|it| checkout.case_of(it, &report)));
     }
     let work = stream::iter(cases).map(|case| {

@@ -107,7 +107,11 @@ impl Call {
 
     /// Whether the test ended, or its page was closed, while it was at work.
     pub fn was_cut_off(&self) -> bool {
-        self.end.is_none() || self.error.as_ref().is_some_and(|it| it.contains("has been closed") || it.contains("Test ended"))
+        self.end.is_none()
+            || self
+                .error
+                .as_ref()
+                .is_some_and(|it| it.contains("has been closed") || it.contains("Test ended"))
     }
 
     /// Whether it takes a value from the page as that is at this moment.
@@ -151,7 +155,8 @@ impl Call {
 
     /// Such as `click on getByText('Pay')`.
     pub fn describe(&self) -> String {
-        let deed = self.expectation.as_ref().map_or(self.method.clone(), |it| {
+        let method = if self.waits_for_event() { "wait" } else { &self.method };
+        let deed = self.expectation.as_ref().map_or(method.to_owned(), |it| {
             format!("expect {}", it.trim_end_matches(".array").replace('.', " "))
         });
         match &self.selector {

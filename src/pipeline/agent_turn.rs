@@ -11,7 +11,11 @@ use crate::{
     agent::{Agent, Brief, Conversation, Halt},
     change, delivery,
     error::{Code, Result},
-    repair::{Author, Candidate, Rejection, step::Differences, wait::{self, Race}},
+    repair::{
+        Author, Candidate, Rejection,
+        step::Differences,
+        wait::{self, Race},
+    },
     report,
     threads::blocking,
     triage::Finding,
@@ -32,12 +36,18 @@ impl Attempt<'_, '_> {
         let mut brief = self.brief(setback);
         let failure = &self.state.current.failure;
         // With no delays, the test of a race does not get stuck.
-        brief.live_page = (self.state.race.is_none() && explore::is_safe(failure)).then_some(live_page);
+        brief.live_page =
+            (self.state.race.is_none() && explore::is_safe(failure)).then_some(live_page);
         if brief.failure.is_some() {
             let case = step_turn::case_of(self.validator, self.state, failure);
             match self.state.race.clone() {
                 Some(race) => {
-                    let describe = move || wait::early_steps_in_words(&Race { case: case(), passing: race.passing.clone() });
+                    let describe = move || {
+                        wait::early_steps_in_words(&Race {
+                            case: case(),
+                            passing: race.passing.clone(),
+                        })
+                    };
                     brief.race = Some(blocking(describe).await?);
                 }
                 None => brief.differences = blocking(move || Differences::of(&case())).await?,
@@ -139,7 +149,10 @@ impl Attempt<'_, '_> {
         if self.conversation.is_none() {
             brief.app_change =
                 self.state.blame().map(|it| format!("{}\n{}", it.sentence(), it.patch));
-            brief.permitted = match self.state.race { Some(_) => report::permitted_waits(), None => report::permitted_edits(self.state.reference.is_ok()) };
+            brief.permitted = match self.state.race {
+                Some(_) => report::permitted_waits(),
+                None => report::permitted_edits(self.state.reference.is_ok()),
+            };
             (brief.task, brief.tried) = (Brief::REPAIR, self.state.tried.clone());
         }
         brief

@@ -127,14 +127,15 @@ async fn commit(
         .chain(switched_off)
         .collect();
     let replay = state.race.as_ref().map(|race| {
- let path = files::path_between(&validator.workspace.repository.work_dir, &script);
- report::replay(&race.schedule, case, &path) });
+        let path = files::path_between(&validator.workspace.repository.work_dir, &script);
+        report::replay(&race.schedule, case, &path)
+    });
     let story = Story {
         case,
         script: &script,
         failure: &state.first_failure.failure.headline,
         blame: state.blame(),
-replay: replay.as_ref(),
+        replay: replay.as_ref(),
         fix: &fix,
         cost_usd: validator.spent(),
         command: &validator.command_line(),

@@ -53,7 +53,11 @@ pub enum Ran {
 }
 
 /// Makes one run of `changes`.
-pub async fn run_under(validator: &mut Validator<'_>, changes: &[Change], schedule: &Schedule) -> Result<Ran> {
+pub async fn run_under(
+    validator: &mut Validator<'_>,
+    changes: &[Change],
+    schedule: &Schedule,
+) -> Result<Ran> {
     let (test, redactor) = (validator.test_key(), validator.context.config().redactor.clone());
     let conduct = || Conductor::new(schedule.clone(), test.clone(), redactor.clone());
     let conductor = Arc::new(Mutex::new(conduct()));
@@ -61,13 +65,15 @@ pub async fn run_under(validator: &mut Validator<'_>, changes: &[Change], schedu
         *lock(&conductor) = conduct();
         Oversight { gate: Some(conductor.clone() as SharedGate), holds: None }
     };
-    let code = report::run_with_delays(if changes.is_empty() { "untouched" } else { "edited" }, schedule);
+    let code =
+        report::run_with_delays(if changes.is_empty() { "untouched" } else { "edited" }, schedule);
     let outcome = validator.run(changes, &code, oversee).await?;
     let sent = std::mem::take(&mut lock(&conductor).sent);
     match outcome {
         Outcome::Passed(trace) => Ok(Ran::Passed(trace, sent)),
         Outcome::Failed(mut failure) => {
-            failure.delays = Some(Delays { schedule: schedule.to_string(), sent, needs_other_order: false });
+            failure.delays =
+                Some(Delays { schedule: schedule.to_string(), sent, needs_other_order: false });
             Ok(Ran::Failed(failure))
         }
         Outcome::Moot(why) | Outcome::NoVerdict { why, .. } => Err(Error::new(Code::Command, why)),
@@ -98,12 +104,16 @@ pub async fn hunt(validator: &mut Validator<'_>, mut lost: Option<Arc<Evidence>>
     let plain = lost.is_none().then(Schedule::default);
     let mut passing = None;
     for schedule in plain.into_iter().chain(Plan::helpful_schedules()) {
-        if passing.is_some() || (lost.is_some() && validator.shortage_of(2 + RUNS_OF_A_PROOF).is_some()) {
+        if passing.is_some()
+            || (lost.is_some() && validator.shortage_of(2 + RUNS_OF_A_PROOF).is_some())
+        {
             break;
         }
         match run_under(validator, &[], &schedule).await? {
             Ran::Passed(Some(trace), _) => passing = Some(Arc::from(trace)),
-            Ran::Passed(None, _) => return Ok(lost.map_or(Hunt::NoRace(report::no_trace_to_plan_by()), Hunt::Failure)),
+            Ran::Passed(None, _) => {
+                return Ok(lost.map_or(Hunt::NoRace(report::no_trace_to_plan_by()), Hunt::Failure));
+            }
             Ran::Failed(failure) => lost = lost.or(Some(failure.into())),
         }
     }
@@ -121,8 +131,10 @@ async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<H
     let test = validator.test_key();
     let calls: Vec<_> = passing.calls.iter().filter(|it| title::fits(&test, &it.test)).collect();
     let plan = Plan::of(&calls);
-    let given: Option<Schedule> = validator.context.config().schedule.as_deref().and_then(|it| it.parse().ok());
-    let mut schedules = VecDeque::from(given.clone().map_or_else(|| plan.first_schedules(), |it| vec![it]));
+    let given: Option<Schedule> =
+        validator.context.config().schedule.as_deref().and_then(|it| it.parse().ok());
+    let mut schedules =
+        VecDeque::from(given.clone().map_or_else(|| plan.first_schedules(), |it| vec![it]));
     let mut survived = 0;
     while let Some(schedule) = schedules.pop_front() {
         let (broad, mut failure) = match run_within_timeouts(validator, &[], &schedule).await? {
@@ -140,12 +152,16 @@ async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<H
         let needs_other_order = !broad.keeps_order()
             && (given.is_none()
                 || (failure.failed_call().is_some_and(|it| it.has_waited())
-                    && matches!(run_within_timeouts(validator, &[], &plan.all_late()).await?, Some((_, Ran::Passed(..))))));
+                    && matches!(
+                        run_within_timeouts(validator, &[], &plan.all_late()).await?,
+                        Some((_, Ran::Passed(..)))
+                    )));
         failure.delays.iter_mut().for_each(|it| it.needs_other_order = needs_other_order);
 
         let (trace, redactor) = (passing.clone(), validator.context.config().redactor.clone());
         let test = failure.test().to_owned();
-        let recording = blocking(move || observe(&trace, &test, trace.last_page(&test), &redactor)).await?;
+        let recording =
+            blocking(move || observe(&trace, &test, trace.last_page(&test), &redactor)).await?;
         let (schedule, failure, recording) = (broad.clone(), failure.into(), Arc::new(recording));
         let mut race = Provoked { failure, broad, schedule, plan, passing, recording };
         let redactor = validator.context.config().redactor.clone();
@@ -162,7 +178,8 @@ async fn reduce(validator: &mut Validator<'_>, race: &mut Provoked) -> Result<()
     if race.broad.is_single() {
         return Ok(());
     }
-    let place = |it: &Evidence| it.check_of_read.as_ref().unwrap_or(&it.failure).stack.first().cloned();
+    let place =
+        |it: &Evidence| it.check_of_read.as_ref().unwrap_or(&it.failure).stack.first().cloned();
     for suspect in race::suspects(&race.failure, &race.broad) {
         if validator.shortage_of(1 + RUNS_OF_A_PROOF).is_some() {
             break;
@@ -180,13 +197,22 @@ async fn reduce(validator: &mut Validator<'_>, race: &mut Provoked) -> Result<()
 
 impl Provoked {
     /// Says so when `failure`, of this test with or without edits, shows a race in the app.
-    pub async fn fault_of_app(&self, failure: &Arc<Evidence>, redactor: &Redactor) -> Result<Option<Diagnosis>> {
-        let (failure, passing, redactor) = (failure.clone(), self.recording.clone(), redactor.clone());
+    pub async fn fault_of_app(
+        &self,
+        failure: &Arc<Evidence>,
+        redactor: &Redactor,
+    ) -> Result<Option<Diagnosis>> {
+        let (failure, passing, redactor) =
+            (failure.clone(), self.recording.clone(), redactor.clone());
         blocking(move || {
-            let has_usual_writes = race::has_only_writes_of(&verify::recording_of(&failure, &redactor), &passing);
+            let has_usual_writes =
+                race::has_only_writes_of(&verify::recording_of(&failure, &redactor), &passing);
             let overtaking = race::overtaking(&failure, has_usual_writes)?;
             Some(Diagnosis {
-                finding: Finding::new(Verdict::AppDefect, report::race_in_app(&overtaking, &failure)),
+                finding: Finding::new(
+                    Verdict::AppDefect,
+                    report::race_in_app(&overtaking, &failure),
+                ),
                 code: "race",
                 cause: overtaking.late.name,
                 is_about_content: false,

@@ -29,7 +29,11 @@ fn schedules_for(race: &Provoked, passes: u32) -> Vec<Schedule> {
     schedules
 }
 
-pub async fn run(validator: &mut Validator<'_>, race: &Provoked, changes: &[Change]) -> Result<JudgedRun> {
+pub async fn run(
+    validator: &mut Validator<'_>,
+    race: &Provoked,
+    changes: &[Change],
+) -> Result<JudgedRun> {
     let (mut recordings, mut last_trace) = (Vec::new(), None);
     let mut comparison = Comparison::default();
     for schedule in schedules_for(race, validator.context.config().validation.passes) {
@@ -46,17 +50,25 @@ pub async fn run(validator: &mut Validator<'_>, race: &Provoked, changes: &[Chan
             Ran::Failed(mut failure) => {
                 let needs_other_order = !recordings.is_empty() && !schedule.keeps_order();
                 failure.delays.iter_mut().for_each(|it| it.needs_other_order = needs_other_order);
-                return Ok(JudgedRun::of(RunEnd::Failed(failure.into()), None, Comparison::default()));
+                return Ok(JudgedRun::of(
+                    RunEnd::Failed(failure.into()),
+                    None,
+                    Comparison::default(),
+                ));
             }
         };
-        let (test, redactor) = (race.failure.test().to_owned(), validator.context.config().redactor.clone());
-        let record = move || (trace.as_ref().map(|it| observe(it, &test, it.last_page(&test), &redactor)), trace);
+        let (test, redactor) =
+            (race.failure.test().to_owned(), validator.context.config().redactor.clone());
+        let record = move || {
+            (trace.as_ref().map(|it| observe(it, &test, it.last_page(&test), &redactor)), trace)
+        };
         let (recording, trace) = blocking(record).await?;
         recordings.push(recording.unwrap_or_default());
         last_trace = trace;
     }
 
-    let other_write = race::differing_write(&race.recording, &recordings.iter().collect::<Vec<_>>());
+    let other_write =
+        race::differing_write(&race.recording, &recordings.iter().collect::<Vec<_>>());
     comparison.differences.extend(other_write.map(Difference::WriteAtOtherPace));
     if comparison.differences.is_empty() {
         comparison.differences.extend(lost_check(validator, race, changes).await?);
@@ -82,7 +94,11 @@ fn awaited_request(race: &Provoked) -> Option<Subject> {
 }
 
 /// Returns a fault of the awaited response that the old test notices, and the edited one does not.
-async fn lost_check(validator: &mut Validator<'_>, race: &Provoked, changes: &[Change]) -> Result<Option<Difference>> {
+async fn lost_check(
+    validator: &mut Validator<'_>,
+    race: &Provoked,
+    changes: &[Change],
+) -> Result<Option<Difference>> {
     let Some(awaited) = awaited_request(race) else { return Ok(None) };
     for fault in [Effect::Error, Effect::Never].map(|it| Schedule::of(awaited.clone(), it)) {
         if matches!(run_under(validator, changes, &fault).await?, Ran::Failed(_)) {

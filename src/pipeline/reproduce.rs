@@ -161,7 +161,8 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
 
 /// Whether enough runs are left to find a race and to prove its repair.
 fn can_hunt(validator: &Validator<'_>) -> bool {
-    !validator.context.config().only_records && validator.shortage_of(2 + provoke::RUNS_OF_A_PROOF).is_none()
+    !validator.context.config().only_records
+        && validator.shortage_of(2 + provoke::RUNS_OF_A_PROOF).is_none()
 }
 
 /// Whether a reported error is one that a test gets for being ahead of its page: a check or a wait.
@@ -170,7 +171,10 @@ fn looks_like_a_race(message: &str) -> bool {
 }
 
 /// A value that was read too early would otherwise pass for a wrong one, and so for a defect of the app.
-async fn look_for_lost_race(validator: &mut Validator<'_>, failure: Arc<Evidence>) -> Result<Reproduced> {
+async fn look_for_lost_race(
+    validator: &mut Validator<'_>,
+    failure: Arc<Evidence>,
+) -> Result<Reproduced> {
     if failure.delays.is_some() || !can_hunt(validator) || !race::read_too_early(&failure) {
         return Ok(Reproduced::Failure(failure));
     }
@@ -186,7 +190,8 @@ async fn deflake(validator: &mut Validator<'_>) -> Result<Reproduced> {
         Hunt::Race(race) => return Ok(Reproduced::Race(race)),
         Hunt::Failure(failure) => {
             let location = location_of(&failure, &validator.sources());
-            let reason = report::fails_without_delays(&report::failure(location.as_ref(), &failure));
+            let reason =
+                report::fails_without_delays(&report::failure(location.as_ref(), &failure));
             validator.log.summary.location = location;
             Finding::new(Verdict::NoSafeFix, reason)
         }

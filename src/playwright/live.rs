@@ -43,13 +43,14 @@ pub enum Answer {
     AbortAndStop,
 }
 
-/// A request for data or for a script, in a run that has a schedule.
+/// A request for data, a script or a document, in a run that has a schedule.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct PageRequest {
     pub test: Option<String>,
     pub request: RawWrite,
-    pub is_script: bool,
+    /// As Chromium names it, such as `Fetch`, `Script` or `Document`.
+    pub resource_type: String,
 }
 
 /// What a schedule does with a request.
@@ -57,11 +58,17 @@ pub struct PageRequest {
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Treatment {
     None,
-    DelayRequest { milliseconds: u32 },
+    DelayRequest {
+        milliseconds: u32,
+    },
     /// The delay comes on top of the server's own time.
-    DelayResponse { milliseconds: u32 },
+    DelayResponse {
+        milliseconds: u32,
+    },
     /// The delay counts from the request.
-    RespondAfter { milliseconds: u32 },
+    RespondAfter {
+        milliseconds: u32,
+    },
     Error,
     Never,
 }

@@ -14,21 +14,26 @@ pub struct Overtaking {
 /// response had arrived, and the page must still be wrong. `has_usual_writes` says that the test has
 /// sent nothing that it does not send when it passes.
 pub fn overtaking(failure: &Evidence, has_usual_writes: bool) -> Option<Overtaking> {
-    let was_hasty = failure.failed_call().is_some_and(|it| it.waits_for_event() || (it.was_cut_off() && !failure.has_timed_out));
+    let was_hasty = failure
+        .failed_call()
+        .is_some_and(|it| it.waits_for_event() || (it.was_cut_off() && !failure.has_timed_out));
     if was_hasty || !has_waited(failure) {
         return None;
     }
     let delays = failure.delays.as_ref()?;
     let actions: Vec<_> = own_calls(failure).filter(|it| is_action(&it.method)).collect();
     // A test that did nothing while a response was late cannot have been too early for it.
-    let has_rested = |late: &Sent| {
-        !actions.iter().any(|it| it.succeeded() && late.was_held_at(it.start))
-    };
+    let has_rested =
+        |late: &Sent| !actions.iter().any(|it| it.succeeded() && late.was_held_at(it.start));
     let is_the_apps = |(late, newer): &(&Sent, &Sent)| {
         if !delays.needs_other_order {
-            return late.is_write && !newer.is_write && late.actions == newer.actions && has_rested(late);
+            return late.is_write
+                && !newer.is_write
+                && late.actions == newer.actions
+                && has_rested(late);
         }
-        let is_stale = late.name == newer.name || (late.actions < newer.actions && has_usual_writes);
+        let is_stale =
+            late.name == newer.name || (late.actions < newer.actions && has_usual_writes);
         has_rested(late) || (is_stale && late.was_held_at(newer.time))
     };
     let data = || delays.sent.iter().filter(|it| !it.is_script);
@@ -38,6 +43,7 @@ pub fn overtaking(failure: &Evidence, has_usual_writes: bool) -> Option<Overtaki
         late.time < late.released && are_together && newer.released < late.released
     });
     // A stale answer most often overwrites a newer one of its own kind.
-    let (late, newer) = swapped.filter(is_the_apps).max_by_key(|(late, newer)| late.name == newer.name)?;
+    let (late, newer) =
+        swapped.filter(is_the_apps).max_by_key(|(late, newer)| late.name == newer.name)?;
     Some(Overtaking { late: late.clone(), newer: newer.clone() })
 }

@@ -3,7 +3,7 @@
 use super::{Effect, Schedule, Subject};
 use crate::{
     baseline::Write,
-    evidence::{RawWrite, Sent, is_action},
+    evidence::{RawWrite, Sent, is_action, is_navigation},
     playwright::{
         live::{Answer, CallNotice, Gate, HeldWrite, Pace, PageRequest, Treatment},
         title,
@@ -21,12 +21,14 @@ pub struct Conductor {
     test: String,
     redactor: Redactor,
     actions: usize,
+    /// Whether the last action goes to another page by itself, as `goto` does.
+    is_visiting: bool,
     pub sent: Vec<Sent>,
 }
 
 impl Conductor {
     pub fn new(schedule: Schedule, test: String, redactor: Redactor) -> Self {
-        Self { schedule, test, redactor, actions: 0, sent: Vec::new() }
+        Self { schedule, test, redactor, actions: 0, is_visiting: true, sent: Vec::new() }
     }
 
     fn is_own(&self, test: Option<&str>) -> bool {
@@ -65,7 +67,10 @@ impl Conductor {
 
 impl Gate for Conductor {
     fn call(&mut self, call: &CallNotice) {
-        self.actions += usize::from(self.is_own(call.test.as_deref()) && is_action(&call.method));
+        if self.is_own(call.test.as_deref()) && is_action(&call.method) {
+            self.actions += 1;
+            self.is_visiting = is_navigation(&call.method);
+        }
     }
 
     /// The test takes its own steps, only at another pace.
@@ -80,17 +85,23 @@ impl Gate for Conductor {
         })
     }
 
-    fn request(&mut self, PageRequest { test, request, is_script }: &PageRequest) -> Treatment {
+    fn request(&mut self, PageRequest { test, request, resource_type }: &PageRequest) -> Treatment {
+        // A visit waits for its document. A click that opens a popup or a download does not.
+        if resource_type == "Document" && self.is_visiting {
+            return Treatment::None;
+        }
         let write = Write::of(request, &self.redactor);
-        let is_write = write.is_some() && !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
+        let is_write =
+            write.is_some() && !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
         // A GraphQL query is no write, and is named without its body.
-        let bare = || Write::of(&RawWrite { body: Some(Vec::new()), ..request.clone() }, &self.redactor);
+        let bare =
+            || Write::of(&RawWrite { body: Some(Vec::new()), ..request.clone() }, &self.redactor);
         let Some(name) = write.or_else(bare).filter(|_| self.is_own(test.as_deref())) else {
             return Treatment::None;
         };
         let name = name.to_string();
         let number = 1 + self.sent.iter().filter(|it| it.name == name).count();
-        let (time, actions, is_script) = (request.time, self.actions, *is_script);
+        let (time, actions, is_script) = (request.time, self.actions, resource_type == "Script");
         let mut sent = Sent { name, number, is_script, is_write, actions, time, released: time };
         let (treatment, delay) = self.treat(&sent);
         sent.released += delay;

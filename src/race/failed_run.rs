@@ -14,19 +14,24 @@ pub fn own_calls(failure: &Evidence) -> impl DoubleEndedIterator<Item = &Call> {
 /// Whether the test has failed at a step that went on trying until its time was up.
 pub(super) fn has_waited(failure: &Evidence) -> bool {
     let check = failure.check_of_read.as_ref().unwrap_or(&failure.failure);
-    failure.failed_call().is_some_and(Call::has_waited) || check.detail.contains("while waiting on the predicate")
+    failure.failed_call().is_some_and(Call::has_waited)
+        || check.detail.contains("while waiting on the predicate")
 }
 
 /// When the test last did or read something.
 fn last_moment(failure: &Evidence) -> Option<f64> {
-    own_calls(failure).rfind(|it| it.selector.is_some() || is_action(&it.method) || it.sleep.is_some())?.end
+    own_calls(failure)
+        .rfind(|it| it.selector.is_some() || is_action(&it.method) || it.sleep.is_some())?
+        .end
 }
 
 /// Whether the delays were more than any correct test could wait for: a step ran out of time while a
 /// response was held back, or the whole test did before its last step had had the usual time.
 pub fn is_only_slow(failure: &Evidence) -> bool {
     let Some(delays) = &failure.delays else { return false };
-    let (Some(last), call) = (own_calls(failure).next_back(), failure.failed_call()) else { return false };
+    let (Some(last), call) = (own_calls(failure).next_back(), failure.failed_call()) else {
+        return false;
+    };
     let (start, end) = match call.filter(|it| it.has_waited()) {
         Some(call) => (call.start, call.end.unwrap_or(last.start)),
         // `expect.poll` makes a call for each of its tries.
@@ -41,10 +46,15 @@ pub fn is_only_slow(failure: &Evidence) -> bool {
     }
     // What the page asks for again and again is on its way at any moment.
     let is_polled = |request: &Sent| {
-        delays.sent.iter().any(|it| it.name == request.name && (start..request.time).contains(&it.time))
+        delays
+            .sent
+            .iter()
+            .any(|it| it.name == request.name && (start..request.time).contains(&it.time))
     };
     let was_cut_off = call.is_some_and(Call::was_cut_off);
-    has_waited(failure) && !was_cut_off && delays.sent.iter().any(|it| it.was_held_at(end) && !is_polled(it))
+    has_waited(failure)
+        && !was_cut_off
+        && delays.sent.iter().any(|it| it.was_held_at(end) && !is_polled(it))
 }
 
 /// Whether a run with no delays has failed at the check of a read that it made while data was on its way.

@@ -7,6 +7,8 @@ mod failed_run;
 mod plan;
 mod same_writes;
 mod schedule;
+#[cfg(test)]
+mod tests;
 
 pub use app_race::{Overtaking, overtaking};
 pub use conductor::Conductor;

@@ -29,12 +29,14 @@ impl Plan {
         let usual = timeout / DELAYS_IN_A_TIMEOUT;
         // A sleep covers a delay up to its own length. One that is not Playwright's leaves a gap.
         let steps: Vec<_> = calls.iter().skip_while(|it| !is_action(&it.method)).collect();
-        let gaps = steps.windows(2).filter(|it| it[1].selector.is_some() || is_action(&it[1].method));
+        let gaps =
+            steps.windows(2).filter(|it| it[1].selector.is_some() || is_action(&it[1].method));
         let gaps = gaps.filter_map(|it| Some((it[1].start - it[0].end?) as u32));
         let sleep = gaps.chain(steps.iter().filter_map(|it| it.sleep)).max().unwrap_or(0);
         // The event must be over before the wait for it begins.
         let late_waits = calls.windows(2).filter(|it| is_late_wait(it[0], it[1]));
-        let longest_wait = late_waits.filter_map(|it| Some((it[1].end? - it[1].start) as u32)).max();
+        let longest_wait =
+            late_waits.filter_map(|it| Some((it[1].end? - it[1].start) as u32)).max();
         Self {
             delay: (sleep + usual / 2).clamp(usual, timeout * 3 / 5),
             script_delay: usual,
@@ -60,7 +62,8 @@ impl Plan {
     }
 
     fn on_slow_page(&self, data: Subject) -> Schedule {
-        let amounts = [(data, self.delay), (Subject::Scripts, self.script_delay), (Subject::Cpu, SLOWDOWN)];
+        let amounts =
+            [(data, self.delay), (Subject::Scripts, self.script_delay), (Subject::Cpu, SLOWDOWN)];
         Schedule { rules: amounts.map(|(subject, it)| (subject, Effect::Amount(it))).into() }
     }
 
@@ -81,7 +84,9 @@ impl Plan {
         }
         groups.retain(|it| it.len() <= MAX_STAGGERED);
         let staggered = [true, false].map(|it| self.staggered(&groups, it));
-        let all = [Schedule::of(Subject::Reversed, Effect::Amount(self.delay))].into_iter().chain(staggered);
+        let all = [Schedule::of(Subject::Reversed, Effect::Amount(self.delay))]
+            .into_iter()
+            .chain(staggered);
         all.filter(|it| !it.rules.is_empty()).collect()
     }
 
@@ -92,7 +97,10 @@ impl Plan {
             let last = group.len() as u32 - 1;
             for (place, request) in (0..).zip(*group) {
                 let share = if is_reversed { last - place } else { place };
-                rules.extend((share > 0).then(|| (Subject::of(request), Effect::Amount(self.delay * share / last))));
+                rules
+                    .extend((share > 0).then(|| {
+                        (Subject::of(request), Effect::Amount(self.delay * share / last))
+                    }));
             }
         }
         Schedule { rules }
@@ -101,5 +109,7 @@ impl Plan {
 
 /// Whether the test begins to wait for an event after the action before it has ended.
 fn is_late_wait(action: &Call, wait: &Call) -> bool {
-    is_action(&action.method) && wait.waits_for_event() && action.end.is_some_and(|end| end <= wait.start)
+    is_action(&action.method)
+        && wait.waits_for_event()
+        && action.end.is_some_and(|end| end <= wait.start)
 }

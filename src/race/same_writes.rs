@@ -43,7 +43,10 @@ fn has_other_values(writes: Vec<&Write>) -> bool {
 pub fn has_only_writes_of(failing: &Recording, passing: &Recording) -> bool {
     let is_same = |own: &Write, other: &Write| {
         own.has_route_of(other)
-            && own.fields.iter().all(|field| other.field(&field.name).is_some_and(|it| field.is_matched_by(it)))
+            && own
+                .fields
+                .iter()
+                .all(|field| other.field(&field.name).is_some_and(|it| field.is_matched_by(it)))
     };
     let mut own = work_of(failing).into_iter().filter(|it| !it.is_unprompted);
     own.all(|own| passing.writes.iter().any(|it| is_same(own, it)))

@@ -3,8 +3,8 @@
 use std::{fmt, str::FromStr};
 
 use crate::{
- evidence::Sent,
- text::{digest, regex},
+    evidence::Sent,
+    text::{digest, regex},
 };
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,7 +15,7 @@ pub struct Schedule {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
-    /// Every `fetch` and `XMLHttpRequest`.
+    /// Every `fetch` and `XMLHttpRequest`, and each document that a click or the page asks for.
     Data,
     /// The same, each by half the delay or more, as follows from this seed. A request overtakes those of
     /// its own name and those of earlier steps.
@@ -69,13 +69,16 @@ impl Schedule {
         let (Subject::Mixed(seed), Effect::Amount(most)) = (subject, effect) else {
             return Some((subject, *effect));
         };
-        let chance = u32::from_str_radix(&digest(&format!("{seed} {name} {number}"))[..6], 16).ok()?;
+        let chance =
+            u32::from_str_radix(&digest(&format!("{seed} {name} {number}"))[..6], 16).ok()?;
         Some((subject, Effect::Amount(most - chance % (most / 2 + 1))))
     }
 
     /// Whether responses arrive in the order that they have without it.
     pub fn keeps_order(&self) -> bool {
-        self.rules.iter().all(|it| !matches!(it.0, Subject::Mixed(_) | Subject::Reversed | Subject::Request(..)))
+        self.rules
+            .iter()
+            .all(|it| !matches!(it.0, Subject::Mixed(_) | Subject::Reversed | Subject::Request(..)))
     }
 
     /// Whether it slows one thing only.
@@ -100,7 +103,7 @@ impl fmt::Display for Schedule {
                 Subject::Data => "data".to_owned(),
                 Subject::Mixed(seed) => format!("mixed#{seed}"),
                 Subject::Reversed => "reversed".to_owned(),
-Subject::Scripts => "scripts".to_owned(),
+                Subject::Scripts => "scripts".to_owned(),
                 Subject::Request(name, None) => name.clone(),
                 Subject::Request(name, Some(number)) => format!("{name}#{number}"),
                 Subject::Cpu => "cpu".to_owned(),
@@ -128,7 +131,7 @@ impl FromStr for Schedule {
                 ("data", None) => Subject::Data,
                 ("mixed", Some(seed)) => Subject::Mixed(seed),
                 ("reversed", None) => Subject::Reversed,
-("scripts", None) => Subject::Scripts,
+                ("scripts", None) => Subject::Scripts,
                 ("cpu", None) => Subject::Cpu,
                 ("test", None) => Subject::Test,
                 (name, _) if regex!(r"^[A-Z]+ \S").is_match(name) => {

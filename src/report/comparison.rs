@@ -149,7 +149,9 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::NoTrace => {
             "The run left no trace, so it was not compared with the baseline.".to_owned()
         }
-        Doubt::TooSlowUnder(schedule) => format!("Check that the test has no other race. It ran out of time or of runs under `{schedule}`."),
+        Doubt::TooSlowUnder(schedule) => format!(
+            "Check that the test has no other race. It ran out of time or of runs under `{schedule}`."
+        ),
         Doubt::MayBeOtherRoute(opener) => format!(
             "Check that the control was meant to move behind {opener}. It may also have been in both \
              places, and be lost in one."

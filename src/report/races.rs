@@ -50,7 +50,9 @@ fn what_is_late((subject, effect): &(Subject, Effect)) -> String {
         Subject::Reversed => "responses arrive in reverse order".to_owned(),
         Subject::Scripts => format!("scripts are {amount} ms late"),
         Subject::Request(name, None | Some(1)) => format!("{name} is {amount} ms late"),
-        Subject::Request(name, Some(number)) => format!("{name} (number {number}) is {amount} ms late"),
+        Subject::Request(name, Some(number)) => {
+            format!("{name} (number {number}) is {amount} ms late")
+        }
         Subject::Cpu => format!("the page is {amount} times as slow"),
         Subject::Test => format!("the test stalls for {amount} ms after each action"),
     }
@@ -71,9 +73,12 @@ pub fn replay(schedule: &Schedule, case: &FailureCase, path: &str) -> Replay {
     let test = case.script.test.as_ref();
     let title = test.and_then(|it| it.title_path.last()).map(|it| regex::escape(it));
     let project = test.and_then(|it| it.project.clone()).filter(|it| !it.is_empty());
-    let options = [("--grep", title), ("--project", project), ("--schedule", Some(schedule.to_string()))];
+    let options =
+        [("--grep", title), ("--project", project), ("--schedule", Some(schedule.to_string()))];
     let mut words = ["npx", "fixwright", "deflake", path, "--dry-run"].map(str::to_owned).to_vec();
-    words.extend(options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten());
+    words.extend(
+        options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten(),
+    );
     Replay { what_is_late: provoked_by(schedule), command: shell_words::join(words) }
 }
 

@@ -150,8 +150,8 @@ impl Script {
     }
 
     pub fn statements(&self) -> impl Iterator<Item = &Span> {
- self.statements.iter()
- }
+        self.statements.iter()
+    }
 
     /// The innermost statement around `offset`.
     pub fn statement_at(&self, offset: usize) -> Option<&Span> {

@@ -243,7 +243,9 @@ impl<'a> Review<'a> {
                 let are_checks = first.role == Role::Check && second.role == Role::Check;
                 if are_checks || (either(&looks) && either(&Step::changes_page)) {
                     self.reject(Rule::MovedAssertion, place, what);
-                } else if either(&|it| it.role == Role::Wait) || (first.is(Method::Listen) && second.role == Role::Action) {
+                } else if either(&|it| it.role == Role::Wait)
+                    || (first.is(Method::Listen) && second.role == Role::Action)
+                {
                     self.permit(EditKind::Wait, place, what);
                 } else if either(&|it| it.role == Role::Visit) {
                     self.reject(Rule::Navigation, place, what);

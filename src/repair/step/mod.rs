@@ -26,7 +26,7 @@ pub use differences::Differences;
 pub use explorer::{Explorer, Lost};
 pub use scene::Case;
 use scene::Scene;
-pub use source::Statement;
+pub use source::{Statement, joined_files};
 pub use tries::Tries;
 
 use crate::verify::NewStep;

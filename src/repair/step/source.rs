@@ -23,7 +23,7 @@ pub struct Statement<'a> {
     pub script: &'a Script,
     pub span: Span,
     /// Where the stack has the call.
-    offset: usize,
+    pub(super) offset: usize,
     /// Whether it is in a helper, which other steps may call too.
     pub is_in_helper: bool,
     /// The words that its function was handed for this call, such as the name of a record. Each comes
@@ -366,16 +366,25 @@ impl StepFix {
     }
 
     /// Adds `files`, which another edit has made of the same sources.
-    pub(super) fn with(mut self, case: &Case, files: Vec<(String, String)>) -> Option<Self> {
-        for (path, text) in files {
-            let Some(own) = self.files.iter_mut().find(|it| it.0 == path) else {
-                self.files.push((path, text));
-                continue;
-            };
-            let before = case.sources.scripts.iter().find(|it| it.path == path)?.text.clone();
-            let other = Change { path, before: Some(before.into()), after: Some(text.into()) };
-            own.1 = String::from_utf8(change::rebase(&other, Some(own.1.clone().into()))??).ok()?;
-        }
-        Some(self)
+    pub(super) fn with(self, case: &Case, files: Vec<(String, String)>) -> Option<Self> {
+        Some(Self { files: joined_files(case, self.files, files)?, ..self })
     }
+}
+
+/// The files of two edits of the same sources, each whole. Returns `None` when they change the same line.
+pub fn joined_files(
+    case: &Case,
+    mut files: Vec<(String, String)>,
+    others: Vec<(String, String)>,
+) -> Option<Vec<(String, String)>> {
+    for (path, text) in others {
+        let Some(own) = files.iter_mut().find(|it| it.0 == path) else {
+            files.push((path, text));
+            continue;
+        };
+        let before = case.sources.scripts.iter().find(|it| it.path == path)?.text.clone();
+        let other = Change { path, before: Some(before.into()), after: Some(text.into()) };
+        own.1 = String::from_utf8(change::rebase(&other, Some(own.1.clone().into()))??).ok()?;
+    }
+    Some(files)
 }

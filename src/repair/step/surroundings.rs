@@ -6,6 +6,13 @@ use crate::{
     text::regex,
 };
 
+/// The call of a plain function whose name starts at `offset`.
+fn call_at(tree: &Tree, offset: usize) -> Option<&Tree> {
+    let is_it =
+        tree.kind == Kind::Call && tree.offset == offset && tree.children[0].kind == Kind::Name;
+    if is_it { Some(tree) } else { tree.children.iter().find_map(|it| call_at(it, offset)) }
+}
+
 impl Statement<'_> {
     /// The statement right before it.
     pub fn previous(&self) -> Option<Self> {
@@ -17,7 +24,10 @@ impl Statement<'_> {
 
     /// The statement that it is a part of.
     pub fn enclosing(&self) -> Option<Self> {
-        let around = self.script.statements().filter(|it| it.start < self.span.start && self.span.end <= it.end);
+        let around = self
+            .script
+            .statements()
+            .filter(|it| it.start < self.span.start && self.span.end <= it.end);
         around.min_by_key(|it| it.len()).map(|it| self.at_span(it))
     }
 
@@ -35,23 +45,34 @@ impl Statement<'_> {
     pub fn bare_call(&self) -> Option<String> {
         fn find(tree: &Tree, start: usize) -> Option<&Tree> {
             let holds_statements = matches!(tree.kind, Kind::Block | Kind::Case);
-            tree.children.iter().find_map(|it| if holds_statements && it.offset == start { Some(it) } else { find(it, start) })
+            tree.children.iter().find_map(|it| {
+                if holds_statements && it.offset == start { Some(it) } else { find(it, start) }
+            })
         }
         let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
         let call = find(&tree, self.span.start).filter(|it| it.kind == Kind::Call)?;
         Some(call.children.first()?.text.clone())
     }
 
+    /// Whether the call that the stack has is within something that the statement awaits.
+    pub fn awaits_its_call(&self) -> bool {
+        self.script.text[self.span.start..self.offset].contains("await ")
+    }
+
     /// For the call whose opening parenthesis is at `offset`: where it ends, and its arguments.
     pub fn arguments_of_call_at(&self, offset: usize) -> Option<(usize, Vec<Span>)> {
         let link = self.links().find(|it| it.span.start + it.method.len() == offset)?;
         let tree = Tree::parse(&self.script.path, &self.script.text).ok()?;
-        let call = code::call_node(&tree, link, self.span.start)?;
+        let call = code::call_node(&tree, link, self.span.start)
+            .or_else(|| call_at(&tree, link.span.start))?;
         // The tree leaves out the parentheses around an expression, so only later starts are taken from it.
         let later = call.children.iter().skip(2).map(|it| it.offset);
-        let bounds: Vec<_> = [offset + 1].into_iter().chain(later).chain([link.span.end - 1]).collect();
+        let bounds: Vec<_> =
+            [offset + 1].into_iter().chain(later).chain([link.span.end - 1]).collect();
         let trimmed = |bounds: &[usize]| {
-            let code = regex!(r"(?s)^\s*(.*?)[\s,]*$").captures(&self.script.text[bounds[0]..bounds[1]])?.get(1)?;
+            let code = regex!(r"(?s)^\s*(.*?)[\s,]*$")
+                .captures(&self.script.text[bounds[0]..bounds[1]])?
+                .get(1)?;
             Some(bounds[0] + code.start()..bounds[0] + code.end())
         };
         Some((link.span.end, bounds.windows(2).filter_map(trimmed).collect()))

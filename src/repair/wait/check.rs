@@ -27,7 +27,8 @@ impl<'a> Check<'a> {
         let head = regex!(r"^(?:await\s+)?expect(\.soft)?\(").captures(statement.code())?;
         let (end, arguments) = statement.arguments_of_call_at(start + head[0].len() - 1)?;
         let subject = arguments.first()?.clone();
-        let rest = regex!(r"(?s)^\s*(\.not)?\s*\.(\w+)\((.*)\)").captures(&text[end..statement.span.end])?;
+        let rest = regex!(r"(?s)^\s*(\.not)?\s*\.(\w+)\((.*)\)")
+            .captures(&text[end..statement.span.end])?;
         let matcher = rest.get(2)?.as_str();
         (!is_page_matcher(matcher)).then_some(Self {
             span: start..end + rest.get(0)?.len(),
@@ -43,12 +44,15 @@ impl<'a> Check<'a> {
 
     /// The assertion of Playwright's own that asks the same of `read`, which is code.
     pub fn as_assertion(&self, read: &str) -> Option<Edit<'a>> {
-        let parts = regex!(r"(?s)^(?:await\s+)?([\w.#]+(?:\(.*\))?[\w.#]*)\.(\w+)\(\)$").captures(read)?;
-        let (matcher, is_inverted, takes_value) = retrying_matcher(&parts[2], self.matcher, self.expected)?;
+        let parts =
+            regex!(r"(?s)^(?:await\s+)?([\w.#]+(?:\(.*\))?[\w.#]*)\.(\w+)\(\)$").captures(read)?;
+        let (matcher, is_inverted, takes_value) =
+            retrying_matcher(&parts[2], self.matcher, self.expected)?;
         let soft = if self.is_soft { ".soft" } else { "" };
         let not = if self.is_negated != is_inverted { ".not" } else { "" };
         let expected = if takes_value { self.expected } else { "" };
-        let code = format!("await expect{soft}({}{}){not}.{matcher}({expected})", &parts[1], self.message);
+        let code =
+            format!("await expect{soft}({}{}){not}.{matcher}({expected})", &parts[1], self.message);
         Some(self.statement.edit(self.span.clone(), code))
     }
 

@@ -27,7 +27,10 @@ pub fn fixes(race: &Race) -> Vec<WaitFix> {
     let mut fixes = Vec::new();
     for step in early_steps(race) {
         let places = places_for(race, &step);
-        let found = step.pages.iter().flat_map(|(unready, ready)| signs(&race.case.failure, step.call, unready, ready));
+        let found = step
+            .pages
+            .iter()
+            .flat_map(|(unready, ready)| signs(&race.case.failure, step.call, unready, ready));
         let waits = found.filter_map(|sign| places.iter().find_map(|place| wait_for(place, &sign)));
         fixes.extend(waits.take(MAX_SIGNS));
         fixes.extend(wait_for_response(race, &step, &places));
@@ -45,9 +48,12 @@ fn statements_of<'a>(race: &'a Race, call: &Call) -> Vec<Statement<'a>> {
 /// not its first.
 fn places_for<'a>(race: &'a Race, step: &EarlyStep) -> Vec<Place<'a>> {
     let statements = statements_of(race, step.call);
-    let sleep = statements.iter().find_map(sleep_before).or_else(|| sleep_among(&race.case, &step.earlier));
+    let sleep =
+        statements.iter().find_map(sleep_before).or_else(|| sleep_among(&race.case, &step.earlier));
     let previous = step.earlier.iter().rfind(|it| is_action(&it.method));
-    let has_acted = |statement: &Statement| previous.is_some_and(|call| call.stack.iter().any(|it| statement.has(it)));
+    let has_acted = |statement: &Statement| {
+        previous.is_some_and(|call| call.stack.iter().any(|it| statement.has(it)))
+    };
     let (inside, mut in_front): (Vec<_>, Vec<_>) = statements.into_iter().partition(has_acted);
     in_front.reverse();
     // In a loop, the action before was made by the same statement.
@@ -58,9 +64,11 @@ fn places_for<'a>(race: &'a Race, step: &EarlyStep) -> Vec<Place<'a>> {
 fn wait_for(place: &Place, sign: &Sign) -> Option<WaitFix> {
     let (Place::InPlaceOf(statement) | Place::Before(statement)) = place;
     let locator = statement.locator(&sign.locator)?;
-    let has_expect = regex!(r"\b(import|const)\s*\{[^}]*\bexpect\b").is_match(&statement.script.text);
+    let has_expect =
+        regex!(r"\b(import|const)\s*\{[^}]*\bexpect\b").is_match(&statement.script.text);
     let check = |matcher: &str| has_expect.then(|| format!("await expect({locator}).{matcher}"));
-    let wait = |state| Some(format!("await {locator}.waitFor({{ state: {} }})", statement.string(state)));
+    let wait =
+        |state| Some(format!("await {locator}.waitFor({{ state: {} }})", statement.string(state)));
     let line = match &sign.state {
         State::Enabled => check("toBeEnabled()"),
         State::Filled => check(&format!("not.toHaveValue({})", statement.string(""))),
@@ -72,20 +80,31 @@ fn wait_for(place: &Place, sign: &Sign) -> Option<WaitFix> {
     write(place, line, Vec::new(), sign.clause.clone())
 }
 
-fn write<'a>(place: &Place<'a>, line: String, mut edits: Vec<Edit<'a>>, condition: String) -> Option<WaitFix> {
+fn write<'a>(
+    place: &Place<'a>,
+    line: String,
+    mut edits: Vec<Edit<'a>>,
+    condition: String,
+) -> Option<WaitFix> {
     edits.push(match place {
         Place::InPlaceOf(sleep) => sleep.replace(line),
         Place::Before(statement) => statement.insert_before(&[line]),
     });
-    WaitFix::of(&edits, Haste::Unready { condition, had_sleep: matches!(place, Place::InPlaceOf(_)) })
+    WaitFix::of(
+        &edits,
+        Haste::Unready { condition, had_sleep: matches!(place, Place::InPlaceOf(_)) },
+    )
 }
 
 /// Where the page shows nothing of a request, the test can still wait for its response.
 fn wait_for_response(race: &Race, step: &EarlyStep, places: &[Place]) -> Option<WaitFix> {
     let requests = race.passing.requests(race.case.failure.test());
     let is_before = |time| time < step.in_time.start;
-    let (time, request) = requests.filter(|(time, it)| it.purpose == Purpose::Data && !it.is_own && is_before(*time)).last()?;
-    let since = step.earlier_in_time.iter().filter(|it| is_action(&it.method) && it.start > time).count();
+    let (time, request) = requests
+        .filter(|(time, it)| it.purpose == Purpose::Data && !it.is_own && is_before(*time))
+        .last()?;
+    let since =
+        step.earlier_in_time.iter().filter(|it| is_action(&it.method) && it.start > time).count();
     let trigger = step.earlier.iter().rev().filter(|it| is_action(&it.method)).nth(since)?;
     let triggers = statements_of(race, trigger);
 

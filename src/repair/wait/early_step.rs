@@ -30,7 +30,9 @@ fn is_step(call: &Call) -> bool {
 
 fn page_at(trace: &Trace, call: &Call, earlier: &[&Call]) -> Option<Page> {
     let (root, _) = match call.is_on_a_page() {
-        true if call.operates() || call.reads_once() => trace.page_with_target(call).or_else(|_| trace.page_before(call)),
+        true if call.operates() || call.reads_once() => {
+            trace.page_with_target(call).or_else(|_| trace.page_before(call))
+        }
         true => trace.page_before(call),
         false => trace.page_after(earlier.iter().rfind(|it| it.is_on_a_page())?),
     }
@@ -44,7 +46,8 @@ pub fn early_steps(race: &Race) -> Vec<EarlyStep<'_>> {
     let failure = &race.case.failure;
     let Some(trace) = &failure.trace else { return Vec::new() };
     let own: Vec<_> = own_calls(failure).collect();
-    let passing: Vec<_> = race.passing.calls.iter().filter(|it| it.test == failure.test()).collect();
+    let passing: Vec<_> =
+        race.passing.calls.iter().filter(|it| it.test == failure.test()).collect();
     let first = own.iter().position(|it| is_action(&it.method)).unwrap_or(own.len());
     let steps = || (first + 1..own.len()).filter(|&it| is_step(own[it]));
 
@@ -53,7 +56,8 @@ pub fn early_steps(race: &Race) -> Vec<EarlyStep<'_>> {
     for request in sent.rev() {
         let is_early = |call: &Call| {
             let is_trigger = is_action(&call.method) && call.start <= request.time;
-            request.was_held_at(call.start) || (!is_trigger && call.end.is_some_and(|it| request.was_held_at(it)))
+            request.was_held_at(call.start)
+                || (!is_trigger && call.end.is_some_and(|it| request.was_held_at(it)))
         };
         order.extend(steps().filter(|&it| is_early(own[it])));
     }
@@ -63,11 +67,13 @@ pub fn early_steps(race: &Race) -> Vec<EarlyStep<'_>> {
 
     let step = |index: usize| {
         let (call, earlier) = (own[index], own[..index].to_vec());
-        let is_same = |other: &Call| (&other.method, &other.selector) == (&call.method, &call.selector);
+        let is_same =
+            |other: &Call| (&other.method, &other.selector) == (&call.method, &call.selector);
         let repeats = earlier.iter().filter(|it| is_same(it)).count();
         let place = (0..passing.len()).filter(|&it| is_same(passing[it])).nth(repeats)?;
         let (in_time, earlier_in_time) = (passing[place], passing[..place].to_vec());
-        let pages = page_at(trace, call, &earlier).zip(page_at(&race.passing, in_time, &earlier_in_time));
+        let pages =
+            page_at(trace, call, &earlier).zip(page_at(&race.passing, in_time, &earlier_in_time));
         Some(EarlyStep { call, earlier, in_time, earlier_in_time, pages })
     };
     order.into_iter().take(MAX_STEPS).filter_map(step).collect()
@@ -76,13 +82,19 @@ pub fn early_steps(race: &Race) -> Vec<EarlyStep<'_>> {
 /// For the agent: the schedule, and how the two runs differ.
 pub fn early_steps_in_words(race: &Race) -> String {
     let delays = race.case.failure.delays.as_ref();
-    let mut lines = vec![format!("Delays, in milliseconds: {}", delays.map_or("none", |it| &it.schedule))];
+    let mut lines =
+        vec![format!("Delays, in milliseconds: {}", delays.map_or("none", |it| &it.schedule))];
     for step in early_steps(race) {
         let Some((unready, ready)) = &step.pages else { continue };
         let signs = readiness::signs(&race.case.failure, step.call, unready, ready);
-        let clauses: Vec<_> = signs.iter().take(MAX_DESCRIBED).map(|it| it.clause.as_str()).collect();
+        let clauses: Vec<_> =
+            signs.iter().take(MAX_DESCRIBED).map(|it| it.clause.as_str()).collect();
         if !clauses.is_empty() && lines.len() <= MAX_DESCRIBED {
-            lines.push(format!("At {}, this was true in the passing run, and not in this one: {}", step.call.describe(), clauses.join("; ")));
+            lines.push(format!(
+                "At {}, this was true in the passing run, and not in this one: {}",
+                step.call.describe(),
+                clauses.join("; ")
+            ));
         }
     }
     lines.join("\n")

@@ -4,6 +4,7 @@ use std::iter::successors;
 
 use super::{Haste, Race, WaitFix, late_wait};
 use crate::{
+    playwright::api::is_page_matcher,
     race::own_calls,
     repair::{locator::Edit, step::Statement},
     script::{Kind, Script, Tree},
@@ -15,15 +16,20 @@ pub fn fix(race: &Race) -> Option<WaitFix> {
     let (failure, sources) = (&race.case.failure, &race.case.sources);
     // The answer to a dialog or a route is given in a handler, which nothing waits for.
     let steps = own_calls(failure).filter(|it| it.is_on_a_page() || it.waits_for_event());
-    let statements = steps.flat_map(|it| &it.stack).filter_map(|it| Statement::anywhere(sources, it));
+    let statements =
+        steps.flat_map(|it| &it.stack).filter_map(|it| Statement::anywhere(sources, it));
     let mut edits: Vec<Edit> = Vec::new();
     for statement in statements {
         // A stack does not show the `test.step` around a call.
-        let groups = successors(statement.enclosing(), Statement::enclosing).filter(|it| it.code().starts_with("test.step("));
+        let groups = successors(statement.enclosing(), Statement::enclosing)
+            .filter(|it| it.code().starts_with("test.step("));
         for statement in groups.collect::<Vec<_>>().iter().chain([&statement]) {
             let Some(own) = awaited(race, statement) else { continue };
             for edit in own.into_iter().chain(as_async(statement.script, statement.span.start)) {
-                if !edits.iter().any(|it| it.script.path == edit.script.path && it.span == edit.span) {
+                if !edits
+                    .iter()
+                    .any(|it| it.script.path == edit.script.path && it.span == edit.span)
+                {
                     edits.push(edit);
                 }
             }
@@ -40,21 +46,28 @@ fn awaited<'a>(race: &Race, statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> 
         method if late_wait::WAITS.contains(&method) => {
             // A wait stands before its trigger, unless no action follows it.
             let acts = |other: &Statement| {
-                own_calls(&race.case.failure).any(|it| it.operates() && it.stack.iter().any(|it| other.has(it)))
+                own_calls(&race.case.failure)
+                    .any(|it| it.operates() && it.stack.iter().any(|it| other.has(it)))
             };
             let trigger = statement.next().filter(acts).or_else(|| statement.previous())?;
             Some(late_wait::around(statement, &trigger))
         }
+        method if statement.awaits_its_call() && !is_page_matcher(method) => None,
         _ => Some(vec![statement.edit(start..start, "await ".to_owned())]),
     }
 }
 
 /// `forEach` drops the promises of its function, and a loop can await them.
 fn as_loop<'a>(statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> {
-    let parts = regex!(r"(?s)^(.+?)\s*\.forEach\(\s*async\s*\(?\s*(\w+)\s*\)?\s*=>\s*(\{).*\}(\s*\);?)$").captures(statement.code())?;
+    let parts =
+        regex!(r"(?s)^(.+?)\s*\.forEach\(\s*async\s*\(?\s*(\w+)\s*\)?\s*=>\s*(\{).*\}(\s*\);?)$")
+            .captures(statement.code())?;
     let (start, end) = (statement.span.start, statement.span.end);
     Some(vec![
-        statement.edit(start..start + parts.get(3)?.start(), format!("for (const {} of {}) ", &parts[2], &parts[1])),
+        statement.edit(
+            start..start + parts.get(3)?.start(),
+            format!("for (const {} of {}) ", &parts[2], &parts[1]),
+        ),
         statement.edit(start + parts.get(4)?.start()..end, String::new()),
     ])
 }
@@ -62,18 +75,30 @@ fn as_loop<'a>(statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> {
 /// The edits that let the function around `offset` await, if it needs any.
 fn as_async(script: &Script, offset: usize) -> Vec<Edit<'_>> {
     fn look(tree: &Tree, parent: Option<&Tree>, offset: usize) -> Option<Option<(usize, usize)>> {
-        let inner = tree.children.iter().rfind(|it| it.offset <= offset).and_then(|it| look(it, Some(tree), offset));
+        let inner = tree
+            .children
+            .iter()
+            .rfind(|it| it.offset <= offset)
+            .and_then(|it| look(it, Some(tree), offset));
         let Kind::Function { is_async } = tree.kind else { return inner };
         let method = parent.filter(|it| it.kind == Kind::Property && !tree.modifiers.is_arrow);
         let body = tree.children.last()?.offset;
         inner.or(Some((!is_async).then(|| (method.unwrap_or(tree).offset, body))))
     }
     // The statement's own callbacks begin after `offset`, so they are not met.
-    let found = Tree::parse(&script.path, &script.text).ok().and_then(|it| look(&it, None, offset)?);
+    let found =
+        Tree::parse(&script.path, &script.text).ok().and_then(|it| look(&it, None, offset)?);
     let Some((start, body)) = found else { return Vec::new() };
     let head = &script.text[start..body];
-    let at = start + regex!(r"^((public|private|protected|static|override)\s+)*").find(head).map_or(0, |it| it.len());
+    let at = start
+        + regex!(r"^((public|private|protected|static|override)\s+)*")
+            .find(head)
+            .map_or(0, |it| it.len());
     let result = regex!(r"\)\s*:\s*(void)\b").captures(head).and_then(|it| it.get(1));
-    let result = result.map(|it| Edit { script, span: start + it.start()..start + it.end(), text: "Promise<void>".to_owned() });
+    let result = result.map(|it| Edit {
+        script,
+        span: start + it.start()..start + it.end(),
+        text: "Promise<void>".to_owned(),
+    });
     [Edit { script, span: at..at, text: "async ".to_owned() }].into_iter().chain(result).collect()
 }

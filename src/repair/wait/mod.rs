@@ -1,4 +1,4 @@
-//! Removes a race from a test, by making it wait for what it needs. 
+//! Removes a race from a test, by making it wait for what it needs.
 
 mod check;
 mod condition;
@@ -15,7 +15,7 @@ pub use early_step::early_steps_in_words;
 
 use super::{
     locator::{Edit, edited_files},
-    step::Case,
+    step::{Case, joined_files},
 };
 use crate::evidence::Trace;
 
@@ -52,8 +52,16 @@ pub enum Haste {
 
 /// Best first.
 pub fn propose(race: &Race) -> Vec<WaitFix> {
-    let mut fixes = Vec::from_iter(missing_await::fix(race));
-    for fix in [late_wait::fixes(race), single_read::fixes(race), condition::fixes(race)].concat() {
+    let (awaits, reads) = (missing_await::fix(race), single_read::fixes(race));
+    // A step that is awaited may still be followed by a read that is too early.
+    let both = awaits.clone().zip(reads.first()).and_then(|(awaits, read)| {
+        Some(WaitFix {
+            files: joined_files(&race.case, awaits.files, read.files.clone())?,
+            ..awaits
+        })
+    });
+    let mut fixes = Vec::from_iter(awaits.into_iter().chain(both));
+    for fix in [late_wait::fixes(race), reads, condition::fixes(race)].concat() {
         if !fixes.iter().any(|it| it.files == fix.files) {
             fixes.push(fix);
         }

@@ -26,6 +26,7 @@ pub fn title(fix: &Fix, case: &FailureCase, script: &str, hide: &dyn Fn(&str) ->
     let what = match fix.locator_fixes().count() + locators.len() {
         _ if fix.repairer() == Repairer::Agent || !others.is_empty() => String::new(),
         _ if fix.authors.iter().any(|it| it.step_fix().is_some()) => "the steps of ".to_owned(),
+        _ if fix.authors.iter().any(|it| matches!(it, Author::Waits(_))) => "a race in ".to_owned(),
         1 => "a locator in ".to_owned(),
         several => format!("{} in ", count(several, "locator")),
     };
@@ -62,6 +63,14 @@ pub fn commit_message(
         paragraphs.push(format!(
             "{place}\n{}",
             wrapped("  ", &hidden(&crate::report::approach_of_step(edit), hide))
+        ));
+    }
+    for author in &fix.authors {
+        let Author::Waits(edit) = author else { continue };
+        let place = wrapped("", &hidden(&format!("{}:{}", edit.path, edit.line), hide));
+        paragraphs.push(format!(
+            "{place}\n{}",
+            wrapped("  ", &hidden(&crate::report::approach_of_wait(edit), hide))
         ));
     }
     // To git, an indented line is neither a trailer nor a comment.

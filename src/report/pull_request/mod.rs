@@ -67,7 +67,11 @@ fn hidden(text: &str, hide: &dyn Fn(&str) -> String) -> String {
 pub fn body(story: &Story) -> String {
     let fix = story.fix;
     let edit_at = |author: &Author, path: &str, line: usize| {
-        format!("### {}\n\n{}", story.code(&format!("{path}:{line}")), story.prose(&explanation(author)))
+        format!(
+            "### {}\n\n{}",
+            story.code(&format!("{path}:{line}")),
+            story.prose(&explanation(author))
+        )
     };
     let edits = fix.authors.iter().filter_map(|author| match author {
         Author::Healer(it) => Some(locator_edit(story, author, it)),
