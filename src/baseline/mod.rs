@@ -24,7 +24,7 @@ pub use prune::hide;
 pub use recording::{Event, Recording, Step, View};
 #[cfg(test)]
 pub use sketch::Sketch;
-pub use write::Write;
+pub use write::{Write, root_fields_of};
 
 use crate::{
     error::Result,

@@ -97,6 +97,11 @@ impl std::fmt::Display for Write {
     }
 }
 
+/// For a GraphQL request, such as `cart, user`.
+pub fn root_fields_of(raw: &RawWrite) -> String {
+    Body::read(&raw.content_type, raw.body.as_deref().unwrap_or_default()).operations.join(", ")
+}
+
 /// The port is left out, since it differs from machine to machine. So is the host, or its end,
 /// where that is the page's.
 pub(super) fn route_of(url: &Url, page_url: &str, redactor: &Redactor) -> String {

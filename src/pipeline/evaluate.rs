@@ -170,7 +170,9 @@ async fn once(
         watcher,
     };
     let mut run = match &state.race {
-        Some(race) => race_proof::run(validator, race, &candidate.changes).await?,
+        Some(race) => {
+            race_proof::run(validator, race, &state.failures(), &candidate.changes).await?
+        }
         None => trial::run(validator, grounds, candidate, &ruling).await?,
     };
     for fix in earlier.iter().chain(candidate.authors()).filter_map(Author::step_fix) {

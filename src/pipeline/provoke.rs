@@ -10,7 +10,7 @@ use crate::{
     baseline::{Recording, observe},
     change::Change,
     error::{Code, Error, Result},
-    evidence::{Delays, Evidence, Sent, Trace},
+    evidence::{Delays, Evidence, Hole, Sent, Trace},
     playwright::{live::SharedGate, title},
     race::{self, Conductor, Plan, Schedule},
     redact::Redactor,
@@ -33,9 +33,9 @@ pub struct Provoked {
     /// The part of that which is enough.
     pub schedule: Schedule,
     pub plan: Plan,
-    /// A run of the untouched test that passed, and what it did.
+    /// A run of the untouched test that passed, and what it did. Without one, the trace is empty.
     pub passing: Arc<Trace>,
-    pub recording: Arc<Recording>,
+    pub recording: Option<Arc<Recording>>,
 }
 
 pub enum Hunt {
@@ -122,6 +122,19 @@ pub async fn hunt(validator: &mut Validator<'_>, mut lost: Option<Arc<Evidence>>
         None => Hunt::NoRace(String::new()),
     };
     Ok(match (found, lost) {
+        // Tracing slows a test down, which may be all that it takes to miss an event every time.
+        (Hunt::NoRace(_), Some(failure)) if race::has_waited_too_late(&failure) => {
+            let plan = Plan::of(&Vec::from_iter(race::own_calls(&failure)));
+            let (broad, schedule, passing) = Default::default();
+            Hunt::Race(Box::new(Provoked {
+                failure,
+                broad,
+                schedule,
+                plan,
+                passing,
+                recording: None,
+            }))
+        }
         (Hunt::NoRace(_), Some(lost)) => Hunt::Failure(lost),
         (found, _) => found,
     })
@@ -130,6 +143,9 @@ pub async fn hunt(validator: &mut Validator<'_>, mut lost: Option<Arc<Evidence>>
 async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<Hunt> {
     let test = validator.test_key();
     let calls: Vec<_> = passing.calls.iter().filter(|it| title::fits(&test, &it.test)).collect();
+    if calls.first().is_some_and(|it| passing.holes(&it.test).contains(&Hole::OtherBrowser)) {
+        return Ok(Hunt::NoRace(report::delays_need_chromium()));
+    }
     let plan = Plan::of(&calls);
     let given: Option<Schedule> =
         validator.context.config().schedule.as_deref().and_then(|it| it.parse().ok());
@@ -162,7 +178,8 @@ async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<H
         let test = failure.test().to_owned();
         let recording =
             blocking(move || observe(&trace, &test, trace.last_page(&test), &redactor)).await?;
-        let (schedule, failure, recording) = (broad.clone(), failure.into(), Arc::new(recording));
+        let (schedule, failure, recording) =
+            (broad.clone(), failure.into(), Some(Arc::new(recording)));
         let mut race = Provoked { failure, broad, schedule, plan, passing, recording };
         let redactor = validator.context.config().redactor.clone();
         if !(needs_other_order && race.fault_of_app(&race.failure, &redactor).await?.is_some()) {
@@ -205,8 +222,9 @@ impl Provoked {
         let (failure, passing, redactor) =
             (failure.clone(), self.recording.clone(), redactor.clone());
         blocking(move || {
-            let has_usual_writes =
-                race::has_only_writes_of(&verify::recording_of(&failure, &redactor), &passing);
+            let has_usual_writes = passing.is_some_and(|it| {
+                race::has_only_writes_of(&verify::recording_of(&failure, &redactor), &it)
+            });
             let overtaking = race::overtaking(&failure, has_usual_writes)?;
             Some(Diagnosis {
                 finding: Finding::new(

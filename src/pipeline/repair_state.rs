@@ -295,6 +295,16 @@ impl RepairState {
         self.accepted.iter().filter(|edit| !matches!(edit.author, Author::CommitHook))
     }
 
+    /// Each failure that the test has had, oldest first.
+    pub fn failures(&self) -> Vec<Arc<Evidence>> {
+        self.accepted
+            .iter()
+            .map(|edit| &edit.from)
+            .chain([&self.current])
+            .map(|it| it.failure.clone())
+            .collect()
+    }
+
     /// Every cause that the edits so far fix.
     pub fn causes(&self) -> Vec<String> {
         self.repairs().map(|edit| edit.from.cause.clone()).collect()

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     config::Handover,
-    error::Result,
+    error::{Code, Result},
     evidence::{Evidence, Trace},
     race, report,
     runner::{
@@ -178,10 +178,11 @@ async fn look_for_lost_race(
     if failure.delays.is_some() || !can_hunt(validator) || !race::read_too_early(&failure) {
         return Ok(Reproduced::Failure(failure));
     }
-    Ok(match provoke::hunt(validator, Some(failure.clone())).await? {
-        Hunt::Race(race) => Reproduced::Race(race),
-        Hunt::Failure(_) | Hunt::NoRace(_) => Reproduced::Failure(failure),
-    })
+    match provoke::hunt(validator, Some(failure.clone())).await {
+        Ok(Hunt::Race(race)) => Ok(Reproduced::Race(race)),
+        Err(error) if error.code != Code::Command => Err(error),
+        _ => Ok(Reproduced::Failure(failure)),
+    }
 }
 
 /// For `fixwright deflake`, which repairs nothing but races.

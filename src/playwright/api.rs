@@ -110,8 +110,9 @@ pub fn retrying_matcher(
     matcher: &str,
     expected: &str,
 ) -> Option<(&'static str, bool, bool)> {
-    let own = RETRYING_MATCHERS.iter().find(|it| it.0 == read)?.1;
-    let (is_flag, is_text) = (read.starts_with("is"), matches!(read, "textContent" | "innerText"));
+    // The matchers for text also see what is hidden, and `innerText` does not.
+    let own = RETRYING_MATCHERS.iter().find(|it| it.0 == read && read != "innerText")?.1;
+    let (is_flag, is_text) = (read.starts_with("is"), read == "textContent");
     match (matcher, expected) {
         ("toBeTruthy", _) | ("toBe" | "toEqual", "true") if is_flag => Some((own, false, false)),
         ("toBeFalsy", _) | ("toBe" | "toEqual", "false") if is_flag => Some((own, true, false)),

@@ -32,8 +32,13 @@ pub fn overtaking(failure: &Evidence, has_usual_writes: bool) -> Option<Overtaki
                 && late.actions == newer.actions
                 && has_rested(late);
         }
-        let is_stale =
-            late.name == newer.name || (late.actions < newer.actions && has_usual_writes);
+        // A step that came too early shows in what the test has written meanwhile.
+        let has_written = delays
+            .sent
+            .iter()
+            .any(|it| it.is_write && it.actions > late.actions && late.was_held_at(it.time));
+        let is_stale = late.name == newer.name
+            || (late.actions < newer.actions && (has_usual_writes || !has_written));
         has_rested(late) || (is_stale && late.was_held_at(newer.time))
     };
     let data = || delays.sent.iter().filter(|it| !it.is_script);

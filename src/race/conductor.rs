@@ -2,7 +2,7 @@
 
 use super::{Effect, Schedule, Subject};
 use crate::{
-    baseline::Write,
+    baseline::{Write, root_fields_of},
     evidence::{RawWrite, Sent, is_action, is_navigation},
     playwright::{
         live::{Answer, CallNotice, Gate, HeldWrite, Pace, PageRequest, Treatment},
@@ -13,7 +13,7 @@ use crate::{
 
 /// How long before an earlier response one arrives that overtakes it. That is too short for a check to
 /// be sure of seeing the page in between, so a stale answer cannot go unnoticed.
-const LEAD_MS: f64 = 30.0;
+const LEAD_MS: f64 = 20.0;
 
 pub struct Conductor {
     schedule: Schedule,
@@ -93,12 +93,16 @@ impl Gate for Conductor {
         let write = Write::of(request, &self.redactor);
         let is_write =
             write.is_some() && !matches!(request.method.as_str(), "GET" | "HEAD" | "OPTIONS");
-        // A GraphQL query is no write, and is named without its body.
+        // A GraphQL query is no write, and is named by what it selects.
         let bare =
             || Write::of(&RawWrite { body: Some(Vec::new()), ..request.clone() }, &self.redactor);
-        let Some(name) = write.or_else(bare).filter(|_| self.is_own(test.as_deref())) else {
+        let is_query = write.is_none();
+        let Some(mut name) = write.or_else(bare).filter(|_| self.is_own(test.as_deref())) else {
             return Treatment::None;
         };
+        if is_query {
+            name.operation = root_fields_of(request);
+        }
         let name = name.to_string();
         let number = 1 + self.sent.iter().filter(|it| it.name == name).count();
         let (time, actions, is_script) = (request.time, self.actions, resource_type == "Script");

@@ -1,7 +1,13 @@
 //! What a failure says about the delays of its run.
 
-use super::{Effect, Schedule, Subject, plan::USUAL_TIMEOUT_MS};
-use crate::evidence::{Call, Evidence, Purpose, Sent, is_action};
+use super::{
+    Effect, Schedule, Subject,
+    plan::{DELAYS_IN_A_TIMEOUT, USUAL_TIMEOUT_MS, is_late_wait},
+};
+use crate::{
+    evidence::{Call, Evidence, Purpose, Sent, is_action},
+    text::regex,
+};
 
 /// Each costs a run.
 const MAX_SUSPECTS: usize = 3;
@@ -25,8 +31,8 @@ fn last_moment(failure: &Evidence) -> Option<f64> {
         .end
 }
 
-/// Whether the delays were more than any correct test could wait for: a step ran out of time while a
-/// response was held back, or the whole test did before its last step had had the usual time.
+/// Whether the delays were more than any correct test could wait for: a step ran out of time before or soon after
+/// a response was released, or the whole test did before its last step had had the usual time.
 pub fn is_only_slow(failure: &Evidence) -> bool {
     let Some(delays) = &failure.delays else { return false };
     let (Some(last), call) = (own_calls(failure).next_back(), failure.failed_call()) else {
@@ -46,28 +52,40 @@ pub fn is_only_slow(failure: &Evidence) -> bool {
     }
     // What the page asks for again and again is on its way at any moment.
     let is_polled = |request: &Sent| {
-        delays
-            .sent
-            .iter()
-            .any(|it| it.name == request.name && (start..request.time).contains(&it.time))
+        let is_repeat =
+            |it: &&Sent| it.name == request.name && (start..request.time).contains(&it.time);
+        delays.sent.iter().filter(is_repeat).count() > 1
+    };
+    // The server and the page need some time of their own after a delay.
+    let too_late = end - (end - start) / f64::from(DELAYS_IN_A_TIMEOUT);
+    let was_awaited = |it: &Sent| {
+        it.time < it.released && it.time < end && too_late < it.released && !is_polled(it)
     };
     let was_cut_off = call.is_some_and(Call::was_cut_off);
-    has_waited(failure)
-        && !was_cut_off
-        && delays.sent.iter().any(|it| it.was_held_at(end) && !is_polled(it))
+    has_waited(failure) && !was_cut_off && delays.sent.iter().any(was_awaited)
 }
 
 /// Whether a run with no delays has failed at the check of a read that it made while data was on its way.
 pub fn read_too_early(failure: &Evidence) -> bool {
     let (Some(trace), Some(moment)) = (&failure.trace, last_moment(failure)) else { return false };
     let mut requests = trace.requests(failure.test());
-    !has_waited(failure)
+    let is_check = failure.check_of_read.is_some()
+        || (failure.failed_call().is_none()
+            && regex!(r"expect\(|AssertionError").is_match(&failure.failure.detail));
+    is_check
+        && !has_waited(failure)
         && requests.any(|(time, request)| {
             request.purpose == Purpose::Data
                 && !request.is_own
                 && time <= moment
                 && request.duration.is_none_or(|it| moment < time + it)
         })
+}
+
+/// Whether the test has failed at a wait for an event which it began after the action before it.
+pub fn has_waited_too_late(failure: &Evidence) -> bool {
+    let (wait, action) = (failure.failed_call(), failure.earlier_calls().next_back());
+    action.zip(wait).is_some_and(|(action, wait)| is_late_wait(action, wait))
 }
 
 /// The parts of `schedule` that may be all that `failure` needs, likeliest first. Such a part delays a

@@ -12,7 +12,7 @@ mod tests;
 
 pub use app_race::{Overtaking, overtaking};
 pub use conductor::Conductor;
-pub use failed_run::{is_only_slow, own_calls, read_too_early, suspects};
+pub use failed_run::{has_waited_too_late, is_only_slow, own_calls, read_too_early, suspects};
 pub use plan::Plan;
 pub use same_writes::{differing_write, has_only_writes_of};
 pub use schedule::{Effect, Schedule, Subject};

@@ -6,7 +6,7 @@ use crate::evidence::{Call, Sent, is_action};
 /// Playwright's default for an assertion.
 pub(super) const USUAL_TIMEOUT_MS: u32 = 5000;
 /// One step may wait for several requests in a row, and all their delays must fit into its timeout.
-const DELAYS_IN_A_TIMEOUT: u32 = 5;
+pub(super) const DELAYS_IN_A_TIMEOUT: u32 = 5;
 const SLOWDOWN: u32 = 4;
 const PAUSE_MS: u32 = 400;
 /// With more requests than this, the gaps between their delays would be too short to matter.
@@ -24,7 +24,11 @@ pub struct Plan {
 impl Plan {
     /// `calls` are those of the test.
     pub fn of(calls: &[&Call]) -> Self {
-        let timeouts = calls.iter().filter_map(|it| it.timeout).filter(|&it| it > 0);
+        let timeouts = calls
+            .iter()
+            .filter(|it| it.succeeded())
+            .filter_map(|it| it.timeout)
+            .filter(|&it| it > 0);
         let timeout = timeouts.fold(USUAL_TIMEOUT_MS, u32::min);
         let usual = timeout / DELAYS_IN_A_TIMEOUT;
         // A sleep covers a delay up to its own length. One that is not Playwright's leaves a gap.
@@ -56,6 +60,21 @@ impl Plan {
         self.on_slow_page(Subject::Data)
     }
 
+    /// The schedule under which a stale answer shows, if `sent` has one that could be overtaken.
+    pub fn overtaking(&self, sent: &[Sent]) -> Option<Schedule> {
+        let data = || sent.iter().filter(|it| !it.is_script);
+        let can_overtake = |late: &Sent, newer: &Sent| {
+            late.time < newer.time
+                && late.was_held_at(newer.time)
+                && (late.actions < newer.actions || late.name == newer.name)
+        };
+        data().any(|late| data().any(|newer| can_overtake(late, newer))).then(|| self.reversed())
+    }
+
+    fn reversed(&self) -> Schedule {
+        Schedule::of(Subject::Reversed, Effect::Amount(self.delay))
+    }
+
     /// A schedule that no repair was made for.
     pub fn mixed(&self, seed: u32) -> Schedule {
         self.on_slow_page(Subject::Mixed(seed))
@@ -84,9 +103,7 @@ impl Plan {
         }
         groups.retain(|it| it.len() <= MAX_STAGGERED);
         let staggered = [true, false].map(|it| self.staggered(&groups, it));
-        let all = [Schedule::of(Subject::Reversed, Effect::Amount(self.delay))]
-            .into_iter()
-            .chain(staggered);
+        let all = [self.reversed()].into_iter().chain(staggered);
         all.filter(|it| !it.rules.is_empty()).collect()
     }
 
@@ -108,7 +125,7 @@ impl Plan {
 }
 
 /// Whether the test begins to wait for an event after the action before it has ended.
-fn is_late_wait(action: &Call, wait: &Call) -> bool {
+pub(super) fn is_late_wait(action: &Call, wait: &Call) -> bool {
     is_action(&action.method)
         && wait.waits_for_event()
         && action.end.is_some_and(|end| end <= wait.start)

@@ -70,7 +70,7 @@ fn the_last_rule_that_fits_a_request_counts() {
 #[test]
 fn a_newer_response_arrives_just_before_the_one_that_it_overtakes() {
     let requests = [("GET", "/find", 0.0), ("GET", "/find", 300.0), ("GET", "/find", 2000.0)];
-    let expected = [1000, 670, 1000].map(|milliseconds| Treatment::RespondAfter { milliseconds });
+    let expected = [1000, 680, 1000].map(|milliseconds| Treatment::RespondAfter { milliseconds });
     assert_eq!(treatments("reversed=1000", &requests), expected);
 }
 
@@ -90,7 +90,7 @@ fn delays_outlast_a_sleep_and_stay_within_the_timeout() {
 fn a_step_that_runs_out_of_time_while_its_response_is_held_shows_no_race() {
     assert!(is_only_slow(&failure(&[0.0], vec![sent("GET /a", 1, 4500.0, 5500.0)], false)));
     assert!(!is_only_slow(&failure(&[0.0], vec![sent("GET /a", 1, 5.0, 1005.0)], false)));
-    let polls = vec![sent("GET /a", 1, 3000.0, 4000.0), sent("GET /a", 1, 4500.0, 5500.0)];
+    let polls = [1000.0, 2500.0, 4500.0].map(|it| sent("GET /a", 1, it, it + 1000.0)).into();
     assert!(!is_only_slow(&failure(&[0.0], polls, false)));
 }
 

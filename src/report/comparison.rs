@@ -149,9 +149,8 @@ pub fn doubt(doubt: &Doubt) -> String {
         Doubt::NoTrace => {
             "The run left no trace, so it was not compared with the baseline.".to_owned()
         }
-        Doubt::TooSlowUnder(schedule) => format!(
-            "Check that the test has no other race. It ran out of time or of runs under `{schedule}`."
-        ),
+        Doubt::NotRunUnder(schedule) => format!("Check how the test does under the schedule `{schedule}`, for which its timeouts or `validation.maxRuns` were too short."),
+        Doubt::NeverPassed => "Check that the test does what it should. The old one lost its race in every run, so there was nothing to compare with.".to_owned(),
         Doubt::MayBeOtherRoute(opener) => format!(
             "Check that the control was meant to move behind {opener}. It may also have been in both \
              places, and be lost in one."

@@ -59,6 +59,9 @@ fn what_is_late((subject, effect): &(Subject, Effect)) -> String {
 }
 
 pub fn provoked_by(schedule: &Schedule) -> String {
+    if schedule.rules.is_empty() {
+        return "The test misses an event even with no delays.".to_owned();
+    }
     let clauses: Vec<_> = schedule.rules.iter().map(what_is_late).collect();
     format!("The test has a race, which it loses when {}.", list(&clauses))
 }
@@ -73,8 +76,11 @@ pub fn replay(schedule: &Schedule, case: &FailureCase, path: &str) -> Replay {
     let test = case.script.test.as_ref();
     let title = test.and_then(|it| it.title_path.last()).map(|it| regex::escape(it));
     let project = test.and_then(|it| it.project.clone()).filter(|it| !it.is_empty());
-    let options =
-        [("--grep", title), ("--project", project), ("--schedule", Some(schedule.to_string()))];
+    let options = [
+        ("--grep", title),
+        ("--project", project),
+        ("--schedule", Some(schedule.to_string()).filter(|it| !it.is_empty())),
+    ];
     let mut words = ["npx", "fixwright", "deflake", path, "--dry-run"].map(str::to_owned).to_vec();
     words.extend(
         options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten(),
@@ -106,6 +112,10 @@ pub fn no_race(schedules: usize) -> String {
         0 => "No delay could be tried within its timeouts and `validation.maxRuns`.".to_owned(),
         _ => format!("It also passes under {} of delays.", count(schedules, "schedule")),
     }
+}
+
+pub fn delays_need_chromium() -> String {
+    "No delays were tried, since they need Chromium.".to_owned()
 }
 
 pub fn no_trace_to_plan_by() -> String {

@@ -126,8 +126,10 @@ pub enum Doubt {
     /// The baseline is the run of a repair that was not verified.
     UnverifiedBaseline,
     NoTrace,
-    /// The repair of a race could not be run under this schedule within the test's timeouts.
-    TooSlowUnder(String),
+    /// The repair of a race had no time or no run left for this schedule.
+    NotRunUnder(String),
+    /// The old test has lost its race in every run, so its writes are not known.
+    NeverPassed,
     /// The words that a user reads have changed, and the app's diff does not show that this was meant.
     NewWords {
         old: String,

@@ -1,5 +1,7 @@
 //! What a statement is, and what stands around it.
 
+use std::iter::successors;
+
 use super::{Statement, code};
 use crate::{
     script::{Kind, Span, Tree},
@@ -23,7 +25,7 @@ impl Statement<'_> {
     }
 
     /// The statement that it is a part of.
-    pub fn enclosing(&self) -> Option<Self> {
+    fn enclosing(&self) -> Option<Self> {
         let around = self
             .script
             .statements()
@@ -31,9 +33,19 @@ impl Statement<'_> {
         around.min_by_key(|it| it.len()).map(|it| self.at_span(it))
     }
 
+    /// Itself, and then each `test.step` around it. A stack does not show those.
+    pub fn with_groups(self) -> Vec<Self> {
+        let around = successors(self.enclosing(), Self::enclosing);
+        let groups = around.filter(|it| regex!(r"^(await\s+)?test\.step\(").is_match(it.code()));
+        [self].into_iter().chain(groups).collect()
+    }
+
+    /// Whether `other` comes after it and can use what is declared before it.
     pub fn is_earlier_in_block_of(&self, other: &Self) -> bool {
+        let places = other.clone().with_groups();
         self.script.path == other.script.path
-            && std::iter::successors(self.next(), Self::next).any(|it| it.span == other.span)
+            && successors(self.next(), Self::next)
+                .any(|next| places.iter().any(|it| it.span == next.span))
     }
 
     /// Whether a step can be awaited beside it.

@@ -42,6 +42,14 @@ impl<'a> Check<'a> {
         })
     }
 
+    /// Whether it may hold before the page has begun to change.
+    pub fn asks_for_absence(&self) -> bool {
+        let is_for_nothing = matches!(self.matcher, "toBeFalsy" | "toBeNull")
+            || matches!(self.expected, "false" | "0" | "[]");
+        let subject = &self.statement.script.text[self.subject.clone()];
+        (self.is_negated || is_for_nothing) != subject.contains("isHidden(")
+    }
+
     /// The assertion of Playwright's own that asks the same of `read`, which is code.
     pub fn as_assertion(&self, read: &str) -> Option<Edit<'a>> {
         let parts =

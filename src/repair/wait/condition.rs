@@ -106,7 +106,8 @@ fn wait_for_response(race: &Race, step: &EarlyStep, places: &[Place]) -> Option<
     let since =
         step.earlier_in_time.iter().filter(|it| is_action(&it.method) && it.start > time).count();
     let trigger = step.earlier.iter().rev().filter(|it| is_action(&it.method)).nth(since)?;
-    let triggers = statements_of(race, trigger);
+    let triggers: Vec<_> =
+        statements_of(race, trigger).into_iter().flat_map(Statement::with_groups).collect();
 
     places.iter().find_map(|place| {
         let (Place::InPlaceOf(statement) | Place::Before(statement)) = place;
@@ -117,7 +118,7 @@ fn wait_for_response(race: &Race, step: &EarlyStep, places: &[Place]) -> Option<
         let name = unused_name(&statement.script.text, "response");
         let waits = format!(
             "const {name} = {}.waitForResponse((response) => response.url().includes({}) && response.request().method() === {})",
-            trigger.page()?,
+            trigger.page().or_else(|| statement.page())?,
             statement.string(&path),
             statement.string(&request.method),
         );

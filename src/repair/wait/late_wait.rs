@@ -27,7 +27,8 @@ pub fn fixes(race: &Race) -> Vec<WaitFix> {
 
     let waits = statements(wait);
     for action in actions().filter(|it| it.start < wait.start).take(MAX_TRIGGERS) {
-        let triggers = statements(action);
+        let triggers: Vec<_> =
+            statements(action).into_iter().flat_map(Statement::with_groups).collect();
         let mut pairs =
             waits.iter().flat_map(|wait| triggers.iter().map(move |trigger| (wait, trigger)));
         let side_by_side = pairs.find(|(wait, trigger)| trigger.is_earlier_in_block_of(wait));

@@ -1,7 +1,5 @@
 //! A step, or a call of a helper, whose promise nobody awaits.
 
-use std::iter::successors;
-
 use super::{Haste, Race, WaitFix, late_wait};
 use crate::{
     playwright::api::is_page_matcher,
@@ -19,22 +17,22 @@ pub fn fix(race: &Race) -> Option<WaitFix> {
     let statements =
         steps.flat_map(|it| &it.stack).filter_map(|it| Statement::anywhere(sources, it));
     let mut edits: Vec<Edit> = Vec::new();
-    for statement in statements {
-        // A stack does not show the `test.step` around a call.
-        let groups = successors(statement.enclosing(), Statement::enclosing)
-            .filter(|it| it.code().starts_with("test.step("));
-        for statement in groups.collect::<Vec<_>>().iter().chain([&statement]) {
-            let Some(own) = awaited(race, statement) else { continue };
-            for edit in own.into_iter().chain(as_async(statement.script, statement.span.start)) {
-                if !edits
-                    .iter()
-                    .any(|it| it.script.path == edit.script.path && it.span == edit.span)
-                {
-                    edits.push(edit);
-                }
+    for statement in statements.flat_map(Statement::with_groups) {
+        let Some(own) = awaited(race, &statement) else { continue };
+        for edit in own.into_iter().chain(as_async(statement.script, statement.span.start)) {
+            if !edits.iter().any(|it| it.script.path == edit.script.path && it.span == edit.span) {
+                edits.push(edit);
             }
         }
     }
+    // A function that has become the body of a loop needs no `async`.
+    let all = edits.clone();
+    let is_within = |own: &Edit, other: &Edit| {
+        own.script.path == other.script.path
+            && other.span.start < own.span.start
+            && own.span.start < other.span.end
+    };
+    edits.retain(|own| !all.iter().any(|other| is_within(own, other)));
     WaitFix::of(&edits, Haste::MissingAwait)
 }
 
@@ -59,16 +57,25 @@ fn awaited<'a>(race: &Race, statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> 
 
 /// `forEach` drops the promises of its function, and a loop can await them.
 fn as_loop<'a>(statement: &Statement<'a>) -> Option<Vec<Edit<'a>>> {
-    let parts =
-        regex!(r"(?s)^(.+?)\s*\.forEach\(\s*async\s*\(?\s*(\w+)\s*\)?\s*=>\s*(\{).*\}(\s*\);?)$")
-            .captures(statement.code())?;
+    let parts = regex!(
+        r"(?sx)^(?<list>.+?)\s*\.forEach\(\s*(?:async\s*)?\(?\s*(?<item>\w+|\{[^{}]*\}|\[[^\[\]]*\])(?:\s*:[^,()=]+)?
+        (?:,\s*(?<index>\w+)(?:\s*:\s*number)?)?\s*\)?\s*=>\s*(?<body>.+?),?\s*\)(?<semicolon>;?)$"
+    );
+    let parts = parts.captures(statement.code())?;
+    let (list, item, body) = (&parts["list"], &parts["item"], parts.name("body")?);
+    let mut head = match parts.name("index") {
+        Some(index) => format!("for (const [{}, {item}] of {list}.entries()) ", index.as_str()),
+        None => format!("for (const {item} of {list}) "),
+    };
+    let is_block = body.as_str().starts_with('{');
+    if !is_block && !body.as_str().starts_with("await ") {
+        head += "await ";
+    }
     let (start, end) = (statement.span.start, statement.span.end);
+    let tail = if is_block { "" } else { &parts["semicolon"] };
     Some(vec![
-        statement.edit(
-            start..start + parts.get(3)?.start(),
-            format!("for (const {} of {}) ", &parts[2], &parts[1]),
-        ),
-        statement.edit(start + parts.get(4)?.start()..end, String::new()),
+        statement.edit(start..start + body.start(), head),
+        statement.edit(start + body.end()..end, tail.to_owned()),
     ])
 }
 

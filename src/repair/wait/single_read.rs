@@ -146,6 +146,6 @@ fn edits_for<'a>(check: &Check<'a>, only_polls: bool) -> Option<(Vec<Edit<'a>>, 
         .collect();
     edits.extend((!again.is_empty()).then(|| last.insert_after(&again)));
     let first = variables.first().map_or(&check.statement, |it| &it.declaration);
-    edits.extend(sleep_before(first).map(|it| it.remove()));
+    edits.extend(sleep_before(first).filter(|_| !check.asks_for_absence()).map(|it| it.remove()));
     Some((edits, read))
 }
