@@ -111,8 +111,6 @@ pub fn suspects(failure: &Evidence, schedule: &Schedule) -> Vec<Schedule> {
             schedules.push(single);
         }
     }
-    let slowdown = schedule.amount_of(&Subject::Cpu);
-    schedules.extend(slowdown.map(|it| Schedule::of(Subject::Cpu, Effect::Amount(it))));
     schedules.retain(|it| it != schedule);
     schedules
 }

@@ -37,12 +37,16 @@ impl Plan {
             steps.windows(2).filter(|it| it[1].selector.is_some() || is_action(&it[1].method));
         let gaps = gaps.filter_map(|it| Some((it[1].start - it[0].end?) as u32));
         let sleep = gaps.chain(steps.iter().filter_map(|it| it.sleep)).max().unwrap_or(0);
+        // Steps that wait for nothing cover a delay too. It must still fit in a chain of requests.
+        let unchecked = steps.split(|it| it.expectation.is_some() || it.waits_for_event());
+        let length = |steps: &[&&Call]| Some((steps.last()?.end? - steps.first()?.end?) as u32);
+        let stretch = unchecked.filter_map(length).max().unwrap_or(0).min(usual / 2);
         // The event must be over before the wait for it begins.
         let late_waits = calls.windows(2).filter(|it| is_late_wait(it[0], it[1]));
         let longest_wait =
             late_waits.filter_map(|it| Some((it[1].end? - it[1].start) as u32)).max();
         Self {
-            delay: (sleep + usual / 2).clamp(usual, timeout * 3 / 5),
+            delay: (usual + sleep.max(stretch)).min(timeout * 3 / 5),
             script_delay: usual,
             pause: PAUSE_MS + longest_wait.unwrap_or(0).min(timeout / 2),
             has_late_wait: longest_wait.is_some(),
@@ -55,9 +59,9 @@ impl Plan {
         [Schedule::of(Subject::Test, usual), Schedule::of(Subject::Data, Effect::Amount(PAUSE_MS))]
     }
 
-    /// Everything is late, and the responses keep their order.
+    /// Every response is late, and they keep their order. A slow page would hold the test up as well.
     pub fn all_late(&self) -> Schedule {
-        self.on_slow_page(Subject::Data)
+        schedule_of(&[(Subject::Data, self.delay), (Subject::Scripts, self.script_delay)])
     }
 
     /// The schedule under which a stale answer shows, if `sent` has one that could be overtaken.
@@ -77,19 +81,19 @@ impl Plan {
 
     /// A schedule that no repair was made for.
     pub fn mixed(&self, seed: u32) -> Schedule {
-        self.on_slow_page(Subject::Mixed(seed))
-    }
-
-    fn on_slow_page(&self, data: Subject) -> Schedule {
-        let amounts =
-            [(data, self.delay), (Subject::Scripts, self.script_delay), (Subject::Cpu, SLOWDOWN)];
-        Schedule { rules: amounts.map(|(subject, it)| (subject, Effect::Amount(it))).into() }
+        schedule_of(&[
+            (Subject::Mixed(seed), self.delay),
+            (Subject::Scripts, self.script_delay),
+            (Subject::Cpu, SLOWDOWN),
+        ])
     }
 
     /// The schedules to begin with. The likelier to show a race comes first.
     pub fn first_schedules(&self) -> Vec<Schedule> {
         let pause = Schedule::of(Subject::Test, Effect::Amount(self.pause));
-        if self.has_late_wait { vec![pause, self.all_late()] } else { vec![self.all_late(), pause] }
+        let mut schedules = vec![self.all_late(), schedule_of(&[(Subject::Cpu, SLOWDOWN)])];
+        schedules.insert(if self.has_late_wait { 0 } else { 2 }, pause);
+        schedules
     }
 
     /// The schedules that change the order of responses. `sent` are the requests under `all_late`, which
@@ -121,6 +125,12 @@ impl Plan {
             }
         }
         Schedule { rules }
+    }
+}
+
+fn schedule_of(amounts: &[(Subject, u32)]) -> Schedule {
+    Schedule {
+        rules: amounts.iter().map(|(subject, it)| (subject.clone(), Effect::Amount(*it))).collect(),
     }
 }
 

@@ -81,9 +81,9 @@ fn delays_outlast_a_sleep_and_stay_within_the_timeout() {
         (click.timeout, wait.sleep) = (Some(timeout), Some(sleep));
         Plan::of(&[&click, &wait]).all_late().to_string()
     };
-    assert_eq!(schedule(0, 30_000), "data=1000; scripts=1000; cpu=4");
-    assert_eq!(schedule(1500, 30_000), "data=2000; scripts=1000; cpu=4");
-    assert_eq!(schedule(9000, 2000), "data=1200; scripts=400; cpu=4");
+    assert_eq!(schedule(0, 30_000), "data=1000; scripts=1000");
+    assert_eq!(schedule(1500, 30_000), "data=2500; scripts=1000");
+    assert_eq!(schedule(9000, 2000), "data=1200; scripts=400");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use crate::{
     script::parse_printed_locator,
     text::short_commit,
     types::{Assurance, ProposedFix, Repairer},
-    verify::{Comparison, Doubt, words_of},
+    verify::{Agreement, Comparison, Doubt, words_of},
 };
 
 /// How many doubts are spelled out.
@@ -140,6 +140,11 @@ impl Fix {
     /// Sentences for a summary's reason.
     pub fn evidence(&self) -> String {
         match self.assurance() {
+            Assurance::Verified
+                if matches!(self.comparison.agreements.first(), Some(Agreement::Schedule(_))) =>
+            {
+                format!("It is verified: {}.", self.agreements())
+            }
             Assurance::Verified => {
                 let reference = self.reference_commit.as_deref();
                 let reference = reference.map_or("the baseline".to_owned(), |it| {
@@ -281,6 +286,7 @@ pub fn explained(changes: &[Change], authors: &[Author]) -> Vec<ProposedFix> {
                 .diff_fix()
                 .is_some_and(|it| it.path == stretch.file_path && lines.contains(&it.line))
                 || author.step_fix().is_some_and(|it| it.path == stretch.file_path)
+                || matches!(author, Author::Waits(it) if it.files.iter().any(|it| it.0 == stretch.file_path))
                 || author.locator_fix().is_some_and(|it| {
                     it.path == stretch.file_path && stretch.fixed_code.contains(&it.written)
                 })

@@ -60,7 +60,7 @@ fn what_is_late((subject, effect): &(Subject, Effect)) -> String {
 
 pub fn provoked_by(schedule: &Schedule) -> String {
     if schedule.rules.is_empty() {
-        return "The test misses an event even with no delays.".to_owned();
+        return "The test fails with no delays, at a wait that begins after its action.".to_owned();
     }
     let clauses: Vec<_> = schedule.rules.iter().map(what_is_late).collect();
     format!("The test has a race, which it loses when {}.", list(&clauses))
