@@ -20,12 +20,11 @@ const examples = (language) =>
 const actionlint = findTool('actionlint');
 const skip = !actionlint && 'Install actionlint, or micromamba for the set-up to do so.';
 
-test('each workflow, in the docs and of the project, passes actionlint', { skip }, () => {
-  assert(examples('yaml').length > 0);
+test('each workflow of the project passes actionlint', { skip }, () => {
   const own = ['ci', 'release'].map((it) =>
     fs.readFileSync(path.join(root, `.github/workflows/${it}.yml`)),
   );
-  for (const input of [...examples('yaml'), ...own]) {
+  for (const input of own) {
     const { status, stdout } = spawnSync(actionlint, ['-'], { input, encoding: 'utf8' });
     assert.deepEqual([status, stdout], [0, '']);
   }

@@ -35,21 +35,25 @@ test('the HTML report shows each case, loads nothing, and keeps text as text', a
 
   const [repaired, left] = await page.locator('article').allTextContents();
   for (const part of [
-    /repaired, unverified pays/,
-    /3 runs · [\d.]+ s · 0\.00 USD/,
+    /^repaired, unverified .*Testspays/s,
+    /Failure.* 5 +await page\.locator\('#pay-btn'\)/s,
+    /3 runs · [\d.]+\ss · 0\.00 USD/,
     /\+ {2}await page\.locator\('#pay-button'\)/,
-    /Rejected candidatesbutton ".*only shares a word/,
+    /Rejected candidates, best firstbutton ".*only shares a word/,
     /1untouchedfailed.*3editedpassed/,
   ]) {
     assert.match(repaired, part, all);
   }
-  assert(left.includes(`no safe fix ${MARKUP}`) && left.includes(`Error: ${MARKUP}`), left);
+  assert(left.includes(`Tests${MARKUP}`) && left.includes(`Error: ${MARKUP}`), left);
   assert(
     await page
       .locator('img')
       .first()
       .evaluate((image) => image.naturalWidth > 0),
   );
+  const times = await page.locator('article').first().locator('td:last-child').allTextContents();
+  const sum = times.reduce((total, it) => total + Number.parseFloat(it), 0);
+  assert.equal(/3 runs · ([\d.]+)/.exec(repaired)[1], sum.toFixed(1));
   assert.equal(await page.evaluate('document.documentElement.scrollWidth'), 360);
   const row = page.getByRole('listitem').filter({ hasText: 'repaired, unverified' });
   const badge = await row.locator('.badge').boundingBox();
@@ -130,7 +134,7 @@ test('in Actions, owner, repo and base are found, and a job summary is written',
   );
   assert(
     summary.includes(
-      `| repaired, unverified | pays \\| @\u200bann \\<b\\> | Review <${pull.html_url}> |`,
+      `- **repaired, unverified**: pays \\| @\u200bann \\<b\\>\n- Next: Review <${pull.html_url}>`,
     ),
     summary,
   );

@@ -5,10 +5,11 @@ const channels = require('node:diagnostics_channel');
 const fs = require('node:fs');
 const path = require('node:path');
 const { isOwnerAlive } = require('./hook/owner.cjs');
+const { SET_ASIDE, tell } = require('./hook/set-aside.cjs');
 const { interrupt, watchForInterrupt } = require('./interrupt.js');
-const { describeRun } = require('./test-report.js');
+const { describeRun, describeTest, keyOf } = require('./test-report.js');
 
-/** @import { FullConfig, FullProject, Suite, TestCase, TestError } from '@playwright/test/reporter' */
+/** @import { FullConfig, FullProject, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter' */
 
 /** @param {string} name */
 const inRunFolder = (name) => path.join(String(process.env.FIXWRIGHT_RUN_DIR), name);
@@ -74,6 +75,16 @@ function askForTurn(config) {
   }
 }
 
+/**
+ * The tests that others depend on: those of a serial group, and those of a set-up or a teardown.
+ * @param {TestCase[]} tests
+ * @param {FullProject[]} projects
+ */
+function neededTests(tests, projects) {
+  const needed = new Set(projects.flatMap((it) => [...it.dependencies, it.teardown]));
+  return tests.map(describeTest).filter((it) => it.group || needed.has(it.project));
+}
+
 module.exports = class RunReporter {
   /** @type {FullConfig | undefined} */
   #config;
@@ -117,6 +128,7 @@ module.exports = class RunReporter {
     // A server whose command Playwright has not run by now was answering already.
     const started = this.#children.flatMap((child) => child.spawnargs ?? []).join(' ');
     const projects = suite.suites.flatMap((it) => it.project() ?? []);
+    tell({ type: 'needed', keys: neededTests(this.#tests, projects).map(keyOf) });
     const reused = (this.#config ? webServers(this.#config, projects) : []).find(
       (it) => it.reuseExistingServer && it.command && !started.includes(it.command),
     );
@@ -129,8 +141,18 @@ module.exports = class RunReporter {
     }
   }
 
-  /** @param {TestCase} test */
-  onTestEnd(test) {
+  /**
+   * @param {TestCase} test
+   * @param {TestResult} result
+   */
+  onTestEnd(test, { status, attachments }) {
+    if (attachments.some((it) => it.name === SET_ASIDE)) {
+      // A retry would only be set aside again.
+      test.retries = 0;
+    } else if (status !== test.expectedStatus && status !== 'skipped') {
+      const described = describeTest(test);
+      tell({ type: 'failed', key: keyOf(described), errors: described.results.at(-1)?.errors.join('\n') });
+    }
     write('progress', `${this.#done.add(test).size} of ${this.#tests.length}`);
   }
 

@@ -59,4 +59,10 @@ function describeRun(config, tests, errors = []) {
   };
 }
 
-module.exports = { describeRun };
+/**
+ * Returns what `Test::key` in src/runner/playwright/report.rs returns.
+ * @param {{ titlePath: string[], project: string }} test
+ */
+const keyOf = ({ titlePath, project }) => JSON.stringify([titlePath, project]);
+
+module.exports = { describeRun, describeTest, keyOf };

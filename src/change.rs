@@ -37,6 +37,11 @@ impl Change {
         TextDiff::from_slices(&old, &new).grouped_ops(0).iter().filter_map(span).collect()
     }
 
+    /// Whether every line that it leaves alone keeps its number.
+    pub fn keeps_lines(&self) -> bool {
+        self.stretches().iter().all(|(old, new)| old == new)
+    }
+
     /// What a file that holds `current` should become. `None` when that is not what this change
     /// started from, apart from the line ends that git may have converted.
     pub fn in_line_ends_of(&self, current: Option<&[u8]>) -> Option<Option<Vec<u8>>> {
@@ -118,6 +123,27 @@ pub fn between(earlier: &[Change], later: &[Change]) -> Vec<Change> {
     made.chain(undone).filter(|it| it.before != it.after).collect()
 }
 
+/// Two lists of changes from one base, as one. `None` when they clash.
+pub fn combined(earlier: &[Change], later: &[Change]) -> Option<Vec<Change>> {
+    let mut all = earlier.to_vec();
+    for change in later {
+        match all.iter_mut().find(|it| it.path == change.path) {
+            Some(known) => known.after = rebase(change, known.after.clone())?,
+            None => all.push(change.clone()),
+        }
+    }
+    all.sort_by(|a, b| a.path.cmp(&b.path));
+    Some(all)
+}
+
+/// Two changes may share the edit of one line, and differ in the line beside it.
+fn by_line((old, new): Stretch) -> Vec<Stretch> {
+    if old.len() != new.len() {
+        return vec![(old, new)];
+    }
+    old.zip(new).map(|(old, new)| (old..old + 1, new..new + 1)).collect()
+}
+
 /// `change`, made to a file that holds `current` by now. `None` when both touch the same lines.
 pub fn rebase(change: &Change, current: Option<Vec<u8>>) -> Option<Option<Vec<u8>>> {
     if current == change.before || current == change.after {
@@ -135,7 +161,10 @@ pub fn rebase(change: &Change, current: Option<Vec<u8>>) -> Option<Option<Vec<u8
     let mut edits: Vec<_> = [(change, &theirs), (&other, &ours)]
         .into_iter()
         .flat_map(|(it, lines)| {
-            it.stretches().into_iter().map(|(old, new)| (old, lines[new].concat()))
+            it.stretches()
+                .into_iter()
+                .flat_map(by_line)
+                .map(|(old, new)| (old, lines[new].concat()))
         })
         .collect();
     edits.sort_by_key(|(old, _)| (old.start, old.end));
@@ -187,6 +216,7 @@ mod tests {
         let text = |text: &str| Some(text.replace(' ', "\n").into_bytes());
         let change = Change { path: "a.js".into(), before: text("a b c "), after: text("a B c ") };
         assert_eq!(rebase(&change, text("A b c d ")), Some(text("A B c d ")));
+        assert_eq!(rebase(&change, text("a B C ")), Some(text("a B C ")));
         assert_eq!(rebase(&change, text("a x c ")), None);
         assert_eq!(rebase(&change, Some(b"a\nb\nc\ncaf\xe9\n".to_vec())), None);
     }

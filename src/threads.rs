@@ -25,6 +25,30 @@ pub fn with_stack<T: Send>(bytes: usize, work: impl FnOnce() -> T + Send) -> Res
     })
 }
 
+/// Shares `items` out among the cores. The results are in their order.
+pub fn side_by_side<I: Sync, T: Send>(
+    items: &[I],
+    work: impl Fn(&I) -> T + Sync,
+) -> Result<Vec<T>> {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    thread::scope(|scope| {
+        let parts = items.chunks(items.len().div_ceil(cores).max(1));
+        let threads = parts.map(|part| {
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, || Vec::from_iter(part.iter().map(&work)))
+        });
+        let threads: Vec<_> = threads.collect();
+        let mut results = Vec::new();
+        for thread in threads {
+            results.extend(
+                thread.map_err(Error::internal)?.join().map_err(|panic| panic_error(&*panic))?,
+            );
+        }
+        Ok(results)
+    })
+}
+
 /// Runs `work` as a task of its own, so that a panic in it becomes an error.
 pub async fn isolated<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
@@ -33,7 +57,7 @@ pub async fn isolated<T: Send + 'static>(
 }
 
 /// A panic elsewhere has become an error already, and need not spread through the lock.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -37,7 +37,7 @@ done
  */
 export async function fakeGitHub(t, origin) {
   const git = (...args) => spawnSync('git', args, { cwd: origin, encoding: 'utf8' });
-  const github = { pulls: [], gitAuthorizations: [], requests: [], tooEarly: 0 };
+  const github = { pulls: [], comments: [], gitAuthorizations: [], requests: [], tooEarly: 0 };
   Object.assign(github, { owner: 'acme', hasSearch: true, lostAnswers: [], gitFaults: 0 });
   let notBefore = 0;
 
@@ -151,6 +151,20 @@ export async function fakeGitHub(t, origin) {
     return [502, { message: 'Server Error' }];
   }
 
+  function comment(route, url, body, pull) {
+    if (route === `GET /issues/${pull?.number}/comments`) {
+      return [200, ...pageOf(github.comments.filter((it) => it.pull === pull.number).toReversed(), url)];
+    }
+    const text = JSON.parse(body.length > 0 ? body : '{}').body ?? '';
+    if (text.length > 65536) return invalid({ message: 'Body is too long' });
+    if (route === `POST /issues/${pull?.number}/comments`) {
+      github.comments.push({ id: 500 + github.comments.length, pull: pull.number, body: text });
+      return [201, github.comments.at(-1)];
+    }
+    const known = github.comments.find((it) => route === `PATCH /issues/comments/${it.id}`);
+    return known ? [200, Object.assign(known, { body: text })] : [404, { message: 'Not Found' }];
+  }
+
   function carryOut(route, url, body) {
     const pull = github.pulls[/\/(\d+)(\/|$)/.exec(route)?.[1] - 1];
     if (route === `GET /pulls/${pull?.number}`) return [200, present(pull)];
@@ -162,6 +176,7 @@ export async function fakeGitHub(t, origin) {
     if (route === 'GET /api/v3/search/issues' && github.hasSearch) return search(url);
     if (route === 'GET /pulls') return list(url);
     if (route === 'POST /pulls') return create(JSON.parse(body));
+    if (/^\w+ \/issues\/(\d+\/)?comments/.test(route)) return comment(route, url, body, pull);
     if (route === `POST /issues/${pull?.number}/labels`) {
       pull.labels = JSON.parse(body).labels;
       return [200, pull.labels.map((name) => ({ name }))];

@@ -99,3 +99,17 @@ export async function node(cwd, expected, ...args) {
   const [code] = await once(spawn(process.execPath, args, { cwd, stdio: 'ignore' }), 'exit');
   if (code !== expected) fail(`${args.join(' ')} exited with ${code}, and not with ${expected}.`);
 }
+
+/**
+ * Runs Node as `node` does. Returns its time, and the CPU time and the peak memory of that one process.
+ * @param {string} cwd
+ * @param {number} expected
+ * @param {string[]} args
+ */
+export async function measured(cwd, expected, ...args) {
+  const usage = path.join(root, 'bench/loop/usage.cjs');
+  const seconds = await timed(() => node(cwd, expected, '--require', usage, ...args));
+  const used = JSON.parse(fs.readFileSync(`${cwd}.usage`, 'utf8'));
+  const cpuSeconds = (used.userCPUTime + used.systemCPUTime) / 1e6;
+  return { seconds, cpuSeconds, mebibytes: used.maxRSS / 1024 };
+}

@@ -11,6 +11,7 @@ const { noteStack, sendAndFollow, takeResponse, untilReleased } = require('./hol
 const pages = require('./pages.cjs');
 const { holdBeforeHandlers, noteContinued } = require('./requests.cjs');
 const { noteStep, pauseBeforeAnswer, throttle } = require('./schedule.cjs');
+const { sendAndAsk, setsAside } = require('./set-aside.cjs');
 const { followRequestsFromNow } = require('./settling.cjs');
 const { BINDING } = require('./sockets.cjs');
 const { ignore, internally } = require('./unnoticed.cjs');
@@ -27,6 +28,8 @@ const DEVICE_INPUT = /^(keyboard|mouse|touchscreen)/;
 /** The page may be waiting for a call on one of these, so such a call is never delayed. */
 const REPLIES = new Set(['Route', 'WebSocketRoute', 'Dialog', 'BindingCall']);
 const CLOSABLE = new Set(['Page', 'BrowserContext', 'Browser']);
+
+const sendStep = setsAside ? sendAndAsk : sendAndFollow;
 
 /** @type {WeakSet<object>} */
 const watched = new WeakSet();
@@ -122,7 +125,7 @@ function watchOutgoing(connection, deliver) {
     const page = isStep(message) && pageOf(target);
     if (page) noteStep(message.id, isAction(message.method));
     line = prepared.then(() =>
-      page ? sendAndFollow({ message, page, send }, deliver) : void send(message),
+      page ? sendStep({ message, page, send }, deliver) : void send(message),
     );
   };
 }

@@ -68,21 +68,29 @@ function sendTo({ page, send }, message, receiver) {
 }
 
 /**
- * Sends the held call once more. If that succeeds, its response is the one for the test.
+ * Sends a call once more, unseen by the test and its trace.
  * @param {Call} call
- * @param {{ selector?: string, timeout: number }} command
+ * @param {{ selector?: string, timeout: number }} changes
+ * @returns {Promise<Response>}
  */
-async function retry(call, { selector, timeout }) {
+function resend(call, { selector, timeout }) {
   const { message } = call;
   const number = FIRST_OWN_ID + ++ownMessages;
   const id = typeof message.id === 'number' ? number : `call@${number}`;
   // Each release reads the timeout from one of these two places.
   const params = { ...message.params, ...(selector && { selector }), timeout };
   const metadata = { internal: true, timeout };
-  /** @type {Response} */
-  const response = await new Promise((resolve) =>
-    sendTo(call, { ...message, id, params, metadata }, resolve),
-  );
+  return new Promise((resolve) => sendTo(call, { ...message, id, params, metadata }, resolve));
+}
+
+/**
+ * Sends the held call once more. If that succeeds, its response is the one for the test.
+ * @param {Call} call
+ * @param {{ selector?: string, timeout: number }} command
+ */
+async function retry(call, command) {
+  const { message } = call;
+  const response = await resend(call, command);
   call.substitute = hasFailed(message, response) ? undefined : { ...response, id: message.id };
   return call.substitute !== undefined;
 }
@@ -173,4 +181,4 @@ function takeResponse(connection, response) {
 /** Returns when the test is not held. */
 const untilReleased = () => conversations;
 
-module.exports = { noteStack, sendAndFollow, takeResponse, untilReleased };
+module.exports = { hasFailed, noteStack, resend, sendAndFollow, sendTo, takeResponse, untilReleased };

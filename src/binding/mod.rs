@@ -197,6 +197,7 @@ impl NativeCore {
                         launcher,
                         source,
                         reporter: reporter.clone(),
+                        seat: None,
                     };
                     match method.as_str() {
                         "runOnce" => call.run_once().await.map(|summaries| json!(summaries)),

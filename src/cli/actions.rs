@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
+    delivery::Marker,
     error::{Code, Error, Result},
     process::Env,
     text::regex,
@@ -16,10 +17,12 @@ pub struct Actions {
     /// The branch that a push, a schedule or a manual start is for.
     pub branch: Option<String>,
     pub pull_request: Option<PullRequest>,
+    pub is_in_merge_queue: bool,
     pub summary_file: Option<PathBuf>,
 }
 
 pub struct PullRequest {
+    pub number: Option<u64>,
     pub head: String,
     pub branch: String,
     /// The branch into which it is to be merged.
@@ -27,6 +30,8 @@ pub struct PullRequest {
     /// How many commits it has.
     pub commits: Option<usize>,
     pub is_from_fork: bool,
+    /// Whether Fixwright has opened it.
+    pub has_our_marker: bool,
     /// Under `pull_request_target` a job has secrets, and the workflow alone may decide to run the
     /// pull request's code. So it counts only when it is what was checked out.
     pub needs_checkout: bool,
@@ -48,6 +53,11 @@ impl Actions {
             let head = &payload["pull_request"]["head"];
             let from = head["repo"]["full_name"].as_str();
             Some(PullRequest {
+                number: payload["pull_request"]["number"].as_u64(),
+                has_our_marker: payload["pull_request"]["body"]
+                    .as_str()
+                    .and_then(Marker::read)
+                    .is_some(),
                 head: head["sha"]
                     .as_str()
                     .filter(|it| regex!("^[0-9a-f]{40,64}$").is_match(it))?
@@ -69,6 +79,7 @@ impl Actions {
         Ok(Some(Self {
             pull_request: pull_request.map(|it| it.ok_or_else(unreadable)).transpose()?,
             repository,
+            is_in_merge_queue: event == "merge_group",
             branch: variable("GITHUB_REF")
                 .and_then(|it| Some(it.strip_prefix("refs/heads/")?.to_owned())),
             summary_file: variable("GITHUB_STEP_SUMMARY").map(PathBuf::from),

@@ -11,11 +11,13 @@ Examples:
   fixwright fix --apply                    write the fixes into the working files
   fixwright fix --dry-run --html out.html  keep nothing but a report
   fixwright fix --report results.json --pr open pull requests for a run that is over
+  fixwright fix --pr --together            one pull request, with a commit for each cause
   fixwright fix scripts/export.mjs         a Stepwright or plain Playwright script
   fixwright deflake tests/cart.spec.ts     find the races in tests that pass
   fixwright watch failure-cases            keep repairing cases as they arrive
   fixwright verify                         judge the test edits of this branch
   fixwright record                         remember the elements of passing tests, for better repairs
+  fixwright init                           write a workflow for GitHub Actions
   fixwright doctor                         check the set-up
 
 Exit codes of fix:
@@ -74,6 +76,8 @@ pub enum Command {
     /// Judge the edits to tests that a person or another tool has made
     #[command(after_help = VERIFY_EXAMPLES)]
     Verify(Verify),
+    /// Write a GitHub Actions workflow for this project
+    Init,
     /// Check git, runner, browser, key and token, and say what to do
     Doctor,
 }
@@ -88,12 +92,8 @@ pub struct Fix {
     /// Repair the failures in a Playwright JSON report, a blob report, or a folder of blobs
     #[arg(long, value_name = "FILE", conflicts_with_all = ["files", "project", "grep", "playwright_config"])]
     pub report: Option<PathBuf>,
-    /// Start from the working files, and write each fix back to them
-    #[arg(long, conflicts_with = "pr")]
-    pub apply: bool,
-    /// Print each validated diff, and keep nothing
-    #[arg(long, conflicts_with = "pr")]
-    pub dry_run: bool,
+    #[command(flatten)]
+    pub handover: HandoverFlags,
     #[command(flatten)]
     pub common: Common,
 }
@@ -105,14 +105,27 @@ pub struct Deflake {
     /// Try only these delays, in milliseconds, such as 'GET /api/cart=800; cpu=4'
     #[arg(long, value_name = "DELAYS")]
     pub schedule: Option<crate::race::Schedule>,
+    #[command(flatten)]
+    pub handover: HandoverFlags,
+    #[command(flatten)]
+    pub common: Common,
+}
+
+// What becomes of a fix.
+#[derive(Args, Default)]
+pub struct HandoverFlags {
     /// Start from the working files, and write each fix back to them
     #[arg(long, conflicts_with = "pr")]
     pub apply: bool,
     /// Print each validated diff, and keep nothing
     #[arg(long, conflicts_with = "pr")]
     pub dry_run: bool,
-    #[command(flatten)]
-    pub common: Common,
+    /// Make one branch for all fixes, with a commit for each cause
+    #[arg(long, conflicts_with = "apply")]
+    pub together: bool,
+    /// With --apply, also ask about each suggestion
+    #[arg(long, requires = "apply", conflicts_with = "dry_run")]
+    pub review: bool,
 }
 
 #[derive(Args)]

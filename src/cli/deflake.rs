@@ -2,15 +2,14 @@
 
 use std::collections::HashSet;
 
-use futures::{StreamExt, stream};
-
 use super::{
     Context, Exit, Job,
     arguments::Deflake,
-    fix::{close, process, script_case},
+    fix::{close, script_case},
     settings::CliOverrides,
-    suite::{self, Traced},
+    suite::{self, Purpose},
     targets,
+    work::Work,
 };
 use crate::{
     error::Result,
@@ -21,19 +20,14 @@ use crate::{
 };
 
 pub async fn run(context: &Context, arguments: &Deflake) -> Result<Exit> {
-    let overrides = CliOverrides {
-        common: &arguments.common,
-        apply: arguments.apply,
-        dry_run: arguments.dry_run,
-        records: false,
-    };
+    let overrides = CliOverrides::of(&arguments.common, &arguments.handover);
     let (mut config, repository) = super::settings::resolve(context, &overrides).await?;
     config.hunts_races = true;
     config.schedule = arguments.schedule.as_ref().map(ToString::to_string);
     let job = context.begin_with(config, repository, &arguments.common).await?;
     let state = StateDir::open(&job.repository.root)?;
     let worked = hunt(context, &job, arguments, &state).await;
-    close(&job, state, worked)
+    close(context, &job, &arguments.handover, state, worked).await
 }
 
 async fn hunt(context: &Context, job: &Job, arguments: &Deflake, state: &StateDir) -> Result<()> {
@@ -41,7 +35,7 @@ async fn hunt(context: &Context, job: &Job, arguments: &Deflake, state: &StateDi
     let mut cases: Vec<_> = sorted.scripts.iter().map(|it| Ok(script_case(job, it).1)).collect();
     for suite in sorted.suites {
         let scratch = Scratch::new(state, &context.launcher)?;
-        let report = suite::run(context, job, &suite, Traced::Failures, &scratch.path).await;
+        let report = suite::run(context, job, &suite, Purpose::Selecting, &scratch.path).await;
         scratch.remove().await?;
         let report = report?;
         suite::check(&report)?;
@@ -59,13 +53,9 @@ async fn hunt(context: &Context, job: &Job, arguments: &Deflake, state: &StateDi
             .filter(|it| seen.insert((&it.file, &it.title_path, &it.project)));
         cases.extend(tests.map(|it| checkout.case_of(it, &report)));
     }
-    let work = stream::iter(cases).map(|case| {
-        case.iter().for_each(|it| job.results.expect_pass(it["id"].as_str().unwrap_or("")));
-        process(job, case, None)
-    });
-    work.buffer_unordered(job.context.config().cases_at_once())
-        .collect::<Vec<_>>()
-        .await
-        .into_iter()
-        .collect()
+    for case in cases.iter().flatten() {
+        job.results.expect_pass(case["id"].as_str().unwrap_or(""));
+    }
+    job.work_on(cases.into_iter().map(|case| Work { case, first_run: None }).collect()).await?;
+    job.finish_work().await
 }

@@ -2,27 +2,29 @@
 
 use std::{path::Path, sync::Arc};
 
-use futures::{StreamExt, stream};
 use serde_json::json;
 
 use super::{
     Context, Exit, Job,
-    arguments::{Fix, Targets},
-    outage,
+    actions::Actions,
+    arguments::{Fix, HandoverFlags, Targets},
+    outage, review,
     settings::CliOverrides,
-    suite::{self, Traced},
+    suite::{self, Purpose},
     targets::{self, Suite},
     watch::Folder,
+    work::Work,
 };
 use crate::{
     config::{Handover, Start},
     error::{Code, Error, Result},
     files,
+    github::{Cache, GitHub},
     pipeline::{FirstRun, LoopContext, WaitingTest},
     runner::playwright::{Project, Report, Selection, Status, TestId, is_blob},
-    source::failed_tests::Checkout,
+    source::failed_tests::{Checkout, record_passed},
     text::{count, readable_id},
-    threads::lock,
+    threads::{blocking, lock},
     types::{Timestamp, VerbosityLevel, Verdict},
     workspace::{Scratch, StateDir},
 };
@@ -32,27 +34,34 @@ const LARGEST_REPORT: u64 = 512 << 20;
 const MAX_ROUNDS: usize = 5;
 
 pub async fn run(context: &Context, arguments: &Fix) -> Result<Exit> {
-    let overrides = CliOverrides {
-        common: &arguments.common,
-        apply: arguments.apply,
-        dry_run: arguments.dry_run,
-        records: false,
-    };
-    let job = context.begin(overrides).await?;
+    let job = context.begin(CliOverrides::of(&arguments.common, &arguments.handover)).await?;
     let state = StateDir::open(&job.repository.root)?;
     let worked = match (&arguments.cases, &arguments.report) {
         (Some(folder), _) => from_cases(&job, &context.host.cwd.join(folder)).await,
         (_, Some(file)) => from_report(&job, &context.host.cwd.join(file), &state).await,
         _ => from_runs(context, &job, &arguments.targets, &state).await,
     };
-    close(&job, state, worked)
+    close(context, &job, &arguments.handover, state, worked).await
 }
 
-pub fn close(job: &Job, state: StateDir, worked: Result<()>) -> Result<Exit> {
+pub async fn close(
+    context: &Context,
+    job: &Job,
+    flags: &HandoverFlags,
+    state: StateDir,
+    mut worked: Result<()>,
+) -> Result<Exit> {
     state.remove_if_empty();
+    if flags.review && worked.is_ok() {
+        worked = review::ask_about_suggestions(context, job).await;
+    }
+    let is_complete = worked.is_ok() && !job.context.launcher.cancel.is_cancelled();
     // What was done before an error or a stop is still reported.
     if worked.is_ok() || !job.results.is_empty() {
-        job.results.close(worked.is_ok() && !job.context.launcher.cancel.is_cancelled())?;
+        job.results.close(is_complete)?;
+    }
+    if is_complete && let Err(error) = comment_on_pull_request(context, job).await {
+        context.terminal.warn(&job.hide(error).message);
     }
     worked.map_err(|error| job.hide(error))?;
     if job.context.launcher.cancel.is_cancelled() {
@@ -60,6 +69,23 @@ pub fn close(job: &Job, state: StateDir, worked: Result<()>) -> Result<Exit> {
     } else {
         Ok(job.results.exit())
     }
+}
+
+/// In the job of a person's pull request, with `--pr`.
+async fn comment_on_pull_request(context: &Context, job: &Job) -> Result<()> {
+    let config = job.context.config();
+    let number = Actions::read(&context.host.env)?.and_then(|it| it.pull_request?.number);
+    let Some((number, settings)) = number
+        .zip(config.github.as_ref())
+        .filter(|_| config.git.push && config.git.is_pull_request)
+    else {
+        return Ok(());
+    };
+    let (text, cache) = (job.results.as_comment(), Cache::default());
+    let github = GitHub::connect(settings, &cache)?;
+    job.context
+        .unless_stopped(github.keep_comment(number, &text, job.results.exit() != Exit::Passes))
+        .await?
 }
 
 async fn from_cases(job: &Job, folder: &Path) -> Result<()> {
@@ -108,7 +134,8 @@ async fn from_json(job: &Job, file: &Path) -> Result<()> {
         .ok_or_else(|| unusable("it is not Playwright's JSON report."))?;
     job.results.expect_old_failures();
     let (root, work_dir) = (&job.repository.root, &job.repository.work_dir);
-    repair(job, &Arc::new(report), &Checkout { root, work_dir, ran_there: false }, false).await
+    repair(job, &Arc::new(report), &Checkout { root, work_dir, ran_there: false }, false).await?;
+    job.finish_work().await
 }
 
 async fn from_runs(
@@ -118,32 +145,36 @@ async fn from_runs(
     state: &StateDir,
 ) -> Result<()> {
     let sorted = targets::sort(context, job, targets).await?;
-    for suite in sorted.suites {
-        let mut next = Some(suite);
-        for _ in 0..MAX_ROUNDS {
-            let Some(suite) = next.take() else { break };
-            let scratch = Scratch::new(state, &context.launcher)?;
-            let round = from_suite(context, job, suite, &scratch.path).await;
-            scratch.remove().await?;
-            next = round?;
+    // It holds the traces, which a case that is postponed still needs.
+    let scratch = Scratch::new(state, &context.launcher)?;
+    let worked = async {
+        for (number, suite) in sorted.suites.into_iter().enumerate() {
+            in_rounds(context, job, suite, &scratch.path.join(number.to_string())).await?;
         }
-        if next.is_some() {
-            job.results.add_problem(
-                "Some tests have still not been run. Run `fixwright fix --apply` again.",
-            );
+        // A script's first run is made in a workspace, since it may write files.
+        let scripts = sorted.scripts.iter().map(|script| {
+            let (id, case) = script_case(job, script);
+            job.results.expect_pass(&id);
+            Work::of(case)
+        });
+        job.work_on(scripts.collect()).await?;
+        job.finish_work().await
+    };
+    let worked = worked.await;
+    scratch.remove().await?;
+    worked
+}
+
+async fn in_rounds(context: &Context, job: &Job, mut suite: Suite, folder: &Path) -> Result<()> {
+    for round in 0..MAX_ROUNDS {
+        match from_suite(context, job, suite, &folder.join(round.to_string())).await? {
+            Some(next) => suite = next,
+            None => return Ok(()),
         }
     }
-    // A script's first run is made in a workspace, since it may write files.
-    let work = stream::iter(sorted.scripts).map(|script| {
-        let (id, case) = script_case(job, &script);
-        job.results.expect_pass(&id);
-        process(job, Ok(case), None)
-    });
-    work.buffer_unordered(job.context.config().cases_at_once())
-        .collect::<Vec<_>>()
-        .await
-        .into_iter()
-        .collect()
+    job.results
+        .add_problem("Some tests have still not been run. Run `fixwright fix --apply` again.");
+    Ok(())
 }
 
 /// A case for a script that has not been run yet, with its id.
@@ -171,7 +202,15 @@ async fn from_suite(
         let differing = repository.differing_from(&repository.base(config).await?.commit).await?;
         differing.iter().all(|it| job.results.writes(&repository.root.join(it)))
     };
-    let report = Arc::new(suite::run(context, job, &suite, Traced::Failures, folder).await?);
+    // A pull request's own edits are what `verify` is to judge, so they are no reference.
+    let keeps_baselines = matches!(config.handover, Handover::Branch | Handover::WorkingFiles)
+        && !config.git.is_pull_request;
+    let report = Arc::new(
+        suite::run(context, job, &suite, Purpose::Repairing { keeps_baselines }, folder).await?,
+    );
+    if keeps_baselines {
+        keep_baselines(job, &report).await?;
+    }
     let checkout =
         Checkout { root: &repository.root, work_dir: &suite.project.cwd, ran_there: true };
     repair(job, &report, &checkout, is_base).await?;
@@ -211,6 +250,30 @@ async fn from_suite(
     Ok(None)
 }
 
+/// A test whose files have uncommitted edits keeps the baseline that it has.
+async fn keep_baselines(job: &Job, report: &Arc<Report>) -> Result<()> {
+    job.context.reporter.listener.stage("keeping the baselines");
+    let edited = match job.repository.head().await? {
+        Some(head) => job.repository.differing_from(&head).await?,
+        None => Vec::new(),
+    };
+    let (report, root, redactor) =
+        (report.clone(), job.repository.root.clone(), job.context.reporter.redactor.clone());
+    let record = blocking(move || {
+        record_passed(
+            &report,
+            &Checkout { root: &root, work_dir: "", ran_there: false },
+            &redactor,
+            &edited,
+        )
+    });
+    if let Err(error) = job.context.unless_stopped(record).await?? {
+        job.results
+            .add_remark(&format!("Not every baseline was kept. {}", job.hide(error).message));
+    }
+    Ok(())
+}
+
 /// `is_base` says that the report is of our own run, made on the very code that is repaired.
 async fn repair(
     job: &Job,
@@ -233,48 +296,30 @@ async fn repair(
             flaky.join("; ")
         ));
     }
-    for case in outside_tests {
-        process(job, Ok(case), None).await?;
-    }
+    job.work_on(outside_tests.into_iter().map(Work::of).collect()).await?;
     if outage::report(job, report, checkout).await? {
         return Ok(());
     }
     let mut seen = std::collections::HashSet::new();
-    let applied_before = job.results.applied();
     let failed = report.tests.iter().enumerate().filter(|(_, it)| it.status() == Status::Failed);
     // `repeatEach` lists a test several times.
-    let failed: Vec<_> = failed
+    let mut failed: Vec<_> = failed
         .filter(|(_, it)| seen.insert((&it.file, &it.title_path, &it.project)))
         .map(|it| it.0)
         .collect();
+    // The test that has failed at a call comes before those that were set aside there.
+    failed.sort_by_key(|&it| report.tests[it].was_set_aside());
     let waiting = failed.iter().filter_map(|&it| checkout.ids_of(&report.tests[it], report));
     let config = checkout.config_of(report);
-    *lock(&job.context.shared.waiting_tests) =
-        waiting.map(|ids| WaitingTest { config: config.clone(), ids }).collect();
-    let work = stream::iter(failed).map(|index| {
-        let still_is_base = is_base && job.results.applied() == applied_before;
-        let first_run = still_is_base.then(|| FirstRun { report: report.clone(), index });
-        process(job, checkout.case_of(&report.tests[index], report), first_run)
+    lock(&job.context.shared.waiting_tests).retain(|it| it.config != config);
+    lock(&job.context.shared.waiting_tests)
+        .extend(waiting.map(|ids| WaitingTest { config: config.clone(), ids }));
+    let work = failed.into_iter().map(|index| {
+        let case = checkout.case_of(&report.tests[index], report);
+        if let Some(case) = case.as_ref().ok().filter(|_| report.tests[index].was_set_aside()) {
+            job.results.expect_pass(case["id"].as_str().unwrap_or(""));
+        }
+        Work { case, first_run: is_base.then(|| FirstRun { report: report.clone(), index }) }
     });
-    // After a stop, each case that has begun still clears up.
-    work.buffer_unordered(job.context.config().cases_at_once())
-        .collect::<Vec<_>>()
-        .await
-        .into_iter()
-        .collect()
-}
-
-/// A case that is refused does not keep the others from their turn.
-pub async fn process(
-    job: &Job,
-    case: Result<serde_json::Value>,
-    first_run: Option<FirstRun>,
-) -> Result<()> {
-    if job.context.launcher.cancel.is_cancelled() {
-        return Err(Error::stopped());
-    }
-    if let Err(error) = async { job.context.process_failure(case?, first_run).await }.await {
-        job.results.add_problem(&job.hide(error).message);
-    }
-    Ok(())
+    job.work_on_tests(work.collect()).await
 }

@@ -5,15 +5,18 @@ mod arguments;
 mod deflake;
 mod doctor;
 mod fix;
+mod init;
 mod limits;
 mod outage;
 mod record;
 mod results;
+mod review;
 mod settings;
 mod suite;
 mod targets;
 mod verify;
 mod watch;
+mod work;
 
 use std::{
     path::Path,
@@ -70,6 +73,8 @@ struct Job {
     context: LoopContext,
     repository: Repository,
     results: Arc<Results>,
+    /// With `--together`, the cases wait here until all are known.
+    postponed: Mutex<Vec<work::Work>>,
 }
 
 pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc<dyn Shell>) -> u8 {
@@ -93,6 +98,7 @@ pub async fn main(words: Vec<String>, host: Host, launcher: Launcher, shell: Arc
         Command::Watch(arguments) => watch::run(&context, arguments).await,
         Command::Record(targets) => record::run(&context, targets).await,
         Command::Verify(arguments) => verify::run(&context, arguments).await,
+        Command::Init => init::run(&context).await,
         Command::Doctor => doctor::run(&context).await,
     };
     context.terminal.settle();
@@ -133,9 +139,10 @@ impl Context {
             host: self.host.clone(),
             launcher: self.launcher.clone(),
             source: None,
+            seat: None,
             reporter,
         };
-        Ok(Job { context, repository, results })
+        Ok(Job { context, repository, results, postponed: Mutex::default() })
     }
 }
 

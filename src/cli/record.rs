@@ -7,7 +7,9 @@ use super::{
 use crate::{
     baseline::BaselineFile,
     error::{Error, Result},
-    runner::playwright::Status,
+    evidence::{Evidence, read_test_traces},
+    redact::Redactor,
+    runner::playwright::{Status, Test},
     source::failed_tests::{Checkout, record_passed},
     text::count,
     threads::blocking,
@@ -21,6 +23,7 @@ pub async fn run(context: &Context, targets: &Targets) -> Result<Exit> {
             common: &Default::default(),
             apply: true,
             dry_run: false,
+            together: false,
             records: true,
         })
         .await?;
@@ -54,31 +57,31 @@ async fn record(
         let scratch = Scratch::new(state, &context.launcher)?;
         let recorded = async {
             let report =
-                suite::run(context, job, &suite, suite::Traced::All, &scratch.path).await?;
+                suite::run(context, job, &suite, suite::Purpose::Recording, &scratch.path).await?;
             suite::check(&report)?;
             job.context.reporter.say(VerbosityLevel::Normal, suite::tally(&report)).await;
             // Playwright does not trace these, so each has a run of its own.
             let (root, work_dir) = (&job.repository.root, &suite.project.cwd);
             let checkout = Checkout { root, work_dir, ran_there: true };
             global_scripts.extend(checkout.cases_of_global_scripts(&report));
-            failed.extend(
-                report.with_status(Status::Failed).map(|it| format!("{} fails.", it.title())),
-            );
             context.terminal.begin("reading the traces");
             let (root, redactor) =
                 (job.repository.root.clone(), job.context.reporter.redactor.clone());
             let work = blocking(move || {
-                record_passed(
-                    &report,
-                    &Checkout { root: &root, work_dir: "", ran_there: false },
-                    &redactor,
-                )
+                let failed = report
+                    .with_status(Status::Failed)
+                    .map(|it| why_it_fails(it, &redactor))
+                    .collect::<Vec<_>>();
+                let checkout = Checkout { root: &root, work_dir: "", ran_there: false };
+                Ok((record_passed(&report, &checkout, &redactor, &[])?, failed))
             });
             job.context.unless_stopped(work).await??
         };
         let recorded = recorded.await;
         scratch.remove().await?;
-        passed += recorded?;
+        let (recorded, reasons): (usize, Vec<String>) = recorded?;
+        passed += recorded;
+        failed.extend(reasons);
     }
     let global_scripts = global_scripts
         .into_iter()
@@ -93,10 +96,24 @@ async fn record(
             Some(Verdict::NotReproduced) => failed.push(format!(
                 "{script} passes, but made no call with a locator that could be traced."
             )),
-            _ => failed.push(format!("{script} did not pass.")),
+            _ => failed
+                .push(format!("{script} did not pass. {}", summary.reason.unwrap_or_default())),
         }
     }
     Ok((passed, failed))
+}
+
+fn why_it_fails(test: &Test, redactor: &Redactor) -> String {
+    let attempt = test.failed_try();
+    let trace =
+        read_test_traces(attempt.and_then(|it| it.attachment("trace")).map(|it| (test.key(), it)));
+    trace.iter().flatten().for_each(|it| it.teach(redactor));
+    let failure =
+        Evidence::of_test(&attempt.map(|it| it.errors()).unwrap_or_default(), trace).failure;
+    let place = failure.stack.first().map_or(String::new(), |it| {
+        format!(" at {}:{}", it.file.rsplit(['/', '\\']).next().unwrap_or(""), it.line)
+    });
+    format!("{} fails{place} ({}).", test.title(), failure.headline.trim_end_matches('.'))
 }
 
 fn has_baseline(state: &StateDir, script: &str) -> bool {

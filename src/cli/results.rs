@@ -2,12 +2,12 @@
 //! as a job summary.
 
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     fs,
     io::Write,
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use console::Style;
@@ -15,6 +15,7 @@ use serde_json::{Value, json};
 
 use super::{Context, Exit, Shell, actions::Actions, arguments::Common};
 use crate::{
+    change::Change,
     config::{Config, Handover},
     details::CaseDetails,
     error::{Code, Error, IoContext, Result},
@@ -22,7 +23,9 @@ use crate::{
     files,
     redact::Redactor,
     report::{
-        Entry, html, job_summary, table,
+        Entry,
+        causes::{Cause, by_cause, repeats},
+        html, job_summary, table,
         terminal::{Stream, Terminal},
     },
     threads::lock,
@@ -43,6 +46,17 @@ struct Gathered {
     /// The failures come from an earlier run, so one that passes now is no failure.
     are_old: bool,
     is_watching: bool,
+    first_run: Duration,
+    /// The title of each case that has not ended, by its id.
+    titles: HashMap<String, String>,
+    /// The case whose title stands above the last lines of progress.
+    speaker: String,
+}
+
+impl Gathered {
+    fn notices(&self) -> Vec<String> {
+        [&self.problems[..], &self.remarks].concat()
+    }
 }
 
 pub struct Results {
@@ -126,12 +140,32 @@ impl Results {
         self.html_file.as_deref() == Some(path)
     }
 
-    /// How many fixes have been written to the working files.
-    pub fn applied(&self) -> usize {
-        let is_applied = |it: &&Entry| {
-            it.verdict == Verdict::Repaired && self.handover == Handover::WorkingFiles
+    pub fn add_first_run(&self, duration: Duration) {
+        lock(&self.gathered).first_run += duration;
+    }
+
+    /// For each suggestion a heading, its patch and its changes.
+    pub fn suggestions(&self) -> Vec<(String, String, Vec<Change>)> {
+        let gathered = lock(&self.gathered);
+        let causes = by_cause(&gathered.entries)
+            .into_iter()
+            .filter(|it| !it.lead().details.suggestion.is_empty());
+        let suggestion = |cause: Cause| {
+            let lead = cause.lead();
+            let heading = format!("{}\n{}", cause.tests(), lead.reason);
+            (heading, lead.details.suggestion.clone(), lead.details.suggested_changes.clone())
         };
-        lock(&self.gathered).entries.iter().filter(is_applied).count()
+        causes.map(suggestion).collect()
+    }
+
+    pub fn as_comment(&self) -> String {
+        let gathered = lock(&self.gathered);
+        job_summary::markdown(
+            &headline(&gathered, true),
+            &gathered.entries,
+            &gathered.notices(),
+            job_summary::ROOM_IN_A_COMMENT,
+        )
     }
 
     pub fn exit(&self) -> Exit {
@@ -169,7 +203,8 @@ impl Results {
             let text = job_summary::markdown(
                 &headline,
                 &gathered.entries,
-                &[&gathered.problems[..], &gathered.remarks].concat(),
+                &gathered.notices(),
+                job_summary::ROOM_IN_A_SUMMARY,
             );
             let written = fs::File::options()
                 .create(true)
@@ -189,8 +224,8 @@ impl Results {
 
     fn write_page(&self, gathered: &Gathered, headline: &str) -> Result<()> {
         let Some(path) = &self.html_file else { return Ok(()) };
-        let remarks = [&gathered.problems[..], &gathered.remarks].concat();
-        let page = html::page(headline, &gathered.entries, &remarks, self.started.elapsed());
+        let times = html::Times { whole: self.started.elapsed(), first_run: gathered.first_run };
+        let page = html::page(headline, &gathered.entries, &gathered.notices(), &times);
         files::write_in_place(path, page.as_bytes()).doing("write", path)
     }
 
@@ -222,6 +257,9 @@ impl Results {
                 "It passes now. If it fails again, look for a flake".into()
             }
             (Verdict::AppDefect, ..) => "Fix the app. The test is left as it is".into(),
+            (Verdict::NoSafeFix, ..) if text("diagnosis") == Some("inherited") => {
+                "Repair it on the base branch, and merge that into this one".into()
+            }
             (Verdict::NoSafeFix, ..) if text("diagnosis") == Some("snapshot") => {
                 "Review the change. If it is right: npx playwright test --update-snapshots".into()
             }
@@ -275,10 +313,8 @@ impl Listener for Results {
                 let [name, path] =
                     ["name", "path"].map(|it| first["script"][it].as_str().unwrap_or(""));
                 let title = if name.is_empty() { path } else { name };
-                self.terminal.err(&format!(
-                    "\n{}",
-                    self.terminal.paint(Stream::Err, Style::new().bold(), title)
-                ));
+                let id = first["id"].as_str().unwrap_or("").to_owned();
+                lock(&self.gathered).titles.insert(id, title.to_owned());
             }
             _ => {}
         }
@@ -290,7 +326,17 @@ impl Listener for Results {
         done()
     }
 
-    fn progress(&self, _case_id: &str, line: String) -> BoxFuture<'_, ()> {
+    fn progress(&self, case_id: &str, line: String) -> BoxFuture<'_, ()> {
+        let mut gathered = lock(&self.gathered);
+        if gathered.speaker != case_id
+            && let Some(title) = gathered.titles.get(case_id)
+        {
+            self.terminal.err(&format!(
+                "\n{}",
+                self.terminal.paint(Stream::Err, Style::new().bold(), title)
+            ));
+            case_id.clone_into(&mut gathered.speaker);
+        }
         self.terminal.err(&self.terminal.paint(
             Stream::Err,
             Style::new().dim(),
@@ -307,6 +353,8 @@ impl Listener for Results {
         self.terminal.settle();
         let mut gathered = lock(&self.gathered);
         let verdict = summary.verdict.unwrap_or(Verdict::NoSafeFix);
+        let follows_progress = std::mem::take(&mut gathered.speaker) == summary.failure_case_id;
+        gathered.titles.remove(&summary.failure_case_id);
         let was_expected = gathered.may_pass.contains(&summary.failure_case_id);
         if verdict == Verdict::NotReproduced && was_expected && !details.has_uncommitted_changes {
             return true;
@@ -320,11 +368,14 @@ impl Listener for Results {
             verdict,
             details,
         };
-        let names_case = self.is_quiet || !self.terminal.is_shared(self.stream());
-        self.terminal.write(
-            self.stream(),
-            &table::outcome(&self.terminal, self.stream(), &entry, names_case),
-        );
+        // The closing lines name the other tests of a cause.
+        if gathered.is_watching || !gathered.entries.iter().any(|it| repeats(&entry, it)) {
+            let names_case = !follows_progress || !self.terminal.is_shared(self.stream());
+            self.terminal.write(
+                self.stream(),
+                &table::outcome(&self.terminal, self.stream(), &entry, names_case),
+            );
+        }
         if gathered.is_watching && self.is_json {
             self.terminal.json(&entry.summary.to_string());
         }

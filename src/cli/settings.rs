@@ -4,13 +4,19 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
-use super::{Context, actions::Actions, arguments::Common};
+use super::{
+    Context,
+    actions::{Actions, PullRequest},
+    arguments::{Common, HandoverFlags},
+};
 use crate::{
-    config::{Config, Handover, Start, file},
+    config::{Config, Handover, Start, file, raw::GitConfig},
+    delivery::patch,
     error::{Code, Error, IoContext, Result},
     files,
     git::{Repository, host_of, short_name},
     runner::playwright::config_in,
+    text::collapse,
     types::{VerbosityLevel, drop_nulls},
 };
 
@@ -18,7 +24,20 @@ pub struct CliOverrides<'a> {
     pub common: &'a Common,
     pub apply: bool,
     pub dry_run: bool,
+    pub together: bool,
     pub records: bool,
+}
+
+impl<'a> CliOverrides<'a> {
+    pub fn of(common: &'a Common, flags: &HandoverFlags) -> Self {
+        Self {
+            common,
+            apply: flags.apply,
+            dry_run: flags.dry_run,
+            together: flags.together,
+            records: false,
+        }
+    }
 }
 
 /// The config as it is written, with `workDir` filled in.
@@ -156,16 +175,31 @@ pub async fn resolve(
     let pull_request = actions.pull_request.as_ref();
     let pull_request = pull_request
         .filter(|it| !overrides.apply && (!it.needs_checkout || Some(&it.head) == head.as_ref()));
-    let is_from_fork = pull_request.is_some_and(|it| it.is_from_fork);
-    let pushes = overrides.common.pr && !is_from_fork;
+    let current = repository.current_branch().await?;
+    let branch = pull_request.map(|it| it.branch.clone()).or(current).or(actions.branch.clone());
+    let is_automatic = overrides.common.pr || context.host.env.contains_key("GITHUB_ACTIONS");
+    let why_no_push = match () {
+        () if pull_request.is_some_and(|it| it.is_from_fork) => {
+            Some("The pull request comes from a fork, which takes no push.")
+        }
+        () if actions.is_in_merge_queue => {
+            Some("This job is in a merge queue, so it opens nothing.")
+        }
+        () if is_automatic
+            && is_own_branch(branch.as_deref(), pull_request, &config, &repository).await? =>
+        {
+            Some("This branch is one of Fixwright's own, so nothing is opened for it.")
+        }
+        () => None,
+    };
+    let pushes = overrides.common.pr && why_no_push.is_none();
     // The token also serves to fetch the head of a pull request.
     if pushes || (pull_request.is_some() && written.token(context).is_some()) {
         config = written.resolve_remote(context, &repository, &actions).await?;
     }
 
-    let current = repository.current_branch().await?;
     let is_configured = written.value["git"]["baseBranch"].is_string();
-    match pull_request.map(|it| it.branch.clone()).or(current).or(actions.branch.clone()) {
+    match branch {
         Some(branch) => config.git.base_branch = branch,
         None if pushes && !is_configured => {
             let message = "HEAD is detached, so `--pr` has no branch to aim at. Check one out, or set `git.baseBranch`.";
@@ -178,6 +212,8 @@ pub async fn resolve(
         config.git.target_branch = it.target.clone().unwrap_or(config.git.target_branch);
         config.git.branch_length = it.commits.filter(|_| pull_request.is_some());
     }
+    config.git.is_pull_request = pull_request.is_some();
+    config.git.together |= overrides.together;
     config.history &= !overrides.common.no_history;
     config.git.push = pushes;
     config.start = match pull_request {
@@ -188,11 +224,11 @@ pub async fn resolve(
         }
         None => Start::Head,
     };
-    config.handover = match () {
-        () if overrides.dry_run => Handover::Nothing,
-        () if overrides.apply => Handover::WorkingFiles,
-        () if is_from_fork => Handover::Patch(config.work_dir.join(crate::delivery::patch::FOLDER)),
-        () => Handover::Branch,
+    config.handover = match why_no_push {
+        _ if overrides.dry_run => Handover::Nothing,
+        _ if overrides.apply => Handover::WorkingFiles,
+        Some(why) => Handover::Patch { folder: config.work_dir.join(patch::FOLDER), why },
+        None => Handover::Branch,
     };
     crate::evidence::learn_project_secrets(&repository.root, &config.redactor);
     config.only_records = overrides.records;
@@ -208,4 +244,27 @@ pub async fn resolve(
         repository.base(&config).await?;
     }
     Ok((config, repository))
+}
+
+/// People's branches may begin with a prefix that the user has chosen, such as `fix/`.
+async fn is_own_branch(
+    branch: Option<&str>,
+    pull_request: Option<&PullRequest>,
+    config: &Config,
+    repository: &Repository,
+) -> Result<bool> {
+    let prefix = &config.git.fix_branch_prefix;
+    if !branch.is_some_and(|it| it.starts_with(prefix)) {
+        return Ok(false);
+    }
+    Ok(match pull_request {
+        _ if *prefix == GitConfig::default().fix_branch_prefix => true,
+        Some(it) => it.has_our_marker,
+        None => {
+            let message = repository.git.message_of("HEAD").await?;
+            let ids = message.lines().filter_map(|it| it.strip_prefix("Fixes: "));
+            message.contains("\nFixwright-Commit: ") || { ids }
+                .any(|id| branch.is_some_and(|it| it.contains(&collapse(id))))
+        }
+    })
 }

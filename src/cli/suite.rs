@@ -1,13 +1,18 @@
 //! A run of the user's Playwright tests in their own checkout.
 
-use std::{path::Path, time::Duration};
+use std::{
+    convert::Infallible,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use super::{Context, Job, limits, targets::Suite};
 use crate::{
     error::{Code, Error, Result},
     evidence::read_test_traces,
+    pipeline::Batch,
     runner::{
-        Outcome, Runner, obstacle,
+        Outcome, Oversight, Runner, obstacle,
         playwright::{Report, Status, SuiteRun, Test, gist},
     },
     text::{count, regex, strip_ansi, tail},
@@ -32,19 +37,27 @@ pub fn runner_of(job: &Job) -> Runner {
     runner
 }
 
-/// The tests whose traces are kept.
-#[derive(Clone, Copy)]
-pub enum Traced {
-    Failures,
-    All,
+/// What a run is made for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Only to learn which tests there are, and that they run.
+    Selecting,
+    Recording,
+    /// With `keeps_baselines`, the tests that pass are traced too.
+    Repairing {
+        keeps_baselines: bool,
+    },
 }
+
+/// A log that stays silent for long looks like a job that hangs.
+const PROGRESS_IN_A_PIPE: Duration = Duration::from_secs(15);
 
 /// The traces stay in `folder`.
 pub async fn run(
     context: &Context,
     job: &Job,
     suite: &Suite,
-    traced: Traced,
+    purpose: Purpose,
     folder: &Path,
 ) -> Result<Report> {
     let (call, runner) = (&job.context, runner_of(job));
@@ -52,25 +65,24 @@ pub async fn run(
 
     call.reporter.say(VerbosityLevel::Normal, "Running the Playwright tests").await;
     context.terminal.begin("starting Playwright");
-    let (mode, status) = match traced {
-        Traced::Failures => ("retain-on-failure", Status::Failed),
-        Traced::All => ("on", Status::Passed),
+    let (mode, statuses): (_, &[_]) = match purpose {
+        Purpose::Selecting => ("off", &[Status::Passed, Status::Flaky, Status::Failed]),
+        Purpose::Recording => ("on", &[Status::Passed]),
+        Purpose::Repairing { keeps_baselines: true } => ("on", &[Status::Passed, Status::Failed]),
+        Purpose::Repairing { keeps_baselines: false } => ("retain-on-failure", &[Status::Failed]),
     };
     let arguments = [suite.arguments.clone(), vec![format!("--trace={mode}")]].concat();
-    let show_progress = async {
-        loop {
-            tokio::time::sleep(Duration::from_millis(200)).await;
-            if let Some(done) =
-                std::fs::read_to_string(folder.join("progress")).ok().filter(|it| !it.is_empty())
-            {
-                context.terminal.update(&format!("{done} tests done"));
-            }
-        }
-    };
+    // Only in a batch does a test that was set aside wait for the fix of the one that has failed.
+    let sets_aside =
+        matches!(purpose, Purpose::Repairing { .. }) && Batch::is_for(usize::MAX, call.config());
+    let (runner, _servers) =
+        runner.overseen(Oversight { sets_aside, ..Oversight::default() }).await?;
+    let started = Instant::now();
     let SuiteRun { report, finished } = tokio::select! {
         run = runner.run_suite(&suite.project, arguments, folder) => run?,
-        never = show_progress => never,
+        never = show_progress(context, job, folder) => match never {},
     };
+    job.results.add_first_run(started.elapsed());
     context.terminal.settle();
     let output = finished.text();
     if call.config().verbosity == VerbosityLevel::Verbose {
@@ -94,13 +106,33 @@ pub async fn run(
         let output = regex!(r"(?m)^ +at .*\n").replace_all(&output, "");
         Error::new(Code::Command, format!("Playwright {}:\n{}", finished.end, tail(&output, 3000)))
     })?;
-    let matters = |test: &Test| test.status() == status;
+    let matters = |test: &Test| statuses.contains(&test.status());
     let list = folder.join("list");
     let changing = runner.mask_titles(&suite.project, &mut report.tests, matters, &list).await?;
     if let Some(title) = changing.first() {
         job.results.add_remark(&limits::of_changing_title(title).text);
     }
     Ok(report)
+}
+
+async fn show_progress(context: &Context, job: &Job, folder: &Path) -> Infallible {
+    let (started, mut lines) = (Instant::now(), 0);
+    loop {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        let done = std::fs::read_to_string(folder.join("progress")).unwrap_or_default();
+        let text = if done.is_empty() {
+            "no test done yet".to_owned()
+        } else {
+            format!("{done} tests done")
+        };
+        if context.terminal.is_live() {
+            context.terminal.update(&text);
+        } else if started.elapsed() >= PROGRESS_IN_A_PIPE * (lines + 1) {
+            lines += 1;
+            let line = format!("  {text}, after {} s", started.elapsed().as_secs());
+            job.context.reporter.say(VerbosityLevel::Normal, line).await;
+        }
+    }
 }
 
 /// Fails for a run that says nothing about the tests.
@@ -145,7 +177,10 @@ pub fn tally(report: &Report) -> String {
         (Status::Skipped, "skipped"),
         (Status::NotRun, "did not run"),
     ];
-    let counted = kinds.iter().map(|(status, name)| (report.with_status(*status).count(), name));
+    let set_aside = report.tests.iter().filter(|it| it.was_set_aside()).count();
+    let judged = |status| report.with_status(status).filter(|it| !it.was_set_aside()).count();
+    let counted = kinds.map(|(status, name)| (judged(status), name)).into_iter();
+    let counted = counted.chain([(set_aside, "set aside where another has failed")]);
     let parts: Vec<_> =
         counted.filter(|it| it.0 > 0).map(|(number, name)| format!("{number} {name}")).collect();
     format!("{}: {}", count(report.tests.len(), "test"), parts.join(", "))

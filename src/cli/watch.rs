@@ -24,6 +24,7 @@ pub async fn run(context: &Context, arguments: &Watch) -> Result<Exit> {
             common: &arguments.common,
             apply: false,
             dry_run: false,
+            together: false,
             records: false,
         })
         .await?;

@@ -103,8 +103,11 @@ pub enum Handover {
     /// It is shown, and nothing is kept.
     Nothing,
     WorkingFiles,
-    /// A file in this folder.
-    Patch(PathBuf),
+    /// A file in `folder`. `why` is a sentence on why nothing is pushed.
+    Patch {
+        folder: PathBuf,
+        why: &'static str,
+    },
 }
 
 #[derive(Debug)]
@@ -114,6 +117,9 @@ pub struct Git {
     pub target_branch: String,
     /// How many commits the pull request has, where a CI job says so.
     pub branch_length: Option<usize>,
+    /// Whether this is the CI job of a pull request.
+    pub is_pull_request: bool,
+    pub together: bool,
     pub fix_branch_prefix: String,
     pub author: Option<CommitAuthor>,
     pub push: bool,
@@ -192,6 +198,16 @@ impl Config {
         let is_shared =
             self.validation.before_run.is_some() || self.handover == Handover::WorkingFiles;
         if is_shared { 1 } else { self.concurrency.min(MAX_AT_ONCE) }
+    }
+
+    /// Whether the fixes of a run become the commits of one branch.
+    pub fn delivers_together(&self) -> bool {
+        self.git.together && self.handover == Handover::Branch
+    }
+
+    /// Whether the fixes of a run will be used all at once, and are proved as a whole.
+    pub fn fixes_land_together(&self) -> bool {
+        self.delivers_together() || self.handover == Handover::WorkingFiles
     }
 
     pub fn resolve(mut value: Value, host: &Host) -> Result<Self> {
@@ -301,6 +317,8 @@ fn resolve_git(raw: raw::GitConfig, has_github: bool) -> Result<Git> {
     Ok(Git {
         target_branch: raw.base_branch.clone(),
         branch_length: None,
+        is_pull_request: false,
+        together: raw.together.unwrap_or(false),
         base_branch: raw.base_branch,
         fix_branch_prefix: raw.fix_branch_prefix,
         author: raw.commit_author,

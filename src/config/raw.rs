@@ -218,6 +218,8 @@ pub struct GitConfig {
     pub commit_author: Option<CommitAuthor>,
     /// Whether to push the branch to `origin`. Default: whether `github` is set.
     pub push: Option<bool>,
+    /// Whether `runOnce()` and `fixwright fix` make one branch for all their fixes. Default: false.
+    pub together: Option<bool>,
 }
 
 impl Default for GitConfig {
@@ -227,6 +229,7 @@ impl Default for GitConfig {
             fix_branch_prefix: "fix/stepwright-".into(),
             commit_author: None,
             push: None,
+            together: None,
         }
     }
 }

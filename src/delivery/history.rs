@@ -36,7 +36,7 @@ impl History {
     pub fn open_with(&self, edit: &str, base: &str) -> Option<&PullRequest> {
         self.open
             .iter()
-            .find(|it| it.base.name == base && marker(it).is_some_and(|it| it.edit == edit))
+            .find(|it| it.base.name == base && marker(it).is_some_and(|it| it.has_edit(edit)))
     }
 
     pub fn refused_for(&self, cause: &str) -> Option<&PullRequest> {
@@ -44,7 +44,7 @@ impl History {
     }
 
     pub fn refused_with(&self, edit: &str) -> Option<&PullRequest> {
-        self.refused.iter().find(|it| marker(it).is_some_and(|it| it.edit == edit))
+        self.refused.iter().find(|it| marker(it).is_some_and(|it| it.has_edit(edit)))
     }
 }
 

@@ -19,11 +19,22 @@ pub struct Marker {
     pub causes: Vec<String>,
     /// A digest of the changed lines, to know the same fix again.
     pub edit: String,
+    /// The same for each commit, where the pull request has the fixes of a whole run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<String>,
 }
 
 impl Marker {
     pub fn new(causes: Vec<String>, changes: &[Change]) -> Self {
-        Self { format: FORMAT, causes, edit: edit_of(changes) }
+        Self { format: FORMAT, causes, edit: edit_of(changes), parts: Vec::new() }
+    }
+
+    pub fn with_parts(self, parts: Vec<String>) -> Self {
+        Self { parts, ..self }
+    }
+
+    pub fn has_edit(&self, edit: &str) -> bool {
+        self.edit == edit || self.parts.iter().any(|it| it == edit)
     }
 
     /// Ours is the body's first line, so text from a page cannot come before it.

@@ -5,6 +5,7 @@ mod history;
 mod marker;
 pub mod patch;
 mod store;
+pub mod together;
 
 pub use commit::commit;
 pub use history::{History, turned_down};
@@ -171,23 +172,12 @@ pub async fn deliver(
         ..Delivered::default()
     };
 
-    if let Some(settings) = github.filter(|_| client.is_some()) {
-        let open = &history.open;
-        delivered.pull_request = open.iter().find(|it| it.head.name == pending.branch).cloned();
-        let ours = open
-            .iter()
-            .filter(|it| it.head.name.starts_with(&config.git.fix_branch_prefix))
-            .count();
-        if delivered.pull_request.is_none() && ours >= settings.max_open_prs as usize {
-            let message = format!(
-                "The limit of open fixes is reached ({}). Merge or close some, or raise `github.maxOpenPrs`.",
-                count(ours, "pull request")
-            );
-            return Err(Error::new(Code::GitHub, message));
-        }
+    delivered.pull_request = history.open.iter().find(|it| it.head.name == pending.branch).cloned();
+    if client.is_some() && delivered.pull_request.is_none() {
+        check_room(&history, config)?;
     }
     if config.git.push && remote.is_none() {
-        repository.push(git, &commit, &pending.branch, github).await?;
+        repository.push(git, &commit, &pending.branch, None, github).await?;
     }
     if let Some(client) = client {
         let pull_request = match delivered.pull_request.take() {
@@ -222,6 +212,23 @@ pub async fn deliver(
     Ok(delivered)
 }
 
+/// Fails when no further pull request may be opened.
+fn check_room(history: &History, config: &Config) -> Result<()> {
+    let ours = history
+        .open
+        .iter()
+        .filter(|it| it.head.name.starts_with(&config.git.fix_branch_prefix))
+        .count();
+    if config.github.as_ref().is_none_or(|it| ours < it.max_open_prs as usize) {
+        return Ok(());
+    }
+    let message = format!(
+        "The limit of open fixes is reached ({}). Merge or close some, or raise `github.maxOpenPrs`.",
+        count(ours, "pull request")
+    );
+    Err(Error::new(Code::GitHub, message))
+}
+
 /// Here and on origin.
 async fn tips(
     branch: &str,
@@ -247,8 +254,7 @@ async fn is_for_another_base(
         return Ok(open.base.name != pending.base_branch);
     }
     let Some(tip) = tip else { return Ok(false) };
-    let message =
-        repository.git.run(&["log", "-1", "--no-show-signature", "--format=%B", tip]).await?;
+    let message = repository.git.message_of(tip).await?;
     // `collapse` drops the zero-width space that keeps an id such as GH-12 from closing an issue.
     let trailer = format!("Fixes: {}", pending.attempt.failure_case_id);
     let is_ours = message.lines().any(|line| collapse(line) == trailer);

@@ -175,6 +175,23 @@ pub(super) fn secrets_in(entry: &Value) -> Vec<String> {
 }
 
 impl HappeningKind {
+    /// Whether all that it names is on another site than `page_url`, as an advertisement is.
+    pub(super) fn is_of_other_site(&self, page_url: &str) -> bool {
+        let text = match self {
+            Self::Request(request) => &request.url,
+            Self::Console { text, .. } => text,
+            Self::PageError { stack, .. } => stack,
+        };
+        let Ok(page) = Url::parse(page_url) else { return false };
+        // The browser's refusal of a request also names the page that made it.
+        let text = regex!(r"from origin '[^']*'").replace_all(text, "");
+        let addresses = regex!(r#"\b(?:https?|wss?)://[^\s/'")]+"#)
+            .find_iter(&text)
+            .filter_map(|it| Url::parse(it.as_str()).ok());
+        let addresses: Vec<_> = addresses.collect();
+        !addresses.is_empty() && addresses.iter().all(|it| site_of(it) != site_of(&page))
+    }
+
     pub(super) fn as_trouble(&self) -> Option<String> {
         let text = match self {
             Self::Request(request) => {
@@ -198,6 +215,19 @@ impl HappeningKind {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn what_names_only_other_sites_is_noise() {
+        let is_noise = |text: &str| {
+            HappeningKind::Console { level: "error".into(), text: text.into() }
+                .is_of_other_site("https://www.shop.example/")
+        };
+        assert!(is_noise(
+            "Access to 'https://ads.example/a' from origin 'https://www.shop.example' has been blocked"
+        ));
+        assert!(!is_noise("https://api.shop.example/cart did not load https://ads.example/a"));
+        assert!(!is_noise("The cart is empty"));
+    }
 
     #[test]
     fn a_site_ends_at_its_public_suffix() {

@@ -65,6 +65,8 @@ pub struct Evidence {
     pub has_run: bool,
     /// Whether the test as a whole ran out of time.
     pub has_timed_out: bool,
+    /// Whether its wait was cut short. It may not have failed at all.
+    pub is_set_aside: bool,
     /// It is set when the run had a schedule.
     pub delays: Option<Delays>,
     /// How many steps Stepwright reported as passed.
@@ -77,6 +79,8 @@ pub struct Evidence {
     pub happenings: Vec<Happening>,
     /// Requests that failed, page exceptions and console errors, from the page that failed.
     pub troubles: Vec<String>,
+    /// The same without those of other sites, for people.
+    pub own_troubles: Vec<String>,
     /// Sentences on evidence that could not be used.
     pub gaps: Vec<String>,
     /// A sentence, when the page comes from a trace of a version that has not been tested.
@@ -162,12 +166,14 @@ impl Evidence {
             is_reported: false,
             has_run: true,
             has_timed_out: false,
+            is_set_aside: false,
             delays: None,
             steps_passed: None,
             place: None,
             step: None,
             happenings: vec![],
             troubles: vec![],
+            own_troubles: vec![],
             gaps,
             warning: None,
         };
@@ -207,19 +213,20 @@ impl Evidence {
     fn take_page(&mut self, trace: &Trace, failing_call: Option<usize>, origin: &'static str) {
         self.happenings = trace.happenings_around(failing_call);
         self.warning = trace.warning.clone();
-        self.troubles.clear();
-        for trouble in self.happenings.iter().rev().filter_map(|it| it.kind.as_trouble()) {
-            if self.troubles.len() < MAX_TROUBLES && !self.troubles.contains(&trouble) {
-                self.troubles.insert(0, trouble);
-            }
-        }
+        self.troubles = troubles_among(self.happenings.iter());
+        self.own_troubles.clone_from(&self.troubles);
         // A wait for an event is on no page, and has no snapshot.
         let is_wait = |call: &Call| !call.is_on_a_page() && call.method.contains("wait");
         let own = failing_call.filter(|&it| !is_wait(&trace.calls[it]));
         let Some(index) = own.or_else(|| trace.last_call_on_a_page()) else { return };
         self.screenshot = trace.picture_at(index);
         match trace.page_at(index) {
-            Ok((root, url)) => self.page = Some(Arc::new(SavedPage { root, url, origin })),
+            Ok((root, url)) => {
+                self.own_troubles = troubles_among(
+                    self.happenings.iter().filter(|it| !it.kind.is_of_other_site(&url)),
+                );
+                self.page = Some(Arc::new(SavedPage { root, url, origin }));
+            }
             Err(problem) => {
                 self.gaps.push(format!("The page in {origin} was not read: {problem}."))
             }
@@ -321,6 +328,17 @@ impl Evidence {
         let calls = self.trace.as_ref().map_or(&[][..], |trace| &trace.calls);
         calls[..self.failing_call.unwrap_or(calls.len())].iter().filter(|call| call.succeeded())
     }
+}
+
+/// The latest few, oldest first.
+fn troubles_among<'a>(happenings: impl DoubleEndedIterator<Item = &'a Happening>) -> Vec<String> {
+    let mut troubles = Vec::new();
+    for trouble in happenings.rev().filter_map(|it| it.kind.as_trouble()) {
+        if troubles.len() < MAX_TROUBLES && !troubles.contains(&trouble) {
+            troubles.insert(0, trouble);
+        }
+    }
+    troubles
 }
 
 /// Has `redactor` learn the secrets that a case brings along, and those in the files of `work_dir`.

@@ -17,6 +17,7 @@ pub(super) const WITHOUT_PACKAGES: [&str; 4] =
 /// By how many commits a shallow clone is deepened, turn by turn, in search of a merge base.
 const DEEPER: [usize; 5] = [1, 4, 16, 64, 256];
 
+#[derive(Clone)]
 pub struct Base {
     pub commit: String,
     /// Says so when it is not the newest one from `origin`.

@@ -114,6 +114,10 @@ impl Git {
         Ok(String::from_utf8_lossy(&bytes).trim_end_matches(['\n', '\r']).to_owned())
     }
 
+    pub async fn message_of(&self, commit: &str) -> Result<String> {
+        self.run(&["log", "-1", "--no-show-signature", "--format=%B", commit]).await
+    }
+
     /// For a question that git answers by failing.
     pub async fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
         match self.run(arguments).await {

@@ -10,7 +10,7 @@ mod repository;
 mod shallow_tests;
 mod snapshot;
 
-pub use base::FALLBACK_AUTHOR;
+pub use base::{Base, FALLBACK_AUTHOR};
 pub use cli::Git;
 pub use remote::{host_of, short_name};
 pub use repository::Repository;

@@ -155,24 +155,25 @@ impl Repository {
         Ok(head.map(|it| it.0.to_owned()))
     }
 
-    /// Creates a branch on `origin`, and fails if it exists. `git` says where hooks run. A shallow
-    /// clone is deepened if `origin` lacks the commits before it.
+    /// Sets a branch on `origin`, and fails unless its head is `replaced`, or with `None` it is new. `git` says
+    /// where hooks run. A shallow clone is deepened if `origin` lacks the commits before it.
     pub async fn push(
         &self,
         git: &Git,
         commit: &str,
         branch: &str,
+        replaced: Option<&str>,
         github: Option<&GitHub>,
     ) -> Result<()> {
         let git = self.authorized(git.clone(), github).await?;
-        let only_if_new = format!("--force-with-lease=refs/heads/{branch}:");
+        let lease = format!("--force-with-lease=refs/heads/{branch}:{}", replaced.unwrap_or(""));
         let refspec = format!("{commit}:refs/heads/{branch}");
         let arguments = [
             "push",
             "--quiet",
             "--no-follow-tags",
             "--recurse-submodules=no",
-            &only_if_new,
+            &lease,
             "origin",
             &refspec,
         ];

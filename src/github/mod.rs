@@ -1,5 +1,6 @@
 //! The few calls to GitHub's REST API that a pull request needs.
 
+mod comment;
 mod refused;
 mod request;
 
@@ -172,6 +173,11 @@ impl<'a> GitHub<'a> {
             }
             created => created,
         }
+    }
+
+    pub async fn rewrite(&self, number: u64, title: &str, body: &str) -> Result<PullRequest> {
+        let (route, text) = (format!("/pulls/{number}"), json!({ "title": title, "body": body }));
+        Ok(self.send("update the pull request", Method::PATCH, &route, Some(text)).await?.value)
     }
 
     /// Reads the body anew, since a person may have edited it. `change` gives `None` to leave it.

@@ -285,7 +285,9 @@ impl<'a, 'b> Attempt<'a, 'b> {
     pub fn note_try(&mut self, analysis: String, diff: String, reason: &str) {
         if !diff.is_empty() {
             let rejected = Rejected { candidate: diff.clone(), why: reason.to_owned() };
-            self.validator.log.details.rejected.push(rejected);
+            // An edit that was worth a run is better than the elements that were not.
+            let place = self.state.tried.iter().filter(|it| !it.fix.is_empty()).count();
+            self.validator.log.details.rejected.insert(place, rejected);
         }
         self.state.tried.push(Tried { analysis, fix: diff, result: reason.to_owned() });
     }

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use super::{
-    Conclusion, FirstRun, LoopContext, claims::Claims, deliver, ledger::Ledger,
-    validator::Validator,
+    Conclusion, FirstRun, LoopContext, batch::Site, claims::Claims, deliver, ledger::Ledger,
+    set_up, validator::Validator,
 };
 use crate::{
     config::{Handover, Start},
@@ -60,6 +60,8 @@ pub struct CaseLog {
     /// Whether the test fails for another reason than a locator, and triage has found no cause.
     pub may_lack_files: bool,
     pub claims: Claims,
+    /// The causes whose fixes it passes with, where those go on the branch of the whole batch.
+    pub fixed_causes: Vec<String>,
 }
 
 /// Fails only for a case that is refused. Every other error is an `environment` verdict.
@@ -72,7 +74,9 @@ pub async fn process(
     let mut log = CaseLog::default();
     let mut ledger = None;
     (log.details.title, log.details.script) = (case.title().to_owned(), case.script.path.clone());
-    context.reporter.progress(&case.id, format!("working on {}", case.script.path)).await;
+    if first_run.as_ref().is_none_or(|it| !it.report.tests[it.index].was_set_aside()) {
+        context.reporter.progress(&case.id, format!("working on {}", case.script.path)).await;
+    }
 
     let (Finding { verdict, reason }, is_a_try) =
         match in_workspace(context, case, first_run, &mut log, &mut ledger).await {
@@ -116,10 +120,11 @@ pub async fn process(
         log.notes.extend(saved.err().map(|error| error.message));
     }
     log.claims.release(context).await;
+    let took = context.seat.as_ref().map_or(started.elapsed(), |it| it.own_time(started.elapsed()));
     let summary = FixCompletionSummary {
         failure_case_id: case.id.clone(),
         status: verdict.summary_status(),
-        total_duration: started.elapsed().as_millis() as u64,
+        total_duration: took.as_millis() as u64,
         reason: Some(
             [vec![reason], Vec::from_iter(log.details.blame.clone()), log.notes].concat().join(" "),
         ),
@@ -159,9 +164,14 @@ async fn in_workspace(
     }
 
     let base_branch = &config.git.base_branch;
-    let turn = state.lock_git(&context.launcher).await?;
-    let base = repository.base(config).await?;
-    drop(turn);
+    let find_base = async || {
+        let _turn = state.lock_git(&context.launcher).await?;
+        repository.base(config).await
+    };
+    let base = match &context.seat {
+        Some(seat) => seat.batch.base.get_or_try_init(find_base).await?.clone(),
+        None => find_base().await?,
+    };
     let script =
         repository.find_script(&case.script, &base.commit, config).await.inspect_err(|error| {
             log.details.has_uncommitted_changes =
@@ -185,48 +195,112 @@ async fn in_workspace(
     }
     let waiting = ledger.pending.clone().filter(|_| delivers);
 
+    if let Some(seat) = context.seat.as_ref().filter(|_| waiting.is_none()) {
+        let open = || open_site(context, &repository, &state, &base.commit, &script);
+        let site = seat.batch.site.get_or_try_init(open).await?;
+        site.workspace.reset_to(&[]).await?;
+        let place = (&site.workspace, (site.runner.clone(), site.services.clone()));
+        let mut validator =
+            Validator::new(context, case, place, script, first_run.is_some(), log, ledger).await?;
+        let conclusion = super::repair(&mut validator, first_run).await?;
+        drop(validator);
+        let conclusion =
+            deliver::with_batch(context, case, conclusion, &site.workspace, log).await?;
+        return conclude(
+            context,
+            case,
+            conclusion,
+            (&site.workspace, &site.not_copied),
+            log,
+            ledger,
+        )
+        .await;
+    }
+
     let start = waiting.as_ref().map_or(&base.commit, |pending| &pending.commit);
     let mut workspace = Workspace::reserve(&repository, &state, start)?;
     let finding = async {
         let not_copied = workspace.fill(&config.workspace).await?;
-        let pending = match waiting {
-            Some(pending) => pending,
+        let conclusion = match waiting {
+            Some(pending) => Conclusion::Committed(Box::new(pending)),
             None => {
-                let mut validator = Validator::set_up(
+                let prepared = set_up::prepare(context, &mut workspace, &script).await?;
+                let mut validator = Validator::new(
                     context,
                     case,
-                    &mut workspace,
+                    (&workspace, prepared),
                     script,
                     first_run.is_some(),
                     log,
                     ledger,
                 )
                 .await?;
-                match super::repair(&mut validator, first_run).await? {
-                    Conclusion::Committed(pending) => *pending,
-                    Conclusion::Ended(finding) => {
-                        log.notes.extend(hint_on_ignored_paths(&not_copied, log));
-                        return Ok(finding);
-                    }
-                }
+                super::repair(&mut validator, first_run).await?
             }
         };
-        repository.set_ref(&pending_ref, &pending.commit).await?;
-        ledger.pending = Some(pending.clone());
-        ledger.save()?;
-        log.claims.confirm(context).await?;
-        context.reporter.listener.stage("delivering the fix");
-        let finding = deliver::push_own(context, case, pending, &workspace, log).await?;
-        ledger.pending = None;
-        log.notes
-            .extend(repository.delete_ref(&pending_ref).await.err().map(|error| error.message));
-        Ok(finding)
+        conclude(context, case, conclusion, (&workspace, &not_copied), log, ledger).await
     }
     .await;
-    if let Err(error) = workspace.remove(config.handover != Handover::Nothing).await {
+    remove(context, workspace).await;
+    finding
+}
+
+/// Makes the workspace that the cases of a batch share.
+async fn open_site(
+    context: &LoopContext,
+    repository: &Repository,
+    state: &StateDir,
+    base: &str,
+    script: &str,
+) -> Result<Site> {
+    let mut workspace = Workspace::reserve(repository, state, base)?;
+    let prepared = async {
+        let not_copied = workspace.fill(&context.config().workspace).await?;
+        Ok((set_up::prepare(context, &mut workspace, script).await?, not_copied))
+    };
+    match prepared.await {
+        Ok(((runner, services), not_copied)) => {
+            Ok(Site { workspace, services, runner, not_copied })
+        }
+        Err(error) => {
+            remove(context, workspace).await;
+            Err(error)
+        }
+    }
+}
+
+async fn remove(context: &LoopContext, workspace: Workspace) {
+    if let Err(error) = workspace.remove(context.config().handover != Handover::Nothing).await {
         context.reporter.emit(Event::Error(&error)).await;
     }
-    finding
+}
+
+/// Delivers a fix that is committed. It is stored first, so that a later try can go on from there.
+async fn conclude(
+    context: &LoopContext,
+    case: &FailureCase,
+    conclusion: Conclusion,
+    (workspace, not_copied): (&Workspace, &[String]),
+    log: &mut CaseLog,
+    ledger: &mut Ledger,
+) -> Result<Finding> {
+    let pending = match conclusion {
+        Conclusion::Committed(pending) => *pending,
+        Conclusion::Ended(finding) => {
+            log.notes.extend(hint_on_ignored_paths(not_copied, log));
+            return Ok(finding);
+        }
+    };
+    let (repository, pending_ref) = (&workspace.repository, delivery::pending_ref(&case.id));
+    repository.set_ref(&pending_ref, &pending.commit).await?;
+    ledger.pending = Some(pending.clone());
+    ledger.save()?;
+    log.claims.confirm(context).await?;
+    context.reporter.listener.stage("delivering the fix");
+    let finding = deliver::push_own(context, case, pending, workspace, log).await?;
+    ledger.pending = None;
+    log.notes.extend(repository.delete_ref(&pending_ref).await.err().map(|error| error.message));
+    Ok(finding)
 }
 
 fn hint_on_ignored_paths(not_copied: &[String], log: &CaseLog) -> Option<String> {

@@ -12,9 +12,9 @@ const LONGEST_WAIT_WITH_A_CAUSE: Duration = Duration::from_secs(300);
 #[derive(Default)]
 pub struct Claims {
     case_id: String,
-    locks: Vec<Lock>,
+    case_lock: Option<Lock>,
     /// The causes that it holds, by the digests that the source was given.
-    causes: Vec<String>,
+    causes: Vec<(String, Lock)>,
 }
 
 impl Claims {
@@ -25,39 +25,50 @@ impl Claims {
         id: &str,
     ) -> Result<()> {
         self.case_id = id.to_owned();
-        self.locks.push(state.lock(&format!("case {id}"), &context.launcher).await?);
+        self.case_lock = Some(state.lock(&format!("case {id}"), &context.launcher).await?);
         Ok(())
     }
 
     /// Waits until no other case is repairing `cause`, in this checkout or, where the source can tell,
-    /// on another machine. That one's fix is then there to be found.
+    /// on another machine. That one's fix is then there to be found. Returns whether another case of the
+    /// batch has used the workspace meanwhile.
     pub async fn take_cause(
         &mut self,
         context: &LoopContext,
         state: &StateDir,
         cause: &str,
-    ) -> Result<()> {
-        let cause = digest(&format!("{} {cause}", context.config().git.base_branch));
-        if self.causes.contains(&cause) {
-            return Ok(());
+    ) -> Result<bool> {
+        let cause = name_of(cause, context);
+        if self.causes.iter().any(|it| it.0 == cause) {
+            return Ok(false);
         }
-        let patience =
-            if self.causes.is_empty() { Duration::MAX } else { LONGEST_WAIT_WITH_A_CAUSE };
+        let mut was_away = false;
+        if let Some(seat) = &context.seat {
+            was_away = seat.wait_for_cause(&cause).await;
+            if seat.is_taken(&cause) {
+                return Ok(was_away);
+            }
+            seat.take_cause(&cause);
+        }
+        // The other cases of a batch hold causes too.
+        let holds_none = self.causes.is_empty() && context.seat.is_none();
+        let patience = if holds_none { Duration::MAX } else { LONGEST_WAIT_WITH_A_CAUSE };
         let taking = async {
-            self.locks.push(state.lock(&format!("cause {cause}"), &context.launcher).await?);
-            self.causes.push(cause.clone());
+            let lock = state.lock(&format!("cause {cause}"), &context.launcher).await?;
+            self.causes.push((cause.clone(), lock));
             self.confirm(context).await
         };
-        tokio::time::timeout(patience, taking).await.unwrap_or_else(|_| {
-            self.causes.retain(|it| *it != cause);
-            Ok(())
-        })
+        match tokio::time::timeout(patience, taking).await {
+            Ok(taken) => taken?,
+            Err(_) => self.causes.retain(|it| it.0 != cause),
+        }
+        Ok(was_away)
     }
 
     /// A claim with the source may have run out while the source could not be reached.
     pub async fn confirm(&self, context: &LoopContext) -> Result<()> {
         let Some(source) = &context.source else { return Ok(()) };
-        for cause in &self.causes {
+        for (cause, _) in &self.causes {
             while !context.unless_stopped(source.claim_cause(cause, &self.case_id)).await?? {
                 context
                     .reporter
@@ -69,12 +80,31 @@ impl Claims {
         Ok(())
     }
 
-    pub async fn release(self, context: &LoopContext) {
+    pub async fn release_cause(&mut self, context: &LoopContext, cause: &str) {
+        let cause = name_of(cause, context);
+        self.release_those(context, |it| it == cause).await;
+    }
+
+    pub async fn release_causes(&mut self, context: &LoopContext) {
+        self.release_those(context, |_| true).await;
+    }
+
+    pub async fn release(mut self, context: &LoopContext) {
+        self.release_causes(context).await;
+    }
+
+    async fn release_those(&mut self, context: &LoopContext, is_meant: impl Fn(&str) -> bool) {
+        let released: Vec<_> = self.causes.extract_if(.., |it| is_meant(&it.0)).collect();
+        context.seat.iter().for_each(|it| it.release_causes(&is_meant));
         let Some(source) = &context.source else { return };
-        for cause in &self.causes {
+        for (cause, _) in &released {
             // One that is not released runs out.
             let release = source.release_cause(cause, &self.case_id);
             let _ = tokio::time::timeout(super::GRACE, release).await;
         }
     }
+}
+
+fn name_of(cause: &str, context: &LoopContext) -> String {
+    digest(&format!("{} {cause}", context.config().git.base_branch))
 }

@@ -98,6 +98,17 @@ impl CommitSearch {
         }
     }
 
+    pub fn fails_before_branch(&self) -> bool {
+        match self.history.number_at_depth(self.branch_length) {
+            Some(first) => {
+                self.search.seen.get(&first) == Some(&Seen::Fails)
+                    || self.search.culprit().is_some_and(|it| it > first)
+            }
+            // The branch changes nothing that could matter to the test.
+            None => self.branch_length > 0 && self.search.culprit().is_some(),
+        }
+    }
+
     fn next(&self, has_baseline: bool, question: Question) -> Option<usize> {
         let search = &self.search;
         let lacks_culprit = question == Question::Culprit && search.culprit().is_none();

@@ -7,7 +7,10 @@ use std::{
 
 use tokio::sync::Semaphore;
 
-use super::old_runs::{OldRuns, WaitingTest};
+use super::{
+    batch::Seat,
+    old_runs::{OldRuns, WaitingTest},
+};
 use crate::{
     agent::Agent,
     config::{Config, Host},
@@ -23,7 +26,7 @@ use crate::{
 pub const GRACE: Duration = Duration::from_secs(3);
 
 pub struct FixingLoop {
-    config: Config,
+    pub(super) config: Config,
     /// It is `None` under `--no-agent`, and while its sign-in has an obstacle.
     pub(super) agent: Option<Arc<Agent>>,
     /// One permit is held while a case is worked on.
@@ -45,6 +48,8 @@ pub struct LoopContext {
     pub launcher: Launcher,
     pub source: Option<Arc<dyn Source>>,
     pub reporter: Reporter,
+    /// It is set for one case of a batch.
+    pub seat: Option<Arc<Seat>>,
 }
 
 impl FixingLoop {
@@ -67,6 +72,11 @@ impl FixingLoop {
 impl LoopContext {
     pub fn config(&self) -> &Config {
         &self.shared.config
+    }
+
+    /// The case's seat, if its fix is to go on the branch of the whole batch.
+    pub(super) fn seat_for_one_branch(&self) -> Option<&Seat> {
+        self.seat.as_deref().filter(|_| self.config().delivers_together())
     }
 
     /// Use this only for work that may be dropped at any point.

@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::{
     Conclusion, LoopContext,
+    batch::{FixedTest, Placement},
     case::CaseLog,
     evaluate::{Outcome, evaluate},
+    related_tests::edits_only_own_test,
     repair_state::RepairState,
     validator::Validator,
 };
@@ -166,8 +168,109 @@ async fn commit(
             .clone()
             .map(|it| Culprit { subject: hide(&it.subject), ..it }),
     };
-    delivery::remember(&workspace.state, &state.own_causes(), &pending)?;
+    if validator.context.seat_for_one_branch().is_some() {
+        share_fix(validator, state);
+        note_in_batch(validator, state, Some(pending.clone()));
+    } else {
+        delivery::remember(&workspace.state, &state.own_causes(), &pending)?;
+    }
     Ok(Conclusion::Committed(Box::new(pending)))
+}
+
+/// Lets the other cases of the loop find a fix that is on no branch.
+fn share_fix(validator: &Validator<'_>, state: &RepairState) {
+    let (title, changes) = (validator.log.details.title.clone(), state.current.changes.clone());
+    lock(&validator.context.shared.uncommitted_fixes).push(UncommittedFix {
+        title,
+        causes: state.causes(),
+        changes,
+    });
+}
+
+/// Where the fixes of a batch are proved as a whole, the test is to be a part of that.
+fn note_in_batch(validator: &mut Validator<'_>, state: &RepairState, own_fix: Option<PendingFix>) {
+    let (context, changes) = (validator.context, &state.current.changes);
+    let Some(seat) = context.seat.as_ref().filter(|_| context.config().fixes_land_together())
+    else {
+        return;
+    };
+    let tests = validator.tests().filter(|it| !it.selection.ids().is_empty());
+    seat.note_fixed(FixedTest {
+        title: validator.log.details.title.clone(),
+        script: validator.script.clone(),
+        tests: tests.map(|it| (it.project.clone(), it.selection.ids().to_vec())),
+        line: report::pull_request::failure_line(validator.case, &validator.script, &|it| {
+            context.reporter.redactor.text(it)
+        }),
+        causes: state.causes(),
+        changes: changes.clone(),
+        edits_only_own_test: edits_only_own_test(validator, changes),
+        passed_with: validator.passed_with.clone(),
+        first_report: validator.first_report.clone(),
+        own_fix,
+    });
+    validator.log.fixed_causes = state.causes();
+}
+
+/// With `git.together`, waits for the other cases of the batch, and says where the fix has gone. A fix
+/// that needs a branch of its own stays committed.
+pub async fn with_batch(
+    context: &LoopContext,
+    case: &FailureCase,
+    conclusion: Conclusion,
+    workspace: &Workspace,
+    log: &mut CaseLog,
+) -> Result<Conclusion> {
+    let Some(seat) = context.seat_for_one_branch().filter(|_| !log.fixed_causes.is_empty()) else {
+        return Ok(conclusion);
+    };
+    log.claims.release_causes(context).await;
+    let (branch, pull_request, notes) =
+        match (seat.deliver_together(context, &log.fixed_causes).await, &conclusion) {
+            (Some(Placement::Together { branch, pull_request, notes }), _) => {
+                (branch, pull_request, notes)
+            }
+            (Some(Placement::Failed(error)), _) => {
+                keep_patch(context, case, workspace, log)?;
+                return Err(error);
+            }
+            (Some(Placement::Apart(why)), Conclusion::Committed(pending)) => {
+                log.notes.push(why);
+                delivery::remember(&workspace.state, &log.fixed_causes, pending)?;
+                return Ok(conclusion);
+            }
+            _ => return Ok(conclusion),
+        };
+    let place = note_place(log, branch, pull_request.map(|it| *it));
+    let Conclusion::Committed(pending) = conclusion else {
+        return Ok(Conclusion::Ended(already_on(&place)));
+    };
+    log.notes.extend(notes);
+    log.summary.repaired_by = Some(pending.repaired_by);
+    note_own_fix(log, *pending);
+    Ok(Conclusion::Ended(Finding::new(Verdict::Repaired, format!("The fix is on {place}."))))
+}
+
+/// Returns that place as a noun phrase.
+fn note_place(log: &mut CaseLog, branch: String, pull_request: Option<PullRequest>) -> String {
+    let mut place = format!("the branch {branch}");
+    log.summary.branch = Some(branch);
+    if let Some(PullRequest { number, html_url, .. }) = pull_request {
+        place += &format!(", in {html_url}");
+        (log.summary.pr_number, log.summary.pr_url) = (Some(number), Some(html_url));
+    }
+    place
+}
+
+fn note_own_fix(log: &mut CaseLog, pending: PendingFix) {
+    let summary = &mut log.summary;
+    (summary.attempts, summary.successful_attempt) =
+        (pending.attempt.attempt_number, Some(pending.attempt));
+    // A fix that a release before the comparison of runs has left waiting was not compared.
+    summary.assurance = pending.assurance.or(Some(Assurance::Unverified));
+    (summary.diagnosis, summary.location) = (pending.diagnosis, pending.location);
+    summary.culprit = pending.culprit;
+    log.notes.extend(pending.evidence);
 }
 
 /// Delivers the fix that this case has made, in this try or an earlier one.
@@ -180,14 +283,7 @@ pub async fn push_own(
 ) -> Result<Finding> {
     let finding = push(context, case, pending.clone(), Owner::ThisCase, workspace, log).await?;
     if finding.verdict != Verdict::NoSafeFix {
-        let summary = &mut log.summary;
-        (summary.attempts, summary.successful_attempt) =
-            (pending.attempt.attempt_number, Some(pending.attempt));
-        // A fix that a release before the comparison of runs has left waiting was not compared.
-        summary.assurance = pending.assurance.or(Some(Assurance::Unverified));
-        (summary.diagnosis, summary.location) = (pending.diagnosis, pending.location);
-        summary.culprit = pending.culprit;
-        log.notes.extend(pending.evidence);
+        note_own_fix(log, pending);
     }
     Ok(finding)
 }
@@ -273,7 +369,7 @@ async fn join(
     pull_request: PullRequest,
     log: &mut CaseLog,
 ) -> String {
-    let PullRequest { number, html_url, head, body, .. } = pull_request;
+    let (number, body) = (pull_request.number, pull_request.body.clone());
     let line = report::pull_request::failure_line(case, &log.details.script, &|text| {
         context.reporter.redactor.text(text)
     });
@@ -290,11 +386,7 @@ async fn join(
         log.notes
             .extend(context.unless_stopped(amend).await.flatten().err().map(|error| error.message));
     }
-    let place = format!("the branch {}, in {html_url}", head.name);
-    let summary = &mut log.summary;
-    (summary.pr_number, summary.pr_url, summary.branch) =
-        (Some(number), Some(html_url), Some(head.name));
-    place
+    note_place(log, pull_request.head.name.clone(), Some(pull_request))
 }
 
 /// The test passes with `fixes`, of which there is at least one.
@@ -305,6 +397,7 @@ pub async fn existing(
 ) -> Result<Finding> {
     let (context, case, workspace) = (validator.context, validator.case, validator.workspace);
     describe(&fix_of(state)?, validator.log);
+    note_in_batch(validator, state, None);
     let mut findings = Vec::new();
     for fix in fixes {
         let name = fix.name();
@@ -315,6 +408,7 @@ pub async fn existing(
             ExistingFix::PullRequest(open) => {
                 already_on(&join(context, case, open, validator.log).await)
             }
+            ExistingFix::Together(branch) => already_on(&note_place(validator.log, branch, None)),
             ExistingFix::Uncommitted(_) => {
                 Finding::new(Verdict::Duplicate, format!("It passes with {name}."))
             }
@@ -337,37 +431,46 @@ fn without_commit(
     let (changes, home) = (&state.current.changes, &workspace.repository.root);
     let reason = match &context.config().handover {
         Handover::WorkingFiles => {
-            if let Err(error) = write_back(home, changes) {
+            if let Err(error) = apply(context, home, changes) {
                 keep_uncommitted(validator, changes)?;
                 return Err(error);
             }
             let paths: Vec<_> = changes.iter().map(|it| it.path.as_str()).collect();
             format!("The fix is written to {}.", paths.join(", "))
         }
-        Handover::Patch(folder) => {
+        Handover::Patch { folder, why } => {
             let file = patch::file_in(folder, &validator.case.id);
             patch::write(&file, &change::unified(changes))?;
             let file =
                 files::relative_to(home, &file).unwrap_or_else(|| file.display().to_string());
             validator.log.details.patch_file = Some(file.clone());
-            format!(
-                "The pull request comes from a fork, which takes no push. The fix is in {file}."
-            )
+            format!("{why} The fix is in {file}.")
         }
         _ => "The fix is validated. This was a dry run, so nothing is kept.".to_owned(),
     };
-    let uncommitted = UncommittedFix {
-        title: validator.log.details.title.clone(),
-        causes: state.causes(),
-        changes: changes.clone(),
-    };
-    lock(&validator.context.shared.uncommitted_fixes).push(uncommitted);
+    share_fix(validator, state);
+    note_in_batch(validator, state, None);
     let fix = fix_of(state)?;
     describe(&fix, validator.log);
     validator.log.notes.insert(0, fix.evidence());
     validator.log.summary.repaired_by = Some(fix.repairer());
     validator.log.summary.successful_attempt = Some(attempt);
     Ok(Finding::new(Verdict::Repaired, reason))
+}
+
+/// The cases of a batch start from one base, so a fix is added to those before it.
+fn apply(context: &LoopContext, home: &Path, changes: &[Change]) -> Result<()> {
+    let Some(seat) = &context.seat else { return write_back(home, changes) };
+    let mut applied = lock(&seat.batch.applied);
+    let all = change::combined(&applied, changes).ok_or_else(|| {
+        Error::new(
+            Code::Repository,
+            "Another fix of this run changes the same lines. Run `fixwright fix --apply` again.",
+        )
+    })?;
+    write_back(home, &change::between(&applied, &all))?;
+    *applied = all;
+    Ok(())
 }
 
 /// Writes nothing unless every file is still as it was when the repair began.

@@ -27,9 +27,9 @@ pub async fn try_all(
     state: &mut RepairState,
 ) -> Result<Vec<ExistingFix>> {
     let (context, workspace) = (validator.context, validator.workspace);
-    let mut used = Vec::new();
+    let (mut used, mut rejected) = (Vec::new(), Vec::new());
     loop {
-        validator.log.claims.take_cause(context, &workspace.state, &state.current.cause).await?;
+        claim(validator, state).await?;
         state.on_github = history(validator, &state.current.cause).await?;
         if validator.run_shortage().is_some() {
             return Ok(Vec::new());
@@ -38,9 +38,16 @@ pub async fn try_all(
         else {
             return Ok(Vec::new());
         };
+        if rejected.contains(&theirs) {
+            break;
+        }
         let changes = existing_fix::apply(workspace, validator.source_loader(), &theirs).await?;
         let Some(changes) = changes.filter(|it| *it != state.current.changes) else { break };
         validator.say(format!("trying {}, which has the same cause", fix.name())).await;
+        // The other tests with this cause are then tried in the same runs.
+        if context.seat.is_some() {
+            validator.log.claims.release_cause(context, &state.current.cause).await;
+        }
         let mut candidate = Candidate::new(Author::ExistingFix(fix.name()), changes);
         match evaluate(validator, state, &mut candidate, None).await? {
             Outcome::Accepted(accepted) => {
@@ -52,12 +59,35 @@ pub async fn try_all(
             Outcome::Rejected(rejection) => {
                 state.note_rejection(&candidate, &rejection);
                 state.notes.push(report::rejection(&candidate.author, &rejection));
-                break;
+                if context.seat.is_none() {
+                    break;
+                }
+                // Another case of the batch may have made a second fix meanwhile.
+                rejected.push(theirs);
+                workspace.reset_to(&state.current.changes).await?;
             }
         }
     }
     workspace.reset_to(&state.current.changes).await?;
     Ok(Vec::new())
+}
+
+async fn claim(validator: &mut Validator<'_>, state: &RepairState) -> Result<()> {
+    let (context, workspace) = (validator.context, validator.workspace);
+    if validator.log.claims.take_cause(context, &workspace.state, &state.current.cause).await? {
+        workspace.reset_to(&state.current.changes).await?;
+    }
+    Ok(())
+}
+
+/// Waits for whoever is repairing the current cause, and says whether that has a fix then.
+pub async fn has_one(validator: &mut Validator<'_>, state: &RepairState) -> Result<bool> {
+    let cause = &state.current.cause;
+    claim(validator, state).await?;
+    let on_github = history(validator, cause).await?;
+    let has_fix = find(validator, cause, &on_github).await?.is_some();
+    validator.log.claims.release_cause(validator.context, cause).await;
+    Ok(has_fix)
 }
 
 /// Claims `cause`, and says whether it has neither a fix nor one that a person has turned down.
@@ -72,7 +102,8 @@ pub async fn claim_if_new(validator: &mut Validator<'_>, cause: &String) -> Resu
 /// With GitHub down the repair goes on, and its delivery looks again.
 async fn history(validator: &Validator<'_>, cause: &str) -> Result<History> {
     let config = validator.context.config();
-    let (Some(settings), true) = (&config.github, config.git.push) else {
+    let (Some(settings), true) = (&config.github, config.git.push || config.git.is_pull_request)
+    else {
         return Ok(History::default());
     };
     let cache = &validator.context.shared.github_cache;
@@ -88,19 +119,25 @@ async fn find(
     cause: &String,
     on_github: &History,
 ) -> Result<Option<(ExistingFix, Vec<Change>)>> {
-    let context = validator.context;
-    if context.config().handover == Handover::Branch {
-        let (workspace, config) = (validator.workspace, context.config());
-        return existing_fix::find_committed(
-            cause,
-            on_github,
-            workspace,
-            config,
-            &context.launcher,
-        )
-        .await;
+    let (context, workspace, config) =
+        (validator.context, validator.workspace, validator.context.config());
+    let uncommitted = lock(&context.shared.uncommitted_fixes)
+        .iter()
+        .rfind(|fix| fix.causes.contains(cause))
+        .cloned();
+    let needs_commit =
+        config.handover == Handover::Branch && context.seat_for_one_branch().is_none();
+    if let Some(fix) = uncommitted.filter(|_| !needs_commit) {
+        let changes = fix.changes.clone();
+        return Ok(Some((ExistingFix::Uncommitted(fix), changes)));
     }
-    let fixes = lock(&context.shared.uncommitted_fixes);
-    let found = fixes.iter().rfind(|fix| fix.causes.contains(cause));
-    Ok(found.map(|fix| (ExistingFix::Uncommitted(fix.clone()), fix.changes.clone())))
+    let open =
+        existing_fix::find_open(cause, on_github, workspace, config, &context.launcher).await?;
+    if open.is_some()
+        || config.handover != Handover::Branch
+        || on_github.refused_for(cause).is_some()
+    {
+        return Ok(open);
+    }
+    existing_fix::find_local(cause, workspace, config).await
 }

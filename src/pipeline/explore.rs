@@ -88,7 +88,11 @@ pub fn prepare(validator: &Validator<'_>, state: &RepairState) -> Option<(Oversi
     });
     let gate = Arc::new(Mutex::new(ExploringGate::new(reference, as_in_trial, redactor)));
     let (sender, holds) = mpsc::unbounded_channel();
-    let oversight = Oversight { gate: Some(gate.clone() as SharedGate), holds: Some(sender) };
+    let oversight = Oversight {
+        gate: Some(gate.clone() as SharedGate),
+        holds: Some(sender),
+        ..Oversight::default()
+    };
     Some((oversight, Holding { place, holds, gate }))
 }
 

@@ -28,6 +28,8 @@ pub struct HistoryFindings {
     /// The change that was read last, with the number of its oldest commit.
     change: Mutex<Option<(usize, Arc<AppChange>)>>,
     pub blame: Option<Blame>,
+    /// Whether the test failed in the same way where the branch left its target.
+    pub fails_before_branch: bool,
 }
 
 /// What is asked of the history, beside a reference.
@@ -49,6 +51,7 @@ pub async fn consult(
     let mut shared = context.unless_stopped(context.shared.old_runs.lock()).await?;
     shared.forget_if_old();
     found.run(validator, state, &mut shared, question).await?;
+    let fails_before_branch = found.fails_before_branch();
     let CommitSearch { history, search, suspects, cause, recording, obstacle, .. } = found;
     let culprit = search.culprit().filter(|_| question == Question::Culprit);
     shared.culprits.extend(culprit.map(|it| (cause, history.commit(it).id.clone())));
@@ -76,8 +79,14 @@ pub async fn consult(
         ));
     }
     let good = search.passing().or(search.good());
-    let mut findings =
-        HistoryFindings { history, good, suspects, change: Mutex::default(), blame: None };
+    let mut findings = HistoryFindings {
+        history,
+        good,
+        suspects,
+        change: Mutex::default(),
+        blame: None,
+        fails_before_branch,
+    };
     match (culprit, search.range()) {
         (Some(number), _) => findings.blame(validator, number, &state.first_failure).await?,
         (None, Some(range)) if question == Question::Culprit => {
@@ -199,6 +208,7 @@ impl HistoryFindings {
         };
         validator.log.summary.culprit = is_committed.then(|| blame.culprit.clone());
         validator.log.details.blame = Some(blame.sentence());
+        validator.log.details.culprit_diff.clone_from(&blame.patch);
         self.blame = Some(blame);
         Ok(())
     }

@@ -9,6 +9,7 @@
 mod agent_turn;
 mod agents_page;
 mod attempt;
+mod batch;
 mod case;
 mod cause;
 mod claims;
@@ -17,11 +18,13 @@ mod context;
 mod deliver;
 mod diff_turn;
 mod evaluate;
+mod exhibits;
 mod existing_fixes;
 mod explore;
 mod half_way;
 mod healer_turn;
 mod history;
+mod inherited;
 mod later_locators;
 mod ledger;
 mod moved_checks;
@@ -34,6 +37,7 @@ mod related_tests;
 mod repair_state;
 mod reproduce;
 mod review;
+mod set_aside;
 mod set_up;
 mod step_turn;
 mod suggest;
@@ -42,6 +46,7 @@ mod validator;
 mod wait_turn;
 mod wording;
 
+pub use batch::Batch;
 pub use case::{Ended, process};
 pub use context::{FixingLoop, GRACE, LoopContext};
 pub use old_runs::WaitingTest;
@@ -73,7 +78,16 @@ enum Conclusion {
 
 /// `validator` holds the case's workspace, which `case::process` has made.
 async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> Result<Conclusion> {
-    let failure = match reproduce(validator, first_run).await? {
+    let mut reproduced = reproduce(validator, first_run).await?;
+    if let Reproduced::Failure(failure) = &reproduced
+        && failure.is_set_aside
+    {
+        if let Some(conclusion) = set_aside::try_existing_fixes(validator, failure.clone()).await? {
+            return Ok(conclusion);
+        }
+        reproduced = reproduce::in_full(validator).await?;
+    }
+    let failure = match reproduced {
         Reproduced::Failure(failure) => failure,
         Reproduced::Race(race) => return remove_race(validator, *race).await,
         Reproduced::Ended(finding) => return Ok(Conclusion::Ended(finding)),
@@ -104,7 +118,12 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
         let refusals = diff_turn::propose(validator, &state, &failure).await?.refusals;
         validator.log.notes.extend(refusals.into_iter().take(1));
         validator.log.summary.diagnosis = Some(diagnosis.code.to_owned());
+        validator.log.details.cause = diagnosis.cause;
+        exhibits::add(validator, &state).await?;
         return Ok(Conclusion::Ended(diagnosis.finding));
+    }
+    if let Some(finding) = inherited::finding_for(validator, &state).await? {
+        return Ok(Conclusion::Ended(finding));
     }
 
     propose_and_deliver(validator, state).await
@@ -133,7 +152,9 @@ async fn propose_and_deliver(
     if !existing_fixes.is_empty() {
         return deliver::existing(validator, existing_fixes, &state).await.map(Conclusion::Ended);
     }
-    match attempt::with_healer_and_agent(validator, &mut state).await? {
+    let repaired = attempt::with_healer_and_agent(validator, &mut state).await?;
+    exhibits::add(validator, &state).await?;
+    match repaired {
         Repaired::By(attempt) => {
             reference::renew(validator, &state).await?;
             state.blame_by_fix(validator).await?;

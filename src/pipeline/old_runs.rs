@@ -213,7 +213,9 @@ async fn run_in(
             let selections = [tests.selection.clone()]
                 .into_iter()
                 .chain(others.into_iter().map(Selection::Tests));
-            runner.run_each(&tests.project, selections.collect(), folder, read).await?
+            let selections = selections.map(|it| (it, false)).collect();
+            let (results, end) = runner.run_each(&tests.project, selections, folder, read).await?;
+            (results, end.duration)
         }
         None => {
             let choice = &config.validation.runner;

@@ -63,7 +63,7 @@ pub async fn run_under(
     let conductor = Arc::new(Mutex::new(conduct()));
     let oversee = || {
         *lock(&conductor) = conduct();
-        Oversight { gate: Some(conductor.clone() as SharedGate), holds: None }
+        Oversight { gate: Some(conductor.clone() as SharedGate), ..Oversight::default() }
     };
     let code =
         report::run_with_delays(if changes.is_empty() { "untouched" } else { "edited" }, schedule);

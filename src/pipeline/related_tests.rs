@@ -137,7 +137,12 @@ pub fn is_runnable(root: &Path, path: &str, choice: &RunnerChoice) -> bool {
 fn is_alone(validator: &Validator<'_>, project: &Project, changes: &[Change]) -> bool {
     let has_one_project = validator.runner.settings_of(project).is_some_and(|it| it.projects == 1);
     (has_one_project || validator.fails_in_every_project())
-        && edited_test(validator, changes).is_some_and(|(_, is_plain)| is_plain)
+        && edits_only_own_test(validator, changes)
+}
+
+/// Whether the edit is inside the failing test, and that has no parameter.
+pub fn edits_only_own_test(validator: &Validator<'_>, changes: &[Change]) -> bool {
+    edited_test(validator, changes).is_some_and(|(_, is_plain)| is_plain)
 }
 
 /// The line of the one `test(…)` that holds every edit, and whether it declares the failing test alone.
@@ -182,8 +187,13 @@ async fn check_tests(
     let listed = validator.runner.list(project, specs, &folder).await?;
     let line = edited_test(validator, changes).map(|it| it.0);
     let is_own = |test: &Test| validator.tests().is_some_and(|it| it.selection.has(test, &root));
-    let before =
-        |test: &Test| TestId::of(test, &root).and_then(|id| validator.status_in_first_run(&id));
+    let before = |test: &Test| {
+        let first = validator.in_first_run(&TestId::of(test, &root)?)?;
+        // One that was set aside at our own locator might have passed, given its time.
+        let is_unjudged =
+            first.was_set_aside() && first.sought_locator() == validator.first_locator;
+        (!is_unjudged).then(|| first.status())
+    };
     let could_break = |test: &&Test| {
         line.is_none_or(|line| test.line == line)
             && !is_own(test)

@@ -106,12 +106,14 @@ impl Checkpoint {
 
 impl RepairState {
     pub async fn new(
-        validator: &Validator<'_>,
+        validator: &mut Validator<'_>,
         failure: Arc<Evidence>,
         reference: Loaded,
     ) -> Result<Self> {
+        let current = Checkpoint::new(validator, Vec::new(), failure.clone()).await?;
+        validator.log.details.cause.clone_from(&current.cause);
         Ok(Self {
-            current: Checkpoint::new(validator, Vec::new(), failure.clone()).await?,
+            current,
             first_failure: failure,
             reference,
             history: None,
@@ -229,7 +231,7 @@ impl RepairState {
         let Candidate { author, changes, later_authors } = candidate;
         let from = self.current.clone();
         let troubles =
-            from.failure.troubles.iter().map(|it| format!("Also seen on the page: {it}"));
+            from.failure.own_troubles.iter().map(|it| format!("Also seen on the page: {it}"));
         let new_notes: Vec<_> = troubles
             .chain(from.failure.gaps.iter().cloned())
             .filter(|it| !self.notes.contains(it))

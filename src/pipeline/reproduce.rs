@@ -13,7 +13,7 @@ use crate::{
     evidence::{Evidence, Trace},
     race, report,
     runner::{
-        Outcome,
+        Outcome, Oversight,
         playwright::{self, Report, Selection},
     },
     script::Sources,
@@ -49,8 +49,19 @@ pub async fn reproduce(
     let reproduced = match adopted {
         Some(failure) => Reproduced::Failure(failure),
         None if validator.context.config().hunts_races => deflake(validator).await?,
-        None => run_untouched(validator).await?,
+        None => run_untouched(validator, validator.context.seat.is_some()).await?,
     };
+    examine(validator, reproduced).await
+}
+
+/// For a test that was set aside.
+pub async fn in_full(validator: &mut Validator<'_>) -> Result<Reproduced> {
+    validator.is_quiet = false;
+    let reproduced = run_untouched(validator, false).await?;
+    examine(validator, reproduced).await
+}
+
+async fn examine(validator: &mut Validator<'_>, reproduced: Reproduced) -> Result<Reproduced> {
     let reproduced = match reproduced {
         Reproduced::Failure(failure) => look_for_lost_race(validator, failure).await?,
         other => other,
@@ -83,9 +94,11 @@ async fn adopt(
     FirstRun { report, index }: FirstRun,
 ) -> Result<Option<Arc<Evidence>>> {
     validator.first_report = Some(report.clone());
+    validator.first_locator = report.tests[index].sought_locator();
+    validator.is_quiet = report.tests[index].was_set_aside();
     // A filter may have left out a part of the serial group, which every later run has whole.
     if let Some(Selection::Tests(ids)) = validator.tests().map(|it| &it.selection)
-        && ids.iter().any(|id| validator.status_in_first_run(id).is_none())
+        && ids.iter().any(|id| validator.in_first_run(id).is_none())
     {
         return Ok(None);
     }
@@ -96,13 +109,15 @@ async fn adopt(
         return Ok(None);
     }
     validator.count_run()?;
+    validator.log.details.has_first_run = true;
     match validator.note(run, "untouched").await {
         Outcome::Failed(evidence) => Ok(Some(validator.complete(evidence, &[]).await?.into())),
         _ => Ok(None),
     }
 }
 
-async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
+/// With `sets_aside`, the test may be ended early where another in the same run has failed.
+async fn run_untouched(validator: &mut Validator<'_>, sets_aside: bool) -> Result<Reproduced> {
     let (mut passes, mut last_trace) = (0, None);
     while passes < validator.context.config().validation.reproduce_runs {
         match validator.shortage_of(1) {
@@ -117,7 +132,10 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
             }
             None => {}
         }
-        match validator.run(&[], "untouched", Default::default).await? {
+        match validator
+            .run(&[], "untouched", || Oversight { sets_aside, ..Oversight::default() })
+            .await?
+        {
             Outcome::Failed(evidence) => {
                 validator.has_seen_flake = passes > 0;
                 return Ok(Reproduced::Failure(evidence.into()));
@@ -143,7 +161,12 @@ async fn run_untouched(validator: &mut Validator<'_>) -> Result<Reproduced> {
     if let Some(finding) = fixed_by_earlier_case(validator) {
         return Ok(Reproduced::Ended(finding));
     }
-    if !can_hunt(validator) || !looks_like_a_race(&validator.case.failure.error.message) {
+    // The error of a test that was set aside is our own.
+    let is_reported = !validator.log.details.has_first_run;
+    if !is_reported
+        || !can_hunt(validator)
+        || !looks_like_a_race(&validator.case.failure.error.message)
+    {
         return Ok(Reproduced::Ended(not_reproduced));
     }
     Ok(match provoke::hunt(validator, None).await? {

@@ -87,9 +87,17 @@ pub async fn review(
     let reviewed = async {
         workspace.fill(&context.config().workspace).await?;
         let script = case.script.path.clone();
-        let mut validator =
-            Validator::set_up(context, case, &mut workspace, script, true, &mut log, &mut ledger)
-                .await?;
+        let prepared = super::set_up::prepare(context, &mut workspace, &script).await?;
+        let mut validator = Validator::new(
+            context,
+            case,
+            (&workspace, prepared),
+            script,
+            true,
+            &mut log,
+            &mut ledger,
+        )
+        .await?;
         let before = run_unedited(&mut validator).await?;
         run_edited(&mut validator, before, changes, ruling).await
     }

@@ -1,6 +1,9 @@
 //! `workspace.setup`, and the services that it leaves running.
 
-use std::time::Duration;
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use tokio::net::TcpStream;
 use url::{Host, Url};
@@ -8,12 +11,14 @@ use url::{Host, Url};
 use super::{LoopContext, validator::Validator};
 use crate::{
     error::{Code, Error, Result},
-    evidence::Evidence,
+    evidence::{Evidence, learn_project_secrets},
+    files,
     history::Obstacle,
     lock::Lock,
     process::Leftovers,
     runner::{Runner, playwright::Settings},
-    workspace::Workspace,
+    threads::{blocking, lock},
+    workspace::{Workspace, lack_of_packages},
 };
 
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -29,7 +34,42 @@ pub struct Services {
     is_displaced: bool,
 }
 
-pub fn runner_in(context: &LoopContext, workspace: &Workspace) -> Runner {
+/// The cases of a batch have the same services.
+pub type SharedServices = Arc<Mutex<Services>>;
+
+/// Makes a filled workspace ready for runs of `script`.
+pub async fn prepare(
+    context: &LoopContext,
+    workspace: &mut Workspace,
+    script: &str,
+) -> Result<(Runner, SharedServices)> {
+    let config = context.config();
+    let is_generated = workspace.tracked.binary_search(&script.to_owned()).is_err();
+    let has_work_dir = workspace.root.join(&workspace.repository.work_dir).is_dir();
+    if !has_work_dir || !(is_generated || workspace.root.join(script).is_file()) {
+        let message = format!(
+            "`workDir` or {script} is not in a checkout of '{}'. Commit it, or widen the sparse checkout.",
+            config.git.base_branch
+        );
+        return Err(Error::new(Code::Repository, message));
+    }
+    if let Some(problem) =
+        lack_of_packages(&workspace.repository, files::folder_of(script), &config.workspace).await?
+    {
+        return Err(Error::new(Code::InvalidConfig, problem));
+    }
+    let mut runner = runner_in(context, workspace);
+    if config.wants_pictures || (context.shared.agent.is_some() && config.ai.send_screenshots) {
+        runner.record_pictures();
+    }
+    let services = Services::start(context, workspace, &runner).await?;
+    workspace.settle().await?;
+    let (root, redactor) = (workspace.root.clone(), config.redactor.clone());
+    blocking(move || learn_project_secrets(&root, &redactor)).await?;
+    Ok((runner, Arc::new(Mutex::new(services))))
+}
+
+fn runner_in(context: &LoopContext, workspace: &Workspace) -> Runner {
     let (launcher, host) = (context.launcher.clone(), context.host.clone());
     Runner::new(launcher, host, context.config(), &workspace.root, &workspace.repository.work_dir)
 }
@@ -60,19 +100,25 @@ impl Validator<'_> {
     /// Sets up a workspace with other code. The case's own services make way, until `restore_set_up`.
     pub async fn set_up_beside(&mut self, workspace: &Workspace) -> Result<(Runner, Services)> {
         let mut runner = runner_in(self.context, workspace);
-        runner.may_reuse_server = self.services.turn.is_some();
-        (self.services.running, self.services.is_displaced) = (Leftovers::default(), true);
-        if runner.may_reuse_server {
+        runner.may_reuse_server = self.has_services();
+        let displaced = {
+            let mut own = lock(&self.services);
+            own.is_displaced = true;
+            std::mem::take(&mut own.running)
+        };
+        drop(displaced);
+        let services = if self.has_services() {
             self.check_ports_are_free().await?;
-        }
-        let services = match self.services.turn {
-            Some(_) => Services {
-                running: run_set_up(self.context, &runner).await?,
-                ..Services::default()
-            },
-            None => Services::start(self.context, workspace, &runner).await?,
+            Services { running: run_set_up(self.context, &runner).await?, ..Services::default() }
+        } else {
+            Services::start(self.context, workspace, &runner).await?
         };
         Ok((runner, services))
+    }
+
+    /// Whether the case's own set-up has left something running.
+    fn has_services(&self) -> bool {
+        lock(&self.services).turn.is_some()
     }
 
     /// Playwright may reuse the server that a set-up starts, but no other. Our own has just been ended.
@@ -96,22 +142,23 @@ impl Validator<'_> {
     }
 
     pub fn is_set_up_displaced(&self) -> bool {
-        self.services.is_displaced
+        lock(&self.services).is_displaced
     }
 
     /// Runs the case's own set-up again if another has run since. That one may also have changed
     /// what lies outside its workspace, such as a container.
     pub async fn restore_set_up(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.services.is_displaced)
+        if !std::mem::take(&mut lock(&self.services).is_displaced)
             || self.context.config().workspace.setup.is_none()
         {
             return Ok(());
         }
-        match self.services.turn {
-            Some(_) => self.services.running = run_set_up(self.context, &self.runner).await?,
-            None => {
-                self.services = Services::start(self.context, self.workspace, &self.runner).await?
-            }
+        if self.has_services() {
+            let running = run_set_up(self.context, &self.runner).await?;
+            lock(&self.services).running = running;
+        } else {
+            let services = Services::start(self.context, self.workspace, &self.runner).await?;
+            *lock(&self.services) = services;
         }
         self.workspace.reset_to(&[]).await
     }
@@ -134,11 +181,11 @@ impl Validator<'_> {
         };
         let file = address.and_then(|it| it.to_file_path().ok().filter(|_| it.scheme() == "file"));
         let is_own_file = file.is_some_and(|it| it.starts_with(&self.workspace.repository.root));
-        let is_started = self.services.turn.is_some() || !settings.web_servers.is_empty();
+        let is_started = self.has_services() || !settings.web_servers.is_empty();
         match settings.reused_server {
             _ if !(is_own_file || (is_started && is_on_this_machine)) => Some(Obstacle::NotServed),
             // What our own set-up has started makes way for the old one's.
-            Some(address) if self.services.turn.is_none() => Some(Obstacle::RunningServer(address)),
+            Some(address) if !self.has_services() => Some(Obstacle::RunningServer(address)),
             _ => None,
         }
     }

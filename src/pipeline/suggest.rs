@@ -18,6 +18,12 @@ pub struct Suggestion {
     why: String,
 }
 
+impl Suggestion {
+    pub fn author(&self) -> &Author {
+        &self.candidate.author
+    }
+}
+
 /// Whether a rejected edit may still be the right one.
 pub fn is_plausible(author: &Author, rejection: &Rejection) -> bool {
     let is_healers = match author.diff_fix() {
@@ -87,6 +93,7 @@ pub fn offer(validator: &mut Validator<'_>, state: &RepairState) -> Result<()> {
     let log = &mut *validator.log;
     log.notes.insert(0, report::suggestion(&authors, patch_file.as_deref()));
     log.summary.suggestions = Some(suggestions);
+    log.details.suggested_changes.clone_from(changes);
     (log.details.suggestion, log.details.patch_file) = (change::unified(changes), patch_file);
     Ok(())
 }

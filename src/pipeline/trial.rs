@@ -203,14 +203,18 @@ impl Runs<'_> {
         let watcher =
             self.grounds.watcher.as_ref().filter(|_| kind == RunKind::Trial && repeat.is_none());
         let oversee = || {
-            let Ok((reference, gate)) = &gated else { return Oversight::default() };
+            let oversight = Oversight {
+                is_confirmation: kind == RunKind::Confirmation,
+                ..Oversight::default()
+            };
+            let Ok((reference, gate)) = &gated else { return oversight };
             *lock(gate) = new_gate(reference);
             let holds = watcher.map(|watcher| {
                 let (sender, holds) = tokio::sync::mpsc::unbounded_channel();
                 watching = Some(tokio::spawn(watcher.clone().watch(holds, gate.clone())));
                 sender
             });
-            Oversight { gate: Some(gate.clone() as SharedGate), holds }
+            Oversight { gate: Some(gate.clone() as SharedGate), holds, ..oversight }
         };
         let code = if matches!(self.candidate.author, Author::CommitHook) {
             "as committed"

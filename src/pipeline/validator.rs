@@ -10,10 +10,12 @@ use std::{
 
 use super::{
     LoopContext,
+    batch::{Participant, Shared},
     case::CaseLog,
     ledger::Ledger,
+    related_tests::edits_only_own_test,
     related_tests::users_of,
-    set_up::{self, Services},
+    set_up::SharedServices,
 };
 use crate::{
     agent::{Agent, Place},
@@ -29,13 +31,13 @@ use crate::{
     report,
     runner::{
         Invocation, Outcome, Oversight, Run, Runner,
-        playwright::{Report, Selection, Status, TestId, Tests},
+        playwright::{Report, Selection, Status, Test, TestId, Tests},
     },
     script::Sources,
     text::tail,
-    threads::blocking,
+    threads::{blocking, lock},
     types::{FailureCase, ValidationResult, VerbosityLevel},
-    workspace::{Workspace, lack_of_packages},
+    workspace::Workspace,
 };
 
 /// A failure that came and went needs this many passes in a row, or luck would do.
@@ -61,41 +63,28 @@ pub struct Validator<'a> {
     /// Whether the same code has been seen both to pass and to fail.
     pub has_seen_flake: bool,
     last_output: String,
-    pub(super) services: Services,
+    pub(super) services: SharedServices,
+    /// The locator at which its test failed in the first run.
+    pub first_locator: Option<String>,
+    /// All the changes that the workspace held in the last run that passed.
+    pub passed_with: Vec<Change>,
+    /// Whether its progress is left out, as for one of many tests that have one cause.
+    pub is_quiet: bool,
 }
 
 impl<'a> Validator<'a> {
-    pub async fn set_up(
+    /// `prepared` is what `set_up::prepare` has returned for the workspace.
+    pub async fn new(
         context: &'a LoopContext,
         case: &'a FailureCase,
-        workspace: &'a mut Workspace,
+        (workspace, prepared): (&'a Workspace, (Runner, SharedServices)),
         script: String,
         is_checkout_the_base: bool,
         log: &'a mut CaseLog,
         ledger: &'a mut Ledger,
     ) -> Result<Self> {
-        let config = context.config();
+        let (config, (mut runner, services)) = (context.config(), prepared);
         let work_dir = workspace.repository.work_dir.clone();
-        let cwd = workspace.root.join(&work_dir);
-        let is_generated = workspace.tracked.binary_search(&script).is_err();
-        if !cwd.is_dir() || !(is_generated || workspace.root.join(&script).is_file()) {
-            let message = format!(
-                "`workDir` or {script} is not in a checkout of '{}'. Commit it, or widen the sparse checkout.",
-                config.git.base_branch
-            );
-            return Err(Error::new(Code::Repository, message));
-        }
-        let folder = files::folder_of(&script);
-        if let Some(problem) =
-            lack_of_packages(&workspace.repository, folder, &config.workspace).await?
-        {
-            return Err(Error::new(Code::InvalidConfig, problem));
-        }
-        let mut runner = set_up::runner_in(context, workspace);
-        if config.wants_pictures || (context.shared.agent.is_some() && config.ai.send_screenshots) {
-            runner.record_pictures();
-        }
-        let services = Services::start(context, workspace, &runner).await?;
         if !workspace.root.join(&script).is_file() {
             let message = format!(
                 "{script} is ignored by git, and is not in the workspace. If it is generated, put \
@@ -103,14 +92,11 @@ impl<'a> Validator<'a> {
             );
             return Err(Error::new(Code::Repository, message));
         }
-        workspace.settle().await?;
         let scratch = workspace.scratch.path.join("list");
         let invocation =
             runner.invocation(&config.validation.runner, &script, case, &scratch).await?;
         let sources = Sources::load(&workspace.root, &script);
         config.redactor.learn(sources.secrets());
-        let (root, redactor) = (workspace.root.clone(), config.redactor.clone());
-        blocking(move || crate::evidence::learn_project_secrets(&root, &redactor)).await?;
         let is_test = matches!(invocation, Invocation::Tests(_));
         if config.start != Start::WorkingFiles
             && !is_checkout_the_base
@@ -139,6 +125,9 @@ impl<'a> Validator<'a> {
             first_report: None,
             has_seen_flake: false,
             services,
+            first_locator: None,
+            passed_with: Vec::new(),
+            is_quiet: false,
             last_output: String::new(),
         })
     }
@@ -148,7 +137,9 @@ impl<'a> Validator<'a> {
     }
 
     pub async fn say(&self, text: impl AsRef<str>) {
-        self.context.reporter.progress(&self.case.id, text).await;
+        if !self.is_quiet || self.context.config().verbosity == VerbosityLevel::Verbose {
+            self.context.reporter.progress(&self.case.id, text).await;
+        }
     }
 
     pub fn place(&self) -> Place {
@@ -223,9 +214,9 @@ impl<'a> Validator<'a> {
         serde_json::json!([test.title_path, project]).to_string()
     }
 
-    pub fn status_in_first_run(&self, id: &TestId) -> Option<Status> {
+    pub fn in_first_run(&self, id: &TestId) -> Option<&Test> {
         let home = &self.workspace.repository.root;
-        self.first_report.as_ref()?.tests.iter().find(|it| id.is(it, home)).map(|it| it.status())
+        self.first_report.as_ref()?.tests.iter().find(|it| id.is(it, home))
     }
 
     /// Whether the first run has shown the test in every project, and none in which it passes.
@@ -263,7 +254,7 @@ impl<'a> Validator<'a> {
 
     /// The guard, for another thread to ask.
     pub fn guard_for_thread(&self) -> impl Fn(&[Change]) -> Ruling + Send + Sync + use<> {
-        let context = self.context.clone();
+        let shared = self.context.shared.clone();
         let (root, tracked) = (self.workspace.root.clone(), self.workspace.tracked.clone());
         let (work_dir, script) = (self.work_dir.clone(), self.script.clone());
         let (loaded, loads_code) = (self.loaded.clone(), self.loads_code_at_run_time());
@@ -275,7 +266,7 @@ impl<'a> Validator<'a> {
                 let users = users_of(&root, &tracked, changed.clone(), &script);
                 loaded.extend(users.into_iter().filter(|it| !changed.contains(it)));
             }
-            let config = context.config();
+            let config = &shared.config;
             let edit = guard::Edit {
                 root: &root,
                 work_dir: &work_dir,
@@ -325,17 +316,36 @@ impl<'a> Validator<'a> {
         mut oversee: impl FnMut() -> Oversight,
     ) -> Result<Outcome> {
         let (context, config) = (self.context, self.context.config());
-        let mut retries = config.validation.retries;
+        let (mut retries, mut may_share) = (config.validation.retries, true);
         loop {
             if let Some(shortage) = self.shortage_of(1) {
                 return Err(Error::new(Code::Command, report::run_shortage(shortage)));
             }
-            let folder = self.begin_run(code).await?;
-            let run = self
-                .runner
-                .run(&mut self.invocation, folder, !changes.is_empty(), oversee())
-                .await?;
-            self.workspace.reset_to(changes).await?;
+            let (run, held) = match self.share_run(changes, oversee(), may_share).await? {
+                Shared::Ran(run, held) => {
+                    self.count_run()?;
+                    (run, held)
+                }
+                Shared::Inconclusive(Run { duration, .. }) => {
+                    self.count_run()?;
+                    let problem = Some(report::needs_own_run());
+                    self.log_run(RunRecord { code: code.to_owned(), problem, duration }).await;
+                    may_share = false;
+                    continue;
+                }
+                Shared::Alone(oversight) => {
+                    let folder = self.begin_run(code).await?;
+                    let run = self
+                        .runner
+                        .run(&mut self.invocation, folder, !changes.is_empty(), oversight)
+                        .await?;
+                    self.workspace.reset_to(changes).await?;
+                    (run, changes.to_vec())
+                }
+            };
+            if matches!(run.outcome, Outcome::Passed(_)) {
+                self.passed_with = held;
+            }
             match self.note(run, code).await {
                 Outcome::Failed(evidence) => {
                     return self.complete(evidence, changes).await.map(Outcome::Failed);
@@ -348,6 +358,32 @@ impl<'a> Validator<'a> {
             }
             context.unless_stopped(tokio::time::sleep(config.cooldown)).await?;
         }
+    }
+
+    /// In a batch, waits for other cases that want a run. One that has a schedule is made alone.
+    async fn share_run(
+        &self,
+        changes: &[Change],
+        oversight: Oversight,
+        may_share: bool,
+    ) -> Result<Shared> {
+        let has_schedule = oversight.gate.as_ref().is_some_and(|it| lock(it).pace().is_some());
+        let tests =
+            self.tests().filter(|it| may_share && !has_schedule && !it.selection.ids().is_empty());
+        let Some((seat, tests)) = self.context.seat.as_ref().zip(tests) else {
+            return Ok(Shared::Alone(oversight));
+        };
+        let sources =
+            Some(self.sources()).filter(|it| !it.is_cut_short() && !self.loads_code_at_run_time());
+        let participant = Participant {
+            project: tests.project.clone(),
+            ids: tests.selection.ids().to_vec(),
+            changes: changes.to_vec(),
+            sources: sources.map(|it| it.scripts.into_iter().map(|it| it.path).collect()),
+            edits_only_own_test: edits_only_own_test(self, changes),
+            oversight,
+        };
+        seat.share_run(self.context, self.workspace, &self.runner, participant).await
     }
 
     /// Makes one run whose outcome does not count, since `oversight` may hold the test and end it.

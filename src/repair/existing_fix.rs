@@ -2,8 +2,8 @@
 
 use crate::{
     change::{self, Change},
-    config::Config,
-    delivery::{self, History, PendingFix},
+    config::{Config, Handover},
+    delivery::{self, History, PendingFix, together},
     error::Result,
     github::PullRequest,
     process::Launcher,
@@ -23,6 +23,8 @@ pub struct UncommittedFix {
 pub enum ExistingFix {
     PullRequest(PullRequest),
     Branch(Box<PendingFix>),
+    /// A local branch with the fixes of a whole run, by its name.
+    Together(String),
     Uncommitted(UncommittedFix),
 }
 
@@ -32,31 +34,63 @@ impl ExistingFix {
         match self {
             Self::PullRequest(open) => format!("the fix in {}", open.html_url),
             Self::Branch(fix) => format!("the fix on the branch {}", fix.branch),
+            Self::Together(branch) => format!("the fix on the branch {branch}"),
             Self::Uncommitted(fix) => format!("the fix for {}", fix.title),
         }
     }
 }
 
-/// Looks for an open pull request, and then for a local branch. Returns the fix with its changes.
-pub async fn find_committed(
+/// Looks for an open pull request. In the job of a pull request, that may be one to the branch which it
+/// is to be merged into. Returns the fix with its changes.
+pub async fn find_open(
     cause: &str,
     history: &History,
     workspace: &Workspace,
     config: &Config,
     launcher: &Launcher,
 ) -> Result<Option<(ExistingFix, Vec<Change>)>> {
-    let repository = &workspace.repository;
-    if let Some(open) = history.open_for(cause, &config.git.base_branch)
-        && let _turn = workspace.state.lock_git(launcher).await?
-        && let Some(tip) = repository.remote_fix(&open.head.name, config.github.as_ref()).await?
-    {
-        // A shallow checkout may lack the commit that the two have in common.
-        let start = repository.git.ask(&["merge-base", &workspace.base, &tip]).await?;
-        let changes = workspace.changes_between(&start.unwrap_or(format!("{tip}^")), &tip).await?;
-        return Ok(Some((ExistingFix::PullRequest(open.clone()), changes)));
-    }
-    if history.refused_for(cause).is_some() {
+    let (repository, git) = (&workspace.repository, &config.git);
+    let for_base =
+        history.open_for(cause, &git.base_branch).filter(|_| config.handover == Handover::Branch);
+    let for_target = history
+        .open_for(cause, &git.target_branch)
+        .filter(|it| git.is_pull_request && it.head.name != git.base_branch);
+    let Some(open) = for_base.or(for_target) else { return Ok(None) };
+    let _turn = workspace.state.lock_git(launcher).await?;
+    let Some(tip) = repository.remote_fix(&open.head.name, config.github.as_ref()).await? else {
         return Ok(None);
+    };
+    // The target may have moved on since this branch left it, and a shallow checkout may lack the commit
+    // that the two have in common.
+    let common = match for_base {
+        Some(_) => repository.git.ask(&["merge-base", &workspace.base, &tip]).await?,
+        None => None,
+    };
+    let start = match common {
+        Some(common) => common,
+        None => together::start_of(&repository.git, &tip).await?,
+    };
+    Ok(Some((
+        ExistingFix::PullRequest(open.clone()),
+        workspace.changes_between(&start, &tip).await?,
+    )))
+}
+
+/// The same for a local branch.
+pub async fn find_local(
+    cause: &str,
+    workspace: &Workspace,
+    config: &Config,
+) -> Result<Option<(ExistingFix, Vec<Change>)>> {
+    let repository = &workspace.repository;
+    if !config.git.push
+        && let Some((branch, tip)) = together::local_branch_with(cause, workspace, config).await?
+    {
+        let start = repository.git.run(&["merge-base", &workspace.base, &tip]).await?;
+        return Ok(Some((
+            ExistingFix::Together(branch),
+            workspace.changes_between(&start, &tip).await?,
+        )));
     }
     let Some(fix) = delivery::recall(&workspace.state, cause) else { return Ok(None) };
     let branch = repository.resolve(&format!("refs/heads/{}", fix.branch)).await?;

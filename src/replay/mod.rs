@@ -140,6 +140,7 @@ async fn replay(case: RecordedCase) -> (FixCompletionSummary, Redactor) {
         host: Arc::new(host),
         launcher: Launcher { cancel: Default::default(), trees: Default::default() },
         source: None,
+        seat: None,
     };
     let failure = json!({
         "id": name,

@@ -5,9 +5,13 @@ use std::time::Duration;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use image::ImageFormat;
 
-use super::Entry;
+use super::{
+    Entry,
+    causes::{Cause, by_cause, sections},
+};
 use crate::{
-    text::{count, printable},
+    details::{EXPLORING, Line, PagePair},
+    text::{count, head, printable},
     types::Verdict,
 };
 
@@ -24,24 +28,67 @@ fn each<T>(items: impl IntoIterator<Item = T>, markup: impl Fn(T) -> String) -> 
     items.into_iter().map(markup).collect()
 }
 
-pub fn page(headline: &str, entries: &[Entry], remarks: &[String], took: Duration) -> String {
-    let overview = each(entries.iter().enumerate(), |(index, it)| {
-        format!("<li>{}<a href=\"#case-{index}\">{}</a></li>", badge(it), escape(&it.details.title))
-    });
+/// How long the command took, and how much of that was the first run of the suite.
+pub struct Times {
+    pub whole: Duration,
+    pub first_run: Duration,
+}
+
+/// The whole patch of a commit can be long.
+const ROOM_FOR_CULPRIT: usize = 6000;
+/// A longer list of tests is folded.
+const MAX_LISTED: usize = 5;
+
+pub fn page(headline: &str, entries: &[Entry], remarks: &[String], times: &Times) -> String {
+    let (causes, mut number) = (by_cause(entries), 0);
+    let (mut overview, mut main) = (String::new(), String::new());
+    for (section, causes) in sections(&causes) {
+        overview += &format!("<h3>{}</h3><ul class=\"overview\">", section.title());
+        main += &format!("<h2 class=\"section\">{}</h2>", section.title());
+        for cause in causes {
+            number += 1;
+            let tests = count(cause.entries.len(), "test");
+            overview += &format!(
+                "<li>{}<span><a href=\"#cause-{number}\">{}</a> <span class=\"quiet\">{} · {tests}</span></span></li>",
+                badge(cause.lead()),
+                escape(&cause.what()),
+                escape(&cause.place()),
+            );
+            main += &article(number, cause);
+        }
+        overview += "</ul>";
+    }
+    let [whole, first_run] = [times.whole, times.first_run].map(|it| tenths(it.as_secs_f64()));
+    let parts = match first_run {
+        0 => String::new(),
+        _ => format!(
+            " ({} for the tests, {} for the repairs)",
+            seconds(first_run),
+            seconds(whole.saturating_sub(first_run))
+        ),
+    };
     format!(
         "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\
          <meta http-equiv=\"Content-Security-Policy\" content=\"{POLICY}\">\
          <title>Fixwright report</title><style>{STYLE}</style></head><body>\n\
-         <header><p class=\"quiet\">Fixwright · {} · {:.1} s · {:.2} USD</p><h1>{}</h1>{}\
-         <ul class=\"overview\">{overview}</ul></header>\n<main>{}</main></body></html>\n",
+         <header><p class=\"quiet\">Fixwright · {} · {}{parts} · {:.2} USD</p><h1>{}</h1>{}\
+         {overview}</header>\n<main>{main}</main></body></html>\n",
         chrono::Utc::now().format("%Y-%m-%d %H:%M UTC"),
-        took.as_secs_f64(),
+        seconds(whole),
         entries.iter().fold(0.0, |sum, it| sum + it.cost()),
         escape(headline),
         each(remarks, |it| format!("<p>{}</p>", escape(it))),
-        each(entries.iter().enumerate(), |(index, it)| case(index, it)),
     )
+}
+
+/// Times are added in the unit that is shown, so that the sums are right on the page.
+fn tenths(seconds: f64) -> u64 {
+    (seconds * 10.0).round() as u64
+}
+
+fn seconds(tenths: u64) -> String {
+    format!("{}.{}&nbsp;s", tenths / 10, tenths % 10)
 }
 
 fn badge(entry: &Entry) -> String {
@@ -54,10 +101,16 @@ fn badge(entry: &Entry) -> String {
     format!("<span class=\"badge {tone}\">{}</span>", entry.label())
 }
 
-fn case(index: usize, entry: &Entry) -> String {
-    let details = &entry.details;
-    let mut facts = vec![escape(&details.script), count(details.runs.len(), "run")];
-    facts.extend([format!("{:.1} s", entry.seconds()), format!("{:.2} USD", entry.cost())]);
+fn article(number: usize, cause: &Cause) -> String {
+    let (entry, details) = (cause.lead(), &cause.lead().details);
+    let (runs, time) = runs_of(cause);
+    let cost = cause.entries.iter().fold(0.0, |sum, it| sum + it.cost());
+    let mut facts = vec![
+        escape(&cause.place()),
+        count(details.runs.len(), "run"),
+        seconds(time),
+        format!("{cost:.2} USD"),
+    ];
     facts.extend(entry.summary["repairedBy"].as_str().map(|it| format!("repaired by the {it}")));
     let next = match entry.summary["prUrl"].as_str().filter(|it| it.starts_with("http")) {
         Some(url) => format!("Review <a href=\"{0}\">{0}</a>", escape(url)),
@@ -67,34 +120,34 @@ fn case(index: usize, entry: &Entry) -> String {
     let mut explanations: Vec<_> = changes.filter_map(|it| it["explanation"].as_str()).collect();
     explanations.dedup();
 
-    let runs = each(details.runs.iter().enumerate(), |(index, run)| {
-        let (tone, result) = match run.problem {
-            _ if run.code == crate::details::EXPLORING => ("", "ended"),
-            Some(_) => ("bad", "failed"),
-            None => ("good", "passed"),
-        };
+    let app_change = match details.app_diff.is_empty() {
+        true => ("The app's change", diff(&head(&details.culprit_diff, ROOM_FOR_CULPRIT))),
+        false => ("The app's change that it follows", diff(&details.app_diff)),
+    };
+    let tests = each(&cause.entries, |it| {
         format!(
-            "<tr><td>{}</td><td>{}</td><td><b class=\"{tone}\">{result}</b> {}</td><td>{:.1}&nbsp;s</td></tr>",
-            index + 1,
-            escape(&run.code),
-            each(run.problem.iter().filter(|&it| Some(it) != details.failure.as_ref()), |it| {
-                escape(it)
-            }),
-            run.duration.as_secs_f64()
+            "<li>{} <span class=\"quiet\">{}</span></li>",
+            escape(&it.details.title),
+            escape(&it.details.script)
         )
     });
-    let table = |rows: String| {
-        format!(
-            "<table><tr><th>Run</th><th>Code</th><th>Result</th><th>Time</th></tr>{rows}</table>"
-        )
+    let tests = match cause.entries.len() {
+        ..=MAX_LISTED => format!("<ul>{tests}</ul>"),
+        all => format!("<details><summary>{all} tests</summary><ul>{tests}</ul></details>"),
     };
     let sections = [
-        ("Failure", each(&details.failure, |it| format!("<pre>{}</pre>", escape(it)))),
-        ("Fix", each(explanations, |it| format!("<p>{}</p>", escape(it))) + &diff(&details.diff)),
-        ("The app's change that it follows", diff(&details.app_diff)),
-        ("Suggested, and not committed", diff(&details.suggestion)),
         (
-            "Rejected candidates",
+            "Failure",
+            marked(&details.source)
+                + &each(&details.failure, |it| format!("<pre>{}</pre>", escape(it))),
+        ),
+        ("The page", each(&details.pages, pages)),
+        ("Fix", each(explanations, |it| format!("<p>{}</p>", escape(it))) + &diff(&details.diff)),
+        ("Suggested, and not committed", diff(&details.suggestion)),
+        app_change,
+        ("Tests", tests),
+        (
+            "Rejected candidates, best first",
             each(&details.rejected, |it| {
                 format!(
                     "<pre>{}</pre><p class=\"why\">{}</p>",
@@ -103,14 +156,14 @@ fn case(index: usize, entry: &Entry) -> String {
                 )
             }),
         ),
-        ("Runs", if runs.is_empty() { runs } else { table(runs) }),
+        ("Runs", runs),
         ("Worth a second look", each(&details.notes, |it| format!("<p>{}</p>", escape(it)))),
     ];
     format!(
-        "<article id=\"case-{index}\"><h2>{} {}</h2><p class=\"quiet\">{}</p><p class=\"reason\">{}</p>\
+        "<article id=\"cause-{number}\"><h2>{} {}</h2><p class=\"quiet\">{}</p><p class=\"reason\">{}</p>\
          <p><b>Next:</b> {next}</p><div class=\"details\"><div>{}</div>{}</div></article>\n",
         badge(entry),
-        escape(&details.title),
+        escape(&cause.what()),
         facts.join(" · "),
         escape(&entry.reason),
         each(sections.iter().filter(|it| !it.1.is_empty()), |(title, body)| format!(
@@ -118,6 +171,61 @@ fn case(index: usize, entry: &Entry) -> String {
         )),
         details.screenshot.as_deref().and_then(figure).unwrap_or_default(),
     )
+}
+
+/// Returns the table of the first case's runs, and the sum of its rows in tenths of a second.
+fn runs_of(cause: &Cause) -> (String, u64) {
+    let (entry, details) = (cause.lead(), &cause.lead().details);
+    let mut rows = Vec::new();
+    for (number, run) in (1..).zip(&details.runs) {
+        let (tone, result) = match run.problem {
+            _ if run.code == EXPLORING => ("", "ended"),
+            Some(_) => ("bad", "failed"),
+            None => ("good", "passed"),
+        };
+        let problem =
+            each(run.problem.iter().filter(|&it| Some(it) != details.failure.as_ref()), |it| {
+                escape(it)
+            });
+        let cells = format!(
+            "<td>{number}</td><td>{}</td><td><b class=\"{tone}\">{result}</b> {problem}</td>",
+            escape(&run.code)
+        );
+        rows.push((cells, tenths(run.duration.as_secs_f64())));
+    }
+    if rows.is_empty() {
+        return (String::new(), tenths(entry.seconds()));
+    }
+    let in_runs: u64 = rows.iter().skip(details.has_first_run.into()).map(|it| it.1).sum();
+    let labelled = |label: &str, time| (format!("<td></td><td colspan=\"2\">{label}</td>"), time);
+    rows.push(labelled("Fixwright's own work", tenths(entry.seconds()).saturating_sub(in_runs)));
+    if let others @ [_, ..] = &cause.entries[1..] {
+        let label = format!("Proving it for {}", count(others.len(), "other test"));
+        let label = if entry.is_fixed() { label } else { count(others.len(), "other test") };
+        rows.push(labelled(&label, tenths(others.iter().map(|it| it.seconds()).sum())));
+    }
+    let sum = rows.iter().map(|it| it.1).sum();
+    let rows = each(rows, |(cells, time)| format!("<tr>{cells}<td>{}</td></tr>", seconds(time)));
+    (
+        format!(
+            "<table><tr><th>Run</th><th>Code</th><th>Result</th><th>Time</th></tr>{rows}</table>"
+        ),
+        sum,
+    )
+}
+
+fn marked(lines: &[Line]) -> String {
+    let lines = each(lines, |Line { text, is_marked }| match is_marked {
+        true => format!("<mark>{}\n</mark>", escape(text)),
+        false => format!("<span>{}\n</span>", escape(text)),
+    });
+    if lines.is_empty() { lines } else { format!("<pre class=\"lines\">{lines}</pre>") }
+}
+
+fn pages(PagePair { old, new }: &PagePair) -> String {
+    let side =
+        |label: &str, lines| format!("<div><p class=\"quiet\">{label}</p>{}</div>", marked(lines));
+    format!("<div class=\"pages\">{}{}</div>", side("When it passed", old), side("Now", new))
 }
 
 fn diff(patch: &str) -> String {

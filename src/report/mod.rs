@@ -1,6 +1,8 @@
 //! Outcomes as text. The stages return values, and the sentences on them are made here: for a
 //! summary's reason, the terminal, the HTML report, a pull request and a job summary.
 
+mod batch;
+pub mod causes;
 mod comparison;
 mod entry;
 mod fix;
@@ -17,6 +19,7 @@ mod steps;
 pub mod table;
 pub mod terminal;
 
+pub use batch::*;
 pub use entry::Entry;
 pub use fix::{Fix, explained, explanation};
 pub use history::*;

@@ -93,8 +93,8 @@ pub fn decline(
         }));
     }
     sentences.extend(evidence.gaps.iter().cloned());
-    if !evidence.troubles.is_empty() {
-        sentences.push(format!("Also seen on the page: {}.", evidence.troubles.join("; ")));
+    if !evidence.own_troubles.is_empty() {
+        sentences.push(format!("Also seen on the page: {}.", evidence.own_troubles.join("; ")));
     }
     sentences.join(" ")
 }

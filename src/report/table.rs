@@ -4,6 +4,7 @@ use console::{Alignment, Style, measure_text_width, pad_str};
 
 use super::{
     Entry,
+    causes::{by_cause, sections},
     terminal::{Stream, Terminal},
 };
 use crate::{text::collapse, types::Verdict};
@@ -52,47 +53,49 @@ pub fn outcome(terminal: &Terminal, stream: Stream, entry: &Entry, names_case: b
     } else {
         vec![&details.suggestion]
     };
-    for diff in diffs.into_iter().filter(|it| !it.is_empty()) {
-        lines.push(String::new());
-        lines.extend(diff.lines().map(|line| {
-            let style = match line.as_bytes() {
-                [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => Style::new().bold(),
-                [b'-', ..] => Style::new().red(),
-                [b'+', ..] => Style::new().green(),
-                [b'@', ..] => Style::new().cyan(),
-                _ => Style::new(),
-            };
-            paint(style, line)
-        }));
+    for patch in diffs.into_iter().filter(|it| !it.is_empty()) {
+        lines.extend([String::new(), diff(terminal, stream, patch)]);
     }
     lines.join("\n")
 }
 
-/// Where three columns do not fit, what to do next gets a line of its own.
+pub fn diff(terminal: &Terminal, stream: Stream, patch: &str) -> String {
+    let lines = patch.lines().map(|line| {
+        let style = match line.as_bytes() {
+            [b'-', b'-', b'-', b' ', ..] | [b'+', b'+', b'+', b' ', ..] => Style::new().bold(),
+            [b'-', ..] => Style::new().red(),
+            [b'+', ..] => Style::new().green(),
+            [b'@', ..] => Style::new().cyan(),
+            _ => Style::new(),
+        };
+        terminal.paint(stream, style, line)
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// A few lines for each cause, under the title of its section.
 pub fn closing(terminal: &Terminal, stream: Stream, entries: &[Entry]) -> Vec<String> {
-    if entries.is_empty() {
-        return Vec::new();
-    }
     let paint = |style, text: &str| terminal.paint(stream, style, &collapse(text));
-    let heading = ["Verdict", "Test", "Next"].map(|it| paint(Style::new().bold(), it));
-    let rows = entries.iter().map(|it| {
-        [
-            paint(style_of(it.verdict), &it.label()),
-            paint(Style::new(), &it.details.title),
-            paint(Style::new(), &it.next),
-        ]
-    });
-    let rows: Vec<_> = [heading].into_iter().chain(rows).collect();
-    let widths = [0, 1, 2]
-        .map(|column| rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0));
-    let fits = terminal.width(stream).is_none_or(|width| widths.iter().sum::<usize>() + 4 <= width);
-    let cell = |text: &str, column: usize| {
-        pad_str(text, widths[column] + 2, Alignment::Left, None).into_owned()
-    };
-    let lines = rows.iter().enumerate().map(|(index, [verdict, title, next])| match () {
-        () if fits => format!("{}{}{next}", cell(verdict, 0), cell(title, 1)),
-        () if index == 0 => format!("{}{title}, and what to do next", cell(verdict, 0)),
-        () => format!("{}{title}\n{}{next}", cell(verdict, 0), cell("", 0)),
-    });
-    [vec![String::new()], lines.collect(), vec![String::new()]].concat()
+    let plain = |text: &str| paint(Style::new(), text);
+    let (causes, mut lines) = (by_cause(entries), Vec::new());
+    for (section, causes) in sections(&causes) {
+        lines.extend([String::new(), paint(Style::new().bold().underlined(), section.title())]);
+        for cause in causes {
+            let lead = cause.lead();
+            lines.push(format!(
+                "  {}  {}",
+                paint(Style::new().bold(), &cause.place()),
+                plain(&cause.what())
+            ));
+            lines.push(format!(
+                "    {}: {}",
+                paint(style_of(lead.verdict), &lead.label()),
+                plain(&cause.tests())
+            ));
+            lines.extend(lead.details.blame.iter().map(|it| format!("    {}", plain(it))));
+            lines.push(format!("    Next: {}", plain(&lead.next)));
+        }
+    }
+    lines.extend((!lines.is_empty()).then(String::new));
+    lines
 }

@@ -45,15 +45,6 @@ impl Terminal {
         style.force_styling(self.has_colours[stream as usize]).apply_to(printable(text)).to_string()
     }
 
-    /// `None` when lines may be of any length.
-    pub fn width(&self, stream: Stream) -> Option<usize> {
-        let term = match stream {
-            Stream::Out => console::Term::stdout(),
-            Stream::Err => console::Term::stderr(),
-        };
-        term.size_checked().map(|(_, columns)| columns.into())
-    }
-
     /// Whether what goes to `stream` is seen right below the progress on stderr.
     pub fn is_shared(&self, stream: Stream) -> bool {
         matches!(stream, Stream::Err) || (io::stdout().is_terminal() && io::stderr().is_terminal())
@@ -108,6 +99,11 @@ impl Terminal {
             spinner.enable_steady_tick(Duration::from_millis(100));
             *lock(&self.spinner) = Some(spinner);
         }
+    }
+
+    /// Whether there is a line of live progress.
+    pub fn is_live(&self) -> bool {
+        self.is_live
     }
 
     /// Changes the words, and lets the time run on.

@@ -28,6 +28,7 @@ use crate::{
     },
     process::{Command, End, Env, Finished, Launcher, Leftovers, without_credentials},
     text::tail,
+    threads::lock,
     types::FailureCase,
 };
 
@@ -50,6 +51,12 @@ pub struct Run {
     pub output: String,
 }
 
+impl Run {
+    pub fn was_set_aside(&self) -> bool {
+        matches!(&self.outcome, Outcome::Failed(failure) if failure.is_set_aside)
+    }
+}
+
 /// Who has a say in a run while it goes on.
 #[derive(Default)]
 pub struct Oversight {
@@ -57,6 +64,10 @@ pub struct Oversight {
     pub gate: Option<SharedGate>,
     /// The test is held at its calls, and handed to this.
     pub holds: Option<Holds>,
+    /// Whether a test is ended early when it is stuck at a call at which another has failed.
+    pub sets_aside: bool,
+    /// Whether the edit has stood its trial, so that other tests may meet it.
+    pub is_confirmation: bool,
 }
 
 pub enum Invocation {
@@ -200,21 +211,9 @@ impl Runner {
         invocation: &mut Invocation,
         folder: PathBuf,
         is_edited: bool,
-        Oversight { gate, holds }: Oversight,
+        oversight: Oversight,
     ) -> Result<Run> {
-        let (mut runner, mut servers) = (self.clone(), Vec::new());
-        if let Some(gate) = gate {
-            let pace = gate
-                .lock()
-                .ok()
-                .and_then(|it| it.pace())
-                .map(|it| serde_json::json!(it).to_string());
-            runner.env.extend(pace.map(|it| ("FIXWRIGHT_PACE".to_owned(), it)));
-            servers.push(runner.connect_to("FIXWRIGHT_GATE", live::listen(gate).await)?);
-        }
-        if let Some(holds) = holds {
-            servers.push(runner.connect_to("FIXWRIGHT_LIVE", held::listen(holds).await)?);
-        }
+        let (runner, _servers) = self.overseen(oversight).await?;
         match invocation {
             Invocation::Script(command) => runner.run_script(command, folder, is_edited).await,
             Invocation::Tests(tests) => runner.run_tests(tests, folder, is_edited).await,
@@ -222,6 +221,25 @@ impl Runner {
                 runner.run_global_scripts(project, folder, is_edited).await
             }
         }
+    }
+
+    /// Returns a runner whose runs are under `oversight`, for as long as the servers are kept.
+    pub async fn overseen(&self, oversight: Oversight) -> Result<(Self, Vec<Server>)> {
+        let (mut runner, mut servers) = (self.clone(), Vec::new());
+        if let Some(gate) = oversight.gate {
+            let pace = lock(&gate).pace().map(|it| serde_json::json!(it).to_string());
+            runner.env.extend(pace.map(|it| ("FIXWRIGHT_PACE".to_owned(), it)));
+            servers.push(runner.connect_to("FIXWRIGHT_GATE", live::listen(gate).await)?);
+        }
+        if let Some(holds) = oversight.holds {
+            servers.push(runner.connect_to("FIXWRIGHT_LIVE", held::listen(holds).await)?);
+        }
+        if oversight.sets_aside {
+            servers.push(
+                runner.connect_to("FIXWRIGHT_SET_ASIDE", playwright::set_aside::listen().await)?,
+            );
+        }
+        Ok((runner, servers))
     }
 
     /// Tells the hook of `server`, in the variable `name`.

@@ -55,7 +55,10 @@ impl LoopContext {
         first_run: Option<FirstRun>,
     ) -> Result<pipeline::Ended> {
         let case = FailureCase::read(value)?;
-        let _turn = self.unless_stopped(self.shared.turns.acquire()).await;
+        let _turn = match self.seat {
+            Some(_) => None,
+            None => Some(self.unless_stopped(self.shared.turns.acquire()).await),
+        };
         let (redactor, saved, work_dir) =
             (self.reporter.redactor.clone(), case.clone(), self.config().work_dir.clone());
         redactor.learn_environment(&self.host.env);

@@ -1,5 +1,6 @@
 //! Keeps taking cases from the source, as many at a time as the config allows.
 
+mod batch;
 mod intake;
 
 use std::{
@@ -49,8 +50,13 @@ enum Polled {
 impl LoopContext {
     pub async fn run_once(&self) -> Result<Vec<FixCompletionSummary>> {
         let mut scheduler = Scheduler::open(self, "runOnce")?;
+        let mut first_batch = self.config().delivers_together();
         let drained = loop {
-            match scheduler.poll().await {
+            let polled = match std::mem::take(&mut first_batch) {
+                true => scheduler.take_all().await,
+                false => scheduler.poll().await,
+            };
+            match polled {
                 Ok(Polled::Started) => {}
                 // In a folder this is a copy of a file. It ends as the first did, without more runs.
                 Ok(Polled::Again(_)) if scheduler.source.is_directory() => {}
@@ -125,6 +131,37 @@ impl<'a> Scheduler<'a> {
             self.finish_one().await;
         }
         Ok(Polled::Started)
+    }
+
+    /// Works on all the cases that the source has, as one batch. It ends at one that is handed out twice.
+    async fn take_all(&mut self) -> Result<Polled> {
+        let (mut cases, mut seen) = (Vec::new(), HashSet::new());
+        let drained = loop {
+            match self.next().await {
+                Ok(Some(value)) if seen.insert(identity(&value)) || self.source.is_directory() => {
+                    cases.push(value)
+                }
+                Ok(Some(value)) => break Ok(Polled::Again(handed_back(&value))),
+                other => break other.map(|_| Polled::Nothing),
+            }
+        };
+        // A copy of a file ends as the first does.
+        seen.clear();
+        let (cases, copies): (Vec<_>, Vec<_>) =
+            cases.into_iter().partition(|it| seen.insert(identity(it)));
+        let is_directory = self.source.is_directory();
+        let work = |context: LoopContext, value: Value| async move {
+            (identity(&value), context.take(value, is_directory).await)
+        };
+        for ended in self.context.in_batch(cases, work).await {
+            self.file(Ok(ended)).await;
+        }
+        for copy in copies {
+            let status =
+                self.ended.get(&identity(&copy)).copied().unwrap_or(FailureCaseStatus::Pending);
+            self.context.tell_source(copy["id"].as_str().unwrap_or(""), status, None).await;
+        }
+        drained
     }
 
     async fn next(&self) -> Result<Option<Value>> {

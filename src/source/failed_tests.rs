@@ -2,6 +2,7 @@
 //! each that passed with a trace.
 
 use std::{
+    collections::HashMap,
     fs,
     path::{Path, PathBuf},
 };
@@ -22,6 +23,7 @@ use crate::{
     },
     script::Sources,
     text::{count, head, readable_id},
+    threads::side_by_side,
     types::{FailureCaseStatus, Timestamp},
     workspace::StateDir,
 };
@@ -132,29 +134,36 @@ impl Checkout<'_> {
     }
 }
 
-/// Returns how many tests have a new baseline.
-pub fn record_passed(report: &Report, checkout: &Checkout, redactor: &Redactor) -> Result<usize> {
-    let mut recorded = 0;
+/// Returns how many tests have a new baseline. One that uses a file of `left_out` gets none.
+pub fn record_passed(
+    report: &Report,
+    checkout: &Checkout,
+    redactor: &Redactor,
+    left_out: &[String],
+) -> Result<usize> {
+    let (mut scripts, mut traced) = (HashMap::new(), Vec::new());
     for test in report.with_status(Status::Passed) {
-        let Some((path, script)) =
-            test.last_try().and_then(|it| it.attachment("trace")).zip(checkout.find(&test.file))
-        else {
-            continue;
-        };
-        let trace = read_test_traces([(test.key(), path)]).map_err(|why| {
+        let Some(trace) = test.last_try().and_then(|it| it.attachment("trace")) else { continue };
+        let script = scripts.entry(&test.file).or_insert_with(|| {
+            let script = checkout.find(&test.file)?;
+            let sources = Sources::load(checkout.root, &script);
+            redactor.learn(sources.secrets());
+            (!left_out.iter().any(|it| sources.has(it))).then_some(script)
+        });
+        traced.extend(script.clone().map(|script| (test, script, trace)));
+    }
+    if traced.is_empty() {
+        return Ok(0);
+    }
+    let folder = StateDir::open(checkout.root)?.baselines();
+    let record = |(test, script, path): &(&Test, String, &str)| {
+        let trace = read_test_traces([(test.key(), *path)]).map_err(|why| {
             Error::new(Code::Io, format!("The trace of {} was not read: {why}.", test.title()))
         })?;
-        let Some(trace) = trace else { continue };
-        redactor.learn(Sources::load(checkout.root, &script).secrets());
-        let calls = baseline::record(
-            &StateDir::open(checkout.root)?.baselines(),
-            &script,
-            &trace,
-            redactor,
-        )?;
-        recorded += usize::from(calls > 0);
-    }
-    Ok(recorded)
+        trace.map_or(Ok(0), |it| baseline::record(&folder, script, &it, redactor))
+    };
+    let written: Vec<usize> = side_by_side(&traced, record)?.into_iter().collect::<Result<_>>()?;
+    Ok(written.into_iter().filter(|&it| it > 0).count())
 }
 
 /// The same for the same failure in any run, so that it leads to the same branch.
@@ -214,7 +223,7 @@ pub fn save(report: &Report, options: ReporterOptions, host: &Host) -> Result<Ve
     };
     redactor.learn_environment(&host.env);
     crate::evidence::learn_project_secrets(&root, &redactor);
-    record_passed(report, &checkout, &redactor)?;
+    record_passed(report, &checkout, &redactor, &[])?;
     let flaky = report.with_status(Status::Flaky).filter(|_| options.flaky);
     let failed: Vec<_> = report.with_status(Status::Failed).chain(flaky).collect();
     if failed.is_empty() {

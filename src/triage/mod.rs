@@ -106,7 +106,7 @@ pub fn triage(
     RULES.iter().find_map(|rule| {
         let Sign { evidence, cause } = (rule.find)(&scene)?;
         let mut reason = rule.reason.replacen("{}", evidence.trim_end_matches('.'), 1);
-        let troubles = &scene.evidence.troubles;
+        let troubles = &scene.evidence.own_troubles;
         if rule.verdict == Verdict::AppDefect
             && troubles.len() > usize::from(!rule.is_about_content)
         {

@@ -48,7 +48,13 @@ struct Verification<'a> {
 
 pub async fn run(context: &Context, arguments: &Verify) -> Result<Exit> {
     let common = Common { no_history: arguments.no_history, no_agent: true, ..Common::default() };
-    let overrides = CliOverrides { common: &common, apply: true, dry_run: true, records: false };
+    let overrides = CliOverrides {
+        common: &common,
+        apply: true,
+        dry_run: true,
+        together: false,
+        records: false,
+    };
     let (mut config, repository) = settings::resolve(context, &overrides).await?;
     let wanted = wanted_paths(context, &repository.root, &arguments.files)?;
     let base = edits::base_of(&repository, &config, arguments.base.as_deref()).await?;

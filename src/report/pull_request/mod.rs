@@ -2,8 +2,10 @@
 //! reject it.
 
 mod commit;
+mod together;
 
 pub use commit::{commit_message, title};
+pub use together::together;
 
 use super::{
     Blame, Fix, explanation,

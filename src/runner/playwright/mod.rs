@@ -6,6 +6,7 @@ mod global_script;
 mod project;
 mod report;
 mod selection;
+pub(super) mod set_aside;
 mod settings;
 mod turn;
 mod varying_titles;
@@ -72,6 +73,13 @@ impl Tests {
 pub struct SuiteRun {
     pub report: Option<Report>,
     pub finished: Finished,
+}
+
+/// How a run of several selections has ended.
+pub struct SharedEnd {
+    pub duration: Duration,
+    pub output: String,
+    pub has_timed_out: bool,
 }
 
 impl Runner {
@@ -252,19 +260,19 @@ impl Runner {
         Ok(true)
     }
 
-    /// Runs all of `selections` together, and has `read` take the outcome of each with its index.
-    /// Only the first may be one of files.
+    /// Runs all of `selections` together, and has `read` take the outcome of each with its index. Each
+    /// comes with whether its code is edited. Only the first may be one of files.
     pub async fn run_each<T: Send + 'static>(
         &self,
         project: &Project,
-        mut selections: Vec<Selection>,
+        mut selections: Vec<(Selection, bool)>,
         folder: PathBuf,
         read: impl Fn(usize, Outcome) -> T + Send + 'static,
-    ) -> Result<(Vec<T>, Duration)> {
-        let mut all = selections[0].clone();
+    ) -> Result<(Vec<T>, SharedEnd)> {
+        let mut all = selections[0].0.clone();
         match &mut all {
             Selection::Tests(ids) => {
-                ids.extend(selections[1..].iter().flat_map(Selection::ids).cloned())
+                ids.extend(selections[1..].iter().flat_map(|it| it.0.ids()).cloned())
             }
             Selection::Files(_) => selections.truncate(1),
         }
@@ -272,17 +280,22 @@ impl Runner {
             self.run_selection(project, &all, true, &folder).await?;
         let root = self.root.clone();
         blocking(move || {
-            let output = finished.text();
-            let run = verdict::Ended {
-                root: &root,
-                end: finished.end,
-                output: &output,
-                is_edited: false,
-            };
-            let outcomes = selections.iter().map(|it| verdict::judge(report.as_ref(), it, &run));
+            let (output, end) = (finished.text(), finished.end);
+            let outcomes = selections.iter().map(|(selection, is_edited)| {
+                let run =
+                    verdict::Ended { root: &root, end, output: &output, is_edited: *is_edited };
+                verdict::judge(report.as_ref(), selection, &run)
+            });
             let results = outcomes.enumerate().map(|(index, it)| read(index, it)).collect();
             files::remove(&folder)?;
-            Ok((results, finished.duration))
+            Ok((
+                results,
+                SharedEnd {
+                    duration: finished.duration,
+                    output,
+                    has_timed_out: end == End::TimedOut,
+                },
+            ))
         })
         .await?
     }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Settings;
-use crate::text::strip_ansi;
+use crate::{evidence::Evidence, text::strip_ansi};
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -78,6 +78,19 @@ impl Test {
             _ if self.results.last().is_some_and(|it| it.status == "passed") => Status::Passed,
             _ => Status::NotRun,
         }
+    }
+
+    /// Whether it was ended early, at a call at which another test has failed.
+    pub fn was_set_aside(&self) -> bool {
+        let attachments = self.failed_try().into_iter().flat_map(|it| &it.attachments);
+        self.status() == Status::Failed && { attachments }
+            .any(|it| it.name == "fixwright-set-aside")
+    }
+
+    /// The locator that its error names, as Playwright prints it.
+    pub fn sought_locator(&self) -> Option<String> {
+        let failure = Evidence::of_test(&self.failed_try()?.errors(), Ok(None)).failure;
+        Some(failure.locator?.ok()?.to_string())
     }
 
     pub fn is_marked_to_fail(&self) -> bool {

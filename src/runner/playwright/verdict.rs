@@ -121,6 +121,12 @@ pub fn failed(test: &Test, place: usize, run: &Ended) -> Outcome {
     let mut evidence =
         Evidence::of_test(&errors, read_test_traces(trace.map(|it| (test.key(), it))));
     evidence.place = Some(place);
+    if test.was_set_aside() {
+        let call = evidence.failed_call().map_or("a call".to_owned(), |it| it.describe());
+        evidence.failure.headline =
+            format!("{call}: it was set aside, since another test has failed there");
+        evidence.is_set_aside = true;
+    }
     evidence.step = attempt.and_then(|it| it.step.clone());
     match obstacle(&errors.join("\n"), FIELD, run.is_edited) {
         Some(obstacle) if evidence.failure.locator.is_none() => obstacle,
