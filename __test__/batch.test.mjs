@@ -14,17 +14,27 @@ test('tests with one cause wait out one timeout, and are proved in shared runs',
   site.rename('pay');
   const { code, summaries, stderr, all } = await project.fixAll();
   assert.match(stderr, /5 tests: 1 passed, 1 failed, 3 set aside where another has failed/);
-  const outcomes = summaries.map((it) => `${it.verdict} ${it.assurance} ${it.branch === summaries[0].branch}`);
-  assert.deepEqual([code, outcomes], [3, ['repaired verified true', ...Array(3).fill('duplicate verified true')]], all);
+  const outcomes = summaries.map(
+    (it) => `${it.verdict} ${it.assurance} ${it.branch === summaries[0].branch}`,
+  );
+  assert.deepEqual(
+    [code, outcomes],
+    [3, ['repaired verified true', ...Array(3).fill('duplicate verified true')]],
+    all,
+  );
   // The suite, two runs of the first test, one of those that use its page object, and two of the others.
   assert.equal(starts(), 6);
-  assert.match(stderr, /^Fixed\n {2}tests\/shop.ts:3 .*\n {4}repaired, verified: 4 tests: one, two, three and 1 more\n {4}Next: /m);
+  assert.match(
+    stderr,
+    /^Fixed\n {2}tests\/shop.ts:3 .*\n {4}repaired, verified: 4 tests: one, two, three and 1 more\n {4}Next: /m,
+  );
 });
 
 test('a test that was set aside gets a full run when there is no fix', async (t) => {
   const slow = `await page.goto('/slow');\n  ${uses('pay')}`;
   const { site, project } = await redSuite(t, { one: uses('pay'), two: uses('pay'), slow });
-  site.pages['/slow'] = `<script>setTimeout(() => done.insertAdjacentHTML('beforebegin', ${JSON.stringify(site.buttons.pay)}), 2000)</script>`;
+  site.pages['/slow'] =
+    `<script>setTimeout(() => done.insertAdjacentHTML('beforebegin', ${JSON.stringify(site.buttons.pay)}), 2000)</script>`;
   site.buttons = {};
   const { code, summaries, stderr, all } = await project.fixAll(['--dry-run']);
   assert.match(stderr, /1 failed, 2 set aside/);
@@ -46,7 +56,11 @@ test('each test of a shared run has its own write gate, and its failure costs no
 });
 
 test('--apply writes the fixes of neighbouring lines, and --review asks about a suggestion', async (t) => {
-  const { site, project } = await redSuite(t, { pays: uses('pay'), saves: uses('save'), ships: uses('ship') });
+  const { site, project } = await redSuite(t, {
+    pays: uses('pay'),
+    saves: uses('save'),
+    ships: uses('ship'),
+  });
   await project.cli(['record']);
   site.rename('pay', 'save');
   site.buttons.ship = site.button('ship', '-button', 'dispatch');
@@ -54,6 +68,13 @@ test('--apply writes the fixes of neighbouring lines, and --review asks about a 
   running.child.stdin.end('y\n');
   const { code, all } = await running.ended;
   assert.equal(code, 1, all);
-  assert.match(all, /Write it to your files\? \[y\/N\][^]*A suggestion is written to tests\/shop\.ts/);
-  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), ['#pay-button', '#save-button', '#ship-button']);
+  assert.match(
+    all,
+    /Write it to your files\? \[y\/N\][^]*A suggestion is written to tests\/shop\.ts/,
+  );
+  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), [
+    '#pay-button',
+    '#save-button',
+    '#ship-button',
+  ]);
 });

@@ -18,9 +18,21 @@ const options = { timeout: 1500 };
 /** The variables of a job in GitHub Actions. With `pull`, it is for that pull request. */
 function jobOf(project, github, event, pull) {
   const file = path.join(project.folder, 'event.json');
-  const head = { sha: project.git('rev-parse', 'HEAD').trim(), ref: pull?.head, repo: { full_name: 'acme/shop' } };
-  fs.writeFileSync(file, JSON.stringify({ pull_request: pull && { ...pull, head, base: { ref: 'main' } } }));
-  const env = { GITHUB_ACTIONS: 'true', GITHUB_EVENT_NAME: event, GITHUB_EVENT_PATH: file, GITHUB_REPOSITORY: 'acme/shop' };
+  const head = {
+    sha: project.git('rev-parse', 'HEAD').trim(),
+    ref: pull?.head,
+    repo: { full_name: 'acme/shop' },
+  };
+  fs.writeFileSync(
+    file,
+    JSON.stringify({ pull_request: pull && { ...pull, head, base: { ref: 'main' } } }),
+  );
+  const env = {
+    GITHUB_ACTIONS: 'true',
+    GITHUB_EVENT_NAME: event,
+    GITHUB_EVENT_PATH: file,
+    GITHUB_REPOSITORY: 'acme/shop',
+  };
   return { env: { ...env, GITHUB_API_URL: github.config.baseUrl, GITHUB_TOKEN: TOKEN } };
 }
 
@@ -29,15 +41,25 @@ test('one pull request has a commit for each cause, and is updated until a perso
   const { site, project, starts } = await redSuite(t, tests, options);
   const github = await fakeGitHub(t, project.origin);
   const fix = () => project.fixAll(['--pr', '--together'], jobOf(project, github, 'push'));
-  const subjects = (branch) => project.git('--git-dir', project.origin, 'log', '--format=%s', `main..${branch}`).match(/\w+$/gm);
+  const subjects = (branch) =>
+    project
+      .git('--git-dir', project.origin, 'log', '--format=%s', `main..${branch}`)
+      .match(/\w+$/gm);
   await project.cli(['record']);
   starts();
 
   site.rename('pay', 'save');
   const first = await fix();
-  assert.deepEqual([first.code, first.verdicts, starts()], [3, ['repaired', 'repaired'], 3], first.all);
+  assert.deepEqual(
+    [first.code, first.verdicts, starts()],
+    [3, ['repaired', 'repaired'], 3],
+    first.all,
+  );
   assert.deepEqual(subjects(BRANCH), ['saves', 'pays']);
-  assert.deepEqual(first.summaries.map((it) => it.prUrl), Array(2).fill(github.pulls[0].html_url));
+  assert.deepEqual(
+    first.summaries.map((it) => it.prUrl),
+    Array(2).fill(github.pulls[0].html_url),
+  );
   assert.deepEqual(github.effectsOf(github.pulls[0]), []);
 
   project.commit({ 'notes.txt': '' });
@@ -52,9 +74,16 @@ test('one pull request has a commit for each cause, and is updated until a perso
   const tip = project.git('rev-parse', 'HEAD');
   project.git('switch', 'main');
   project.commit({ 'tests/more.spec.ts': spec({ again: uses('pay', true) }) });
-  const third = await project.fixAll(['tests/more.spec.ts', '--pr', '--together'], jobOf(project, github, 'push'));
+  const third = await project.fixAll(
+    ['tests/more.spec.ts', '--pr', '--together'],
+    jobOf(project, github, 'push'),
+  );
   assert.equal(project.git('--git-dir', project.origin, 'rev-parse', BRANCH), tip);
-  assert.deepEqual(github.pulls.map((it) => it.head), [BRANCH, `${BRANCH}-2`], third.all);
+  assert.deepEqual(
+    github.pulls.map((it) => it.head),
+    [BRANCH, `${BRANCH}-2`],
+    third.all,
+  );
 });
 
 test('with `git.together`, the library puts a fix that must be a draft on a second branch', async (t) => {
@@ -65,7 +94,10 @@ test('with `git.together`, the library puts a fix that must be a draft on a seco
   site.buttons.save = site.buttons.save.replace('>save<', '>keep<');
   await project.playwright(['--reporter=@autowright/fixwright/reporter']);
   const config = { workDir: project.dir, verbosity: 'quiet', git: { together: true } };
-  const summaries = await new FixingLoop(config, new FileFailureSource(path.join(project.dir, 'failure-cases'))).runOnce();
+  const summaries = await new FixingLoop(
+    config,
+    new FileFailureSource(path.join(project.dir, 'failure-cases')),
+  ).runOnce();
   assert.deepEqual(summaries.map((it) => `${it.assurance} ${it.branch}`).toSorted(), [
     'unverified fix/stepwright-drafts-main',
     `verified ${BRANCH}`,
@@ -80,21 +112,36 @@ test('a job on a branch of ours, or in a merge queue, opens nothing', async (t) 
   site.rename('pay');
   const queued = await project.fixAll(['--pr'], jobOf(project, github, 'merge_group'));
   assert.match(queued.summaries[0].reason, /in a merge queue, so it opens nothing/, queued.all);
-  const own = await project.fixAll(['--pr'], jobOf(project, github, 'pull_request', { number: 1, head: BRANCH }));
+  const own = await project.fixAll(
+    ['--pr'],
+    jobOf(project, github, 'pull_request', { number: 1, head: BRANCH }),
+  );
   assert.match(own.summaries[0].reason, /one of Fixwright's own, so nothing is opened/, own.all);
-  assert.deepEqual(github.requests.filter((it) => !it.startsWith('GET')), []);
+  assert.deepEqual(
+    github.requests.filter((it) => !it.startsWith('GET')),
+    [],
+  );
 });
 
 test("a pull request's job leaves an inherited failure alone, and keeps one comment", async (t) => {
-  const app = await servedApp(t, { pays: PAYS.replace(/getByRole\('button.*?\)/, "getByTestId('pay-button')") });
+  const app = await servedApp(t, {
+    pays: PAYS.replace(/getByRole\('button.*?\)/, "getByTestId('pay-button')"),
+  });
   const github = await fakeGitHub(t, app.origin);
   app.change('Rename the test id', [INDEX, 'pay-button', 'pay-now']);
   app.git('switch', '-c', 'feature');
   app.goOn(1);
   const pull = github.addPull({ head: 'feature', base: 'main', commits: 1 });
   const { summaries, all } = await app.fixAll(['--pr'], jobOf(app, github, 'pull_request', pull));
-  assert.deepEqual([summaries[0].verdict, summaries[0].diagnosis, github.pulls.length], ['no_safe_fix', 'inherited', 1], all);
-  assert.match(github.comments[0].body, /### Needs your decision[^]*Rename the test id[^]*repaired on main/);
+  assert.deepEqual(
+    [summaries[0].verdict, summaries[0].diagnosis, github.pulls.length],
+    ['no_safe_fix', 'inherited', 1],
+    all,
+  );
+  assert.match(
+    github.comments[0].body,
+    /### Needs your decision[^]*Rename the test id[^]*repaired on main/,
+  );
 
   app.change('Take the test id back', [INDEX, 'pay-now', 'pay-button']);
   await app.fixAll(['--pr'], jobOf(app, github, 'pull_request', { ...pull, commits: 2 }));
@@ -118,7 +165,8 @@ test('init writes a workflow for the project, and overwrites nothing', async (t)
     const input = project.read(file);
     assert(input.includes(`${install}\n        working-directory: "."`), input);
     assert(input.includes('working-directory: "apps/e2e: web"'), input);
-    if (actionlint) assert.equal(spawnSync(actionlint, ['-'], { input, encoding: 'utf8' }).stdout, '');
+    if (actionlint)
+      assert.equal(spawnSync(actionlint, ['-'], { input, encoding: 'utf8' }).stdout, '');
   }
   writeFiles(project.dir, { [file]: 'mine' });
   const again = await project.cli(['init']);

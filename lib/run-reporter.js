@@ -151,7 +151,11 @@ module.exports = class RunReporter {
       test.retries = 0;
     } else if (status !== test.expectedStatus && status !== 'skipped') {
       const described = describeTest(test);
-      tell({ type: 'failed', key: keyOf(described), errors: described.results.at(-1)?.errors.join('\n') });
+      tell({
+        type: 'failed',
+        key: keyOf(described),
+        errors: described.results.at(-1)?.errors.join('\n'),
+      });
     }
     write('progress', `${this.#done.add(test).size} of ${this.#tests.length}`);
   }

@@ -153,7 +153,10 @@ export async function fakeGitHub(t, origin) {
 
   function comment(route, url, body, pull) {
     if (route === `GET /issues/${pull?.number}/comments`) {
-      return [200, ...pageOf(github.comments.filter((it) => it.pull === pull.number).toReversed(), url)];
+      return [
+        200,
+        ...pageOf(github.comments.filter((it) => it.pull === pull.number).toReversed(), url),
+      ];
     }
     const text = JSON.parse(body.length > 0 ? body : '{}').body ?? '';
     if (text.length > 65536) return invalid({ message: 'Body is too long' });

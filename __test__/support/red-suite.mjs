@@ -23,7 +23,12 @@ export const uses = (name, isOwn = false) =>
 export async function redSuite(t, tests, { more = '', timeout = 4000 } = {}) {
   const button = (name, ending, route = name) =>
     `<button id="${name}${ending}" name="${name}" onclick="fetch('/api/${route}', { method: 'POST' }).then(() => (done.textContent = name))">${name}</button>`;
-  const site = { buttons: Object.fromEntries(NAMES.map((it) => [it, button(it, '-btn')])), pages: {}, writes: [], button };
+  const site = {
+    buttons: Object.fromEntries(NAMES.map((it) => [it, button(it, '-btn')])),
+    pages: {},
+    writes: [],
+    button,
+  };
   site.rename = (...names) => names.forEach((it) => (site.buttons[it] = button(it, '-button')));
   const url = await serve(t, (request, response) => {
     if (request.method === 'POST') site.writes.push(request.url);
@@ -31,7 +36,8 @@ export async function redSuite(t, tests, { more = '', timeout = 4000 } = {}) {
     response.setHeader('content-type', 'text/html').end(`${body}<p role="status" id="done"></p>`);
   });
   const project = cliProject(t, {
-    'playwright.config.ts': COUNTS_STARTS + playwrightConfig(url, more, `actionTimeout: ${timeout},`),
+    'playwright.config.ts':
+      COUNTS_STARTS + playwrightConfig(url, more, `actionTimeout: ${timeout},`),
     'fixwright.config.json': '{ "fixing": { "cooldownMs": 0 } }',
     'tests/shop.ts': PAGE_OBJECT,
     'tests/shop.spec.ts': spec(tests, "import { Shop } from './shop';"),

@@ -19,12 +19,36 @@ const PARTS = {
     most: 1.5,
     measure: async () => (await import('./locators.mjs')).locators(),
   },
-  cause: { title: '30 tests with one cause beside the run that fails', most: 0.25, measure: async () => (await import('./suite.mjs')).oneCause() },
-  causes: { title: '10 tests with 10 causes beside the run that fails', most: 1.15, measure: async () => (await import('./suite.mjs')).tenCauses() },
-  green: { title: '100 passing tests beside the same run, traced', most: 1.15, measure: async () => (await import('./suite.mjs')).green() },
-  tests: { title: '1,000 passing tests beside 100', most: 12, measure: async () => (await import('./suite.mjs')).moreTests() },
-  failures: { title: '300 tests with one cause beside 30', most: 12, measure: async () => (await import('./suite.mjs')).moreFailures() },
-  steps: { title: 'Recording 1,000 steps beside 100', most: 12, measure: async () => (await import('./suite.mjs')).moreSteps() },
+  cause: {
+    title: '30 tests with one cause beside the run that fails',
+    most: 0.25,
+    measure: async () => (await import('./suite.mjs')).oneCause(),
+  },
+  causes: {
+    title: '10 tests with 10 causes beside the run that fails',
+    most: 1.15,
+    measure: async () => (await import('./suite.mjs')).tenCauses(),
+  },
+  green: {
+    title: '100 passing tests beside the same run, traced',
+    most: 1.15,
+    measure: async () => (await import('./suite.mjs')).green(),
+  },
+  tests: {
+    title: '1,000 passing tests beside 100',
+    most: 12,
+    measure: async () => (await import('./suite.mjs')).moreTests(),
+  },
+  failures: {
+    title: '300 tests with one cause beside 30',
+    most: 12,
+    measure: async () => (await import('./suite.mjs')).moreFailures(),
+  },
+  steps: {
+    title: 'Recording 1,000 steps beside 100',
+    most: 12,
+    measure: async () => (await import('./suite.mjs')).moreSteps(),
+  },
   drain: {
     title: 'Draining 10,000 cases beside 1,000',
     most: 12,

@@ -3,5 +3,8 @@
 'use strict';
 
 process.on('exit', () => {
-  require('node:fs').writeFileSync(`${process.cwd()}.usage`, JSON.stringify(process.resourceUsage()));
+  require('node:fs').writeFileSync(
+    `${process.cwd()}.usage`,
+    JSON.stringify(process.resourceUsage()),
+  );
 });

@@ -181,4 +181,12 @@ function takeResponse(connection, response) {
 /** Returns when the test is not held. */
 const untilReleased = () => conversations;
 
-module.exports = { hasFailed, noteStack, resend, sendAndFollow, sendTo, takeResponse, untilReleased };
+module.exports = {
+  hasFailed,
+  noteStack,
+  resend,
+  sendAndFollow,
+  sendTo,
+  takeResponse,
+  untilReleased,
+};

@@ -43,12 +43,13 @@ function sendAndAsk(call, deliver) {
       const response = await resend(call, { timeout: LAST_WAIT_MS });
       if (call.isAnswered) return;
       if (hasFailed(call.message, response)) {
- currentTest()?.attachments.push({ name: SET_ASIDE, contentType: 'text/plain' });
- }
+        currentTest()?.attachments.push({ name: SET_ASIDE, contentType: 'text/plain' });
+      }
       answer({ ...response, id });
     }
   };
-  if (frame?._type === 'Frame' && params?.selector && metadata?.location) askWhileStuck().catch(ignore);
+  if (frame?._type === 'Frame' && params?.selector && metadata?.location)
+    askWhileStuck().catch(ignore);
 }
 
 /**

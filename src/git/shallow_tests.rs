@@ -58,7 +58,7 @@ async fn a_fetch_neither_fills_nor_shortens_a_shallow_clone() {
 
     assert_eq!(clone.remote_fix("new-fix", None).await.unwrap().as_ref(), Some(&heads[2]));
     assert!((3..HISTORY / 2).contains(&commits_from(&clone.git, "main").await));
-    assert_eq!(clone.remote_fix("fix", None).await.unwrap(), None);
+    assert_eq!(clone.remote_fix("fix", None, None).await.unwrap(), None);
 }
 
 #[tokio::test]
@@ -73,11 +73,11 @@ async fn a_shallow_clone_is_deepened_for_a_remote_that_is_behind() {
 
     // The history cannot be had while the address to fetch from is wrong.
     clone.git.run(&["remote", "set-url", "origin", "../gone"]).await.unwrap();
-    let error = clone.push(&clone.git, &fix, "fix", None).await.unwrap_err();
+    let error = clone.push(&clone.git, &fix, "fix", None, None).await.unwrap_err();
     assert!(error.message.contains("git fetch --unshallow"), "{error}");
 
     clone.git.run(&["remote", "set-url", "origin", &address(&origin.folder)]).await.unwrap();
-    clone.push(&clone.git, &fix, "fix", None).await.unwrap();
+    clone.push(&clone.git, &fix, "fix", None, None).await.unwrap();
     assert_eq!(origin.run(&["--git-dir=../stale.git", "rev-parse", "fix"]).await.unwrap(), fix);
 }
 
