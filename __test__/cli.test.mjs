@@ -90,7 +90,7 @@ test('--dry-run prints the diff in plain lines, and keeps nothing', async (t) =>
   assert.match(stdout, /^\+ {2}await page\.locator\('#pay-button'\)/m);
   assert.match(
     stdout,
-    /^repaired, unverified +pays +Run again without --dry-run\nno safe fix +ships +Repair it by hand/m,
+    /^Fixed\n.*\n +repaired, unverified: pays\n +Next: Run again without --dry-run\n\nNeeds your decision\n.*\n +no safe fix: ships\n +Next: Repair it by hand/m,
   );
   assert(!all.includes(ESCAPE));
   assert.deepEqual([project.git('for-each-ref'), project.has('.fixwright')], [refs, false]);

@@ -25,7 +25,7 @@ use crate::{
     source::failed_tests::{Checkout, record_passed},
     text::{count, readable_id},
     threads::{blocking, lock},
-    types::{Timestamp, VerbosityLevel, Verdict},
+    types::{Timestamp, VerbosityLevel},
     workspace::{Scratch, StateDir},
 };
 
@@ -157,10 +157,10 @@ async fn from_runs(
             job.results.expect_pass(&id);
             Work::of(case)
         });
-        job.work_on(scripts.collect()).await?;
-        job.finish_work().await
+        job.work_on(scripts.collect()).await
     };
-    let worked = worked.await;
+    // The failures of one suite are still repaired when the next cannot be run.
+    let worked = worked.await.and(job.finish_work().await);
     scratch.remove().await?;
     worked
 }
@@ -214,8 +214,8 @@ async fn from_suite(
     let checkout =
         Checkout { root: &repository.root, work_dir: &suite.project.cwd, ran_there: true };
     repair(job, &report, &checkout, is_base).await?;
-    if !is_base && job.results.has(Verdict::NotReproduced) {
-        job.results.add_remark("Your working files differ from the commit that repairs start from, which may be why a test fails only in them. To repair them as they are, use --apply.");
+    if !is_base {
+        job.results.note_that_working_files_differ();
     }
 
     if report.tests.is_empty() && !report.errors.is_empty() {
@@ -316,7 +316,9 @@ async fn repair(
         .extend(waiting.map(|ids| WaitingTest { config: config.clone(), ids }));
     let work = failed.into_iter().map(|index| {
         let case = checkout.case_of(&report.tests[index], report);
-        if let Some(case) = case.as_ref().ok().filter(|_| report.tests[index].was_set_aside()) {
+        if let Some(case) =
+            case.as_ref().ok().filter(|_| is_base && report.tests[index].was_set_aside())
+        {
             job.results.expect_pass(case["id"].as_str().unwrap_or(""));
         }
         Work { case, first_run: is_base.then(|| FirstRun { report: report.clone(), index }) }

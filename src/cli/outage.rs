@@ -27,13 +27,10 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
         return Ok(false);
     }
     job.context.reporter.listener.stage("looking for a common cause");
-    // A test that was set aside has not been judged, and counts with the one that failed at its call.
-    let (set_aside, failures): (Vec<_>, Vec<_>) =
-        failures.into_iter().partition(|it| it.was_set_aside());
-    let mut waiting = HashMap::<_, usize>::new();
-    set_aside.iter().for_each(|it| *waiting.entry(it.sought_locator()).or_default() += 1);
-    let mut groups: HashMap<String, (Diagnosis, CaseDetails, String, usize)> = HashMap::new();
-    for test in failures {
+    let (judged, set_aside): (Vec<_>, Vec<_>) =
+        failures.into_iter().partition(|it| !it.was_set_aside());
+    let mut groups: HashMap<String, (Diagnosis, CaseDetails, Vec<String>)> = HashMap::new();
+    for test in judged.into_iter().chain(set_aside) {
         let Ok(case) = checkout.case_of(test, report).and_then(|mut it| FailureCase::read(&mut it))
         else {
             continue;
@@ -63,19 +60,24 @@ pub async fn report(job: &Job, report: &Arc<Report>, checkout: &Checkout<'_>) ->
                 },
             ))
         });
-        if let Some((diagnosis, details)) = job.context.unless_stopped(examine).await?? {
-            let followers = waiting.remove(&test.sought_locator()).unwrap_or(0);
-            groups.entry(diagnosis.cause.clone()).or_insert((diagnosis, details, id, 0)).3 +=
-                1 + followers;
+        // A test that was set aside can only show the cause that a full run has shown.
+        if let Some((diagnosis, details)) = job.context.unless_stopped(examine).await??
+            && (!test.was_set_aside() || groups.contains_key(&diagnosis.cause))
+        {
+            groups
+                .entry(diagnosis.cause.clone())
+                .or_insert((diagnosis, details, Vec::new()))
+                .2
+                .push(id);
         }
     }
-    let Some((diagnosis, details, id, tests)) = groups.into_values().find(|it| it.3 >= needed)
+    let Some((diagnosis, details, ids)) = groups.into_values().find(|it| it.2.len() >= needed)
     else {
         return Ok(false);
     };
-    let title = format!("{tests} of {suite} tests");
+    let title = format!("{} of {suite} tests", ids.len());
     let summary = FixCompletionSummary {
-        failure_case_id: id,
+        failure_case_id: ids[0].clone(),
         verdict: Some(diagnosis.finding.verdict),
         reason: Some(format!(
             "{title} fail for one cause, so none was repaired. {}",

@@ -46,6 +46,8 @@ struct Gathered {
     /// The failures come from an earlier run, so one that passes now is no failure.
     are_old: bool,
     is_watching: bool,
+    /// Whether the first run was made on other code than the repairs start from.
+    working_files_differ: bool,
     first_run: Duration,
     /// The title of each case that has not ended, by its id.
     titles: HashMap<String, String>,
@@ -127,8 +129,8 @@ impl Results {
         lock(&self.gathered).remarks.push(text.to_owned());
     }
 
-    pub fn has(&self, verdict: Verdict) -> bool {
-        lock(&self.gathered).entries.iter().any(|it| it.verdict == verdict)
+    pub fn note_that_working_files_differ(&self) {
+        lock(&self.gathered).working_files_differ = true;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -190,7 +192,12 @@ impl Results {
     /// `is_complete` says that every failure has had its turn.
     pub fn close(&self, is_complete: bool) -> Result<()> {
         self.terminal.settle();
-        let gathered = lock(&self.gathered);
+        let mut gathered = lock(&self.gathered);
+        if gathered.working_files_differ
+            && gathered.entries.iter().any(|it| it.verdict == Verdict::NotReproduced)
+        {
+            gathered.remarks.push("Your working files differ from the commit that repairs start from, which may be why a test fails only in them. To repair them as they are, use --apply.".to_owned());
+        }
         let headline = headline(&gathered, is_complete);
         let lines = table::closing(&self.terminal, self.stream(), &gathered.entries);
         let closing = [lines, gathered.remarks.clone(), vec![headline.clone()]].concat();

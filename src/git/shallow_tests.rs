@@ -58,7 +58,7 @@ async fn a_fetch_neither_fills_nor_shortens_a_shallow_clone() {
 
     assert_eq!(clone.remote_fix("new-fix", None).await.unwrap().as_ref(), Some(&heads[2]));
     assert!((3..HISTORY / 2).contains(&commits_from(&clone.git, "main").await));
-    assert_eq!(clone.remote_fix("fix", None, None).await.unwrap(), None);
+    assert_eq!(clone.remote_fix("fix", None).await.unwrap(), None);
 }
 
 #[tokio::test]

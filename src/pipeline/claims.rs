@@ -3,7 +3,13 @@
 use std::time::Duration;
 
 use super::LoopContext;
-use crate::{error::Result, lock::Lock, text::digest, workspace::StateDir};
+use crate::{
+    error::{Code, Error, Result},
+    lock::Lock,
+    text::digest,
+    threads::lock,
+    workspace::StateDir,
+};
 
 const POLL: Duration = Duration::from_millis(500);
 /// Two scripts that meet two causes in opposite order would wait for each other for ever.
@@ -24,6 +30,13 @@ impl Claims {
         state: &StateDir,
         id: &str,
     ) -> Result<()> {
+        // The other may hold its lock until the batch ends.
+        if context.seat.as_ref().is_some_and(|it| !lock(&it.batch.ids).insert(id.to_owned())) {
+            return Err(Error::new(
+                Code::Io,
+                "Another case of this run has the same id. Run again for this one.",
+            ));
+        }
         self.case_id = id.to_owned();
         self.case_lock = Some(state.lock(&format!("case {id}"), &context.launcher).await?);
         Ok(())

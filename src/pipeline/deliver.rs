@@ -207,6 +207,7 @@ fn note_in_batch(validator: &mut Validator<'_>, state: &RepairState, own_fix: Op
         edits_only_own_test: edits_only_own_test(validator, changes),
         passed_with: validator.passed_with.clone(),
         first_report: validator.first_report.clone(),
+        is_author: !state.own_causes().is_empty(),
         own_fix,
     });
     validator.log.fixed_causes = state.causes();

@@ -227,9 +227,11 @@ async fn deflake(validator: &mut Validator<'_>) -> Result<Reproduced> {
     Ok(Reproduced::Ended(finding))
 }
 
-/// With `--apply`, each case starts from the files as the cases before it have left them.
+/// With `--apply`, each case outside a batch starts from the files as the cases before it have left them.
 fn fixed_by_earlier_case(validator: &Validator<'_>) -> Option<Finding> {
-    if validator.context.config().handover != Handover::WorkingFiles {
+    if validator.context.config().handover != Handover::WorkingFiles
+        || validator.context.seat.is_some()
+    {
         return None;
     }
     let sources = validator.sources();

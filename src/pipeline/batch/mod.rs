@@ -10,7 +10,7 @@ mod turns;
 mod whole;
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Mutex},
     time::{Duration, Instant},
 };
@@ -35,6 +35,8 @@ use crate::{
 #[derive(Default)]
 pub struct Batch {
     turns: Turns,
+    /// The ids of the cases that have begun.
+    pub(super) ids: Mutex<HashSet<String>>,
     /// The code that every case starts from.
     pub(super) base: OnceCell<Base>,
     pub(super) site: OnceCell<Site>,

@@ -72,7 +72,13 @@ impl Participant {
                 // The other's stacks would point to the wrong lines.
                 () if !change.keeps_lines() => Reach::Forbidden,
                 () if self.edits_only_own_test && !is_same_test => Reach::None,
-                () if land_together && self.oversight.is_confirmation => Reach::Mixed,
+                // A run of untouched code is to show what that does.
+                () if land_together
+                    && self.oversight.is_confirmation
+                    && !other.changes.is_empty() =>
+                {
+                    Reach::Mixed
+                }
                 () => Reach::Forbidden,
             }
         };
@@ -82,7 +88,8 @@ impl Participant {
     fn fits_with(&self, other: &Self, land_together: bool) -> bool {
         // The hook knows a test by its titles and its project, and not by its file.
         let is_alike = |own: &TestId, other: &TestId| {
-            title::fits(&own.key(), &other.key()) || title::fits(&other.key(), &own.key())
+            let (own, other) = (own.key_pattern(), other.key_pattern());
+            title::fits(&own, &other) || title::fits(&other, &own)
         };
         (&self.project.cwd, &self.project.config) == (&other.project.cwd, &other.project.config)
             && self.oversight.sets_aside == other.oversight.sets_aside
@@ -192,7 +199,7 @@ async fn run_all(
     let are_mixed: Vec<_> = members.iter().map(is_mixed).collect();
     let (mut gates, mut watchers) = (Vec::new(), Vec::new());
     for member in &mut members {
-        let keys: Vec<_> = member.ids.iter().map(TestId::key).collect();
+        let keys: Vec<_> = member.ids.iter().map(TestId::key_pattern).collect();
         gates.extend(member.oversight.gate.take().map(|it| (keys.clone(), it)));
         watchers.extend(member.oversight.holds.take().map(|it| (keys, it)));
     }

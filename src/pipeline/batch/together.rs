@@ -6,7 +6,7 @@ use std::{collections::HashMap, time::Instant};
 use super::{
     FixedTest, Seat, Site,
     turns::Wait,
-    whole::{failing_with, used_by},
+    whole::{Failing, failing_with, used_by},
 };
 use crate::{
     change::{self, Change},
@@ -101,6 +101,12 @@ async fn deliver_group(
     let (destination, mut parts) =
         context.unless_stopped(Destination::find(workspace, config, cache, are_drafts)).await??;
     drop(turn);
+    // An earlier commit gives way to a new fix of its cause.
+    let is_outdated = |part: &Part, test: &FixedTest| {
+        test.causes.iter().any(|it| part.causes.contains(it))
+            && change::combined(&part.changes, &test.changes).is_none()
+    };
+    parts.retain(|part| !own.iter().any(|test| is_outdated(part, test)));
     for test in own {
         parts.extend(part_of(site, test, fixed).await?);
     }
@@ -157,21 +163,31 @@ async fn proved_parts(
         let has_fix = |cause: &String| parts.iter().any(|it| it.causes.contains(cause));
         let tests: Vec<_> = fixed.iter().filter(|it| it.causes.iter().all(has_fix)).collect();
         let failing = failing_with(context, site, &changes, &tests).await?;
-        let before = parts.len();
-        for test in &failing {
-            // A test that passed before has no fix of its own, so the last that it uses is left out.
-            let is_suspect = |part: &Part| match test.causes.last() {
-                Some(cause) => part.causes.contains(cause),
-                None => {
-                    parts.len() == before && !used_by(site, &test.script, &part.changes).is_empty()
-                }
-            };
-            if let Some(index) = parts.iter().rposition(is_suspect) {
-                set_apart(&parts.remove(index), report::fails_beside_other_fixes(&test.title));
-            }
-        }
-        if parts.len() == before {
+        let mut suspects: Vec<_> = failing
+            .iter()
+            .filter_map(|it| Some((suspect_for(it, site, &parts, fixed)?, it)))
+            .collect();
+        if suspects.is_empty() {
             return Ok((parts, changes));
         }
+        suspects.sort_by_key(|it| std::cmp::Reverse(it.0));
+        suspects.dedup_by_key(|it| it.0);
+        for (index, test) in suspects {
+            set_apart(&parts.remove(index), report::fails_beside_other_fixes(&test.title));
+        }
     }
+}
+
+/// The part to leave out for a test that fails: its own new fix, else an earlier commit that no failure
+/// needs any more, else the last new fix that it uses.
+fn suspect_for(test: &Failing, site: &Site, parts: &[Part], fixed: &[FixedTest]) -> Option<usize> {
+    let is_new = |part: &Part| part.description.is_some();
+    let is_used = |part: &Part| !used_by(site, &test.script, &part.changes).is_empty();
+    let is_needed =
+        |part: &Part| fixed.iter().flat_map(|it| &it.causes).any(|it| part.causes.contains(it));
+    let last = |fits: &dyn Fn(&Part) -> bool| parts.iter().rposition(fits);
+    last(&|it| is_new(it) && test.causes.last().is_some_and(|cause| it.causes.contains(cause)))
+        .or_else(|| last(&|it| !is_needed(it) && is_used(it)))
+        .or_else(|| last(&|it| is_new(it) && is_used(it)))
+        .or_else(|| last(&is_new))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Batch, Seat, Site};
 use crate::{
-    change::Change,
+    change::{self, Change},
     delivery::PendingFix,
     error::{Code, Error, Result},
     files,
@@ -37,6 +37,8 @@ pub struct FixedTest {
     /// All that the workspace held when it last passed.
     pub passed_with: Vec<Change>,
     pub first_report: Option<Arc<Report>>,
+    /// Whether its own case has made a fix, and so has run the related tests.
+    pub is_author: bool,
     /// The commit, if its own case has made one.
     pub own_fix: Option<PendingFix>,
 }
@@ -79,7 +81,8 @@ pub async fn failing_with(
 ) -> Result<Vec<Failing>> {
     site.workspace.reset_to(changes).await?;
     let is_unproved = |test: &&&FixedTest| {
-        used_by(site, &test.script, changes).iter().any(|it| !test.passed_with.contains(it))
+        let [now, then] = [changes, &test.passed_with].map(|it| used_by(site, &test.script, it));
+        now.len() != then.len() || now.iter().any(|it| !then.contains(it))
     };
     let (mut failing, mut suites) =
         (Vec::new(), Vec::<(Project, Vec<(Vec<TestId>, Failing)>)>::new());
@@ -118,15 +121,13 @@ async fn bystanders(
     changes: &[Change],
     fixed: &[&FixedTest],
 ) -> Result<Vec<(Project, Vec<TestId>, Failing)>> {
-    let is_private = |change: &Change| {
-        let mut authors =
-            fixed.iter().filter(|it| it.changes.iter().any(|it| it.path == change.path)).peekable();
-        authors.peek().is_some() && authors.all(|it| it.edits_only_own_test)
-    };
-    let shared: Vec<_> = changes.iter().filter(|it| !is_private(it)).cloned().collect();
-    if shared.is_empty()
-        || fixed.iter().any(|test| shared.iter().all(|it| test.changes.contains(it)))
-    {
+    let own = fixed.iter().filter(|it| it.edits_only_own_test);
+    let private =
+        own.fold(Vec::new(), |all, it| change::combined(&all, &it.changes).unwrap_or(all));
+    let shared: Vec<_> = changes.iter().filter(|it| !private.contains(it)).cloned().collect();
+    let has_checked_all =
+        |test: &&FixedTest| test.is_author && shared.iter().all(|it| test.changes.contains(it));
+    if shared.is_empty() || fixed.iter().any(has_checked_all) {
         return Ok(Vec::new());
     }
     let (root, tracked) = (site.workspace.root.clone(), site.workspace.tracked.clone());

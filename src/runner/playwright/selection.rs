@@ -40,6 +40,12 @@ impl TestId {
         serde_json::json!([self.title_path, self.project]).to_string()
     }
 
+    /// What the key that the hook gives must fit. A test with no project stands for every project.
+    pub fn key_pattern(&self) -> String {
+        let project = self.project.clone().unwrap_or_else(|| title::VARIES.to_string());
+        serde_json::json!([self.title_path, project]).to_string()
+    }
+
     pub fn is(&self, test: &Test, root: &Path) -> bool {
         let fits = |(own, other): (&String, &String)| title::fits(own, other);
         self.title_path.len() == test.title_path.len()
