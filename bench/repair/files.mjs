@@ -61,7 +61,8 @@ export function withChanges(original, changes) {
     const above = lines.slice(0, lineRange.start - 1).join('');
     const rest = lines.slice(lineRange.start - 1).join('');
     if (!rest.includes(unix(originalCode))) return undefined;
-    files[filePath] = above + rest.replace(unix(originalCode), () => unix(fixedCode));
+    const lineEnd = originalCode === '' && rest !== '' ? '\n' : '';
+    files[filePath] = above + rest.replace(unix(originalCode), () => unix(fixedCode) + lineEnd);
   }
   return files;
 }

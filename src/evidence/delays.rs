@@ -1,5 +1,7 @@
 //! The requests of a run that had a schedule, and how long each was held back.
 
+use super::Request;
+
 #[derive(Debug, Clone, Default)]
 pub struct Delays {
     /// The schedule, as text.
@@ -18,6 +20,8 @@ pub struct Sent {
     pub number: usize,
     pub is_script: bool,
     pub is_write: bool,
+    /// Whether it may only report a click, as analytics do.
+    pub may_be_report: bool,
     /// How many actions the test had begun by then.
     pub actions: usize,
     /// On the clock of `Call::start`, as is `released`.
@@ -27,6 +31,17 @@ pub struct Sent {
 }
 
 impl Sent {
+    /// Whether `request`, of any run, has its method and the end of its route.
+    pub fn may_be(&self, request: &Request) -> bool {
+        let mut words = self.name.split(' ');
+        let is_same = |(own, other): (&str, &str)| own == "*" || own == other;
+        words.next() == Some(&request.method)
+            && words
+                .next()
+                .and_then(|it| it.split_once('/'))
+                .is_some_and(|(_, path)| path.rsplit('/').zip(request.url.rsplit('/')).all(is_same))
+    }
+
     pub fn was_held_at(&self, time: f64) -> bool {
         (self.time..self.released).contains(&time)
     }

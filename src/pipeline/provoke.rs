@@ -59,7 +59,12 @@ pub async fn run_under(
     schedule: &Schedule,
 ) -> Result<Ran> {
     let (test, redactor) = (validator.test_key(), validator.context.config().redactor.clone());
-    let conduct = || Conductor::new(schedule.clone(), test.clone(), redactor.clone());
+    let reports = validator.click_reports.clone();
+    let conduct = || {
+        let mut conductor = Conductor::new(schedule.clone(), test.clone(), redactor.clone());
+        conductor.reports.clone_from(&reports);
+        conductor
+    };
     let conductor = Arc::new(Mutex::new(conduct()));
     let oversee = || {
         *lock(&conductor) = conduct();
@@ -147,6 +152,11 @@ async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<H
         return Ok(Hunt::NoRace(report::delays_need_chromium()));
     }
     let plan = Plan::of(&calls);
+    let (trace, redactor) = (passing.clone(), validator.context.config().redactor.clone());
+    let test = calls.last().map_or(test, |it| it.test.clone());
+    let recording =
+        blocking(move || observe(&trace, &test, trace.last_page(&test), &redactor)).await?;
+    validator.click_reports = verify::click_reports(&recording);
     let given: Option<Schedule> =
         validator.context.config().schedule.as_deref().and_then(|it| it.parse().ok());
     let mut schedules =
@@ -174,10 +184,6 @@ async fn provoke(validator: &mut Validator<'_>, passing: Arc<Trace>) -> Result<H
                     )));
         failure.delays.iter_mut().for_each(|it| it.needs_other_order = needs_other_order);
 
-        let (trace, redactor) = (passing.clone(), validator.context.config().redactor.clone());
-        let test = failure.test().to_owned();
-        let recording =
-            blocking(move || observe(&trace, &test, trace.last_page(&test), &redactor)).await?;
         let (schedule, failure, recording) =
             (broad.clone(), failure.into(), Some(Arc::new(recording)));
         let mut race = Provoked { failure, broad, schedule, plan, passing, recording };

@@ -35,6 +35,7 @@ use crate::{
     text::tail,
     threads::blocking,
     types::{FailureCase, ValidationResult, VerbosityLevel},
+    verify::Certainty,
     workspace::{Workspace, lack_of_packages},
 };
 
@@ -60,6 +61,8 @@ pub struct Validator<'a> {
     pub first_report: Option<Arc<Report>>,
     /// Whether the same code has been seen both to pass and to fail.
     pub has_seen_flake: bool,
+    /// The requests that only report clicks, once a search for a race has seen the test pass.
+    pub click_reports: Vec<(String, Certainty)>,
     last_output: String,
     pub(super) services: Services,
 }
@@ -138,6 +141,7 @@ impl<'a> Validator<'a> {
             invocation,
             first_report: None,
             has_seen_flake: false,
+            click_reports: Vec::new(),
             services,
             last_output: String::new(),
         })

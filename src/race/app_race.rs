@@ -28,6 +28,7 @@ pub fn overtaking(failure: &Evidence, has_usual_writes: bool) -> Option<Overtaki
     let is_the_apps = |(late, newer): &(&Sent, &Sent)| {
         if !delays.needs_other_order {
             return late.is_write
+                && !late.may_be_report
                 && !newer.is_write
                 && late.actions == newer.actions
                 && has_rested(late);
@@ -48,7 +49,8 @@ pub fn overtaking(failure: &Evidence, has_usual_writes: bool) -> Option<Overtaki
         late.time < late.released && are_together && newer.released < late.released
     });
     // A stale answer most often overwrites a newer one of its own kind.
-    let (late, newer) =
-        swapped.filter(is_the_apps).max_by_key(|(late, newer)| late.name == newer.name)?;
+    let (late, newer) = swapped.filter(is_the_apps).max_by_key(|(late, newer)| {
+        (!late.may_be_report && !newer.may_be_report, late.name == newer.name)
+    })?;
     Some(Overtaking { late: late.clone(), newer: newer.clone() })
 }

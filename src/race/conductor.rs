@@ -9,6 +9,7 @@ use crate::{
         title,
     },
     redact::Redactor,
+    verify::Certainty,
 };
 
 /// How long before an earlier response one arrives that overtakes it. That is too short for a check to
@@ -20,6 +21,8 @@ pub struct Conductor {
     /// The key of the test. Other tests of the run, such as a sign-in, are left alone.
     test: String,
     redactor: Redactor,
+    /// The requests that report clicks, by name. Those that certainly do are left alone.
+    pub reports: Vec<(String, Certainty)>,
     actions: usize,
     /// Whether the last action goes to another page by itself, as `goto` does.
     is_visiting: bool,
@@ -28,7 +31,15 @@ pub struct Conductor {
 
 impl Conductor {
     pub fn new(schedule: Schedule, test: String, redactor: Redactor) -> Self {
-        Self { schedule, test, redactor, actions: 0, is_visiting: true, sent: Vec::new() }
+        Self {
+            schedule,
+            test,
+            redactor,
+            reports: Vec::new(),
+            actions: 0,
+            is_visiting: true,
+            sent: Vec::new(),
+        }
     }
 
     fn is_own(&self, test: Option<&str>) -> bool {
@@ -104,9 +115,23 @@ impl Gate for Conductor {
             name.operation = root_fields_of(request);
         }
         let name = name.to_string();
+        let report = self.reports.iter().filter(|it| it.0 == name).map(|it| it.1).max();
+        if report == Some(Certainty::Certain) {
+            return Treatment::None;
+        }
+        let may_be_report = report.is_some();
         let number = 1 + self.sent.iter().filter(|it| it.name == name).count();
         let (time, actions, is_script) = (request.time, self.actions, resource_type == "Script");
-        let mut sent = Sent { name, number, is_script, is_write, actions, time, released: time };
+        let mut sent = Sent {
+            name,
+            number,
+            is_script,
+            is_write,
+            may_be_report,
+            actions,
+            time,
+            released: time,
+        };
         let (treatment, delay) = self.treat(&sent);
         sent.released += delay;
         self.sent.push(sent);

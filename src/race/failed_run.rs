@@ -104,7 +104,9 @@ pub fn suspects(failure: &Evidence, schedule: &Schedule) -> Vec<Schedule> {
     });
 
     let mut schedules = Vec::new();
-    for request in awaited.chain(overrun) {
+    let mut requests: Vec<_> = awaited.chain(overrun).collect();
+    requests.sort_by_key(|it| it.may_be_report);
+    for request in requests {
         let delay = Effect::Amount((request.released - request.time).round() as u32);
         let single = Schedule::of(Subject::of(request), delay);
         if !schedules.contains(&single) && schedules.len() < MAX_SUSPECTS {

@@ -42,9 +42,17 @@ impl Plan {
         let length = |steps: &[&&Call]| Some((steps.last()?.end? - steps.first()?.end?) as u32);
         let stretch = unchecked.filter_map(length).max().unwrap_or(0).min(usual / 2);
         // The event must be over before the wait for it begins.
-        let late_waits = calls.windows(2).filter(|it| is_late_wait(it[0], it[1]));
-        let longest_wait =
-            late_waits.filter_map(|it| Some((it[1].end? - it[1].start) as u32)).max();
+        let late_wait = |(index, wait): (usize, &&Call)| {
+            let action = calls[..index]
+                .iter()
+                .rfind(|it| is_action(&it.method))
+                .filter(|it| is_late_wait(it, wait))?;
+            let (since, until) = (action.end?, wait.end?);
+            let has_own_trigger =
+                calls[index..].iter().any(|it| is_action(&it.method) && it.start < until);
+            (!has_own_trigger).then_some((until - since) as u32)
+        };
+        let longest_wait = calls.iter().enumerate().filter_map(late_wait).max();
         Self {
             delay: (usual + sleep.max(stretch)).min(timeout * 3 / 5),
             script_delay: usual,

@@ -17,7 +17,16 @@ fn call(method: &str, start: f64, end: f64) -> Call {
 /// A request that is made at `time`, after so many `actions`, and held until `released`.
 fn sent(name: &str, actions: usize, time: f64, released: f64) -> Sent {
     let is_write = !name.starts_with("GET");
-    Sent { name: name.to_owned(), number: 1, is_script: false, is_write, actions, time, released }
+    Sent {
+        name: name.to_owned(),
+        number: 1,
+        is_script: false,
+        is_write,
+        may_be_report: false,
+        actions,
+        time,
+        released,
+    }
 }
 
 /// A run with a click at each of `clicks`, which ends in an assertion that has waited for five seconds.
@@ -113,4 +122,22 @@ fn a_race_is_the_apps_when_only_the_order_of_responses_is_other() {
 
     let saved_early = [("GET /form", 1, 5.0, 1005.0), ("PUT /form", 2, 105.0, 975.0)];
     assert!(!is_apps(&[0.0, 100.0], saved_early, true, false));
+}
+
+#[test]
+fn the_report_of_a_click_is_the_last_to_be_blamed() {
+    let report = |actions, time, released| Sent {
+        may_be_report: true,
+        ..sent("POST /log", actions, time, released)
+    };
+    let stale = vec![
+        sent("GET /a", 1, 5.0, 1005.0),
+        report(1, 6.0, 985.0),
+        sent("GET /b", 2, 105.0, 965.0),
+        report(2, 106.0, 945.0),
+    ];
+    let failure = failure(&[0.0, 100.0], stale, true);
+    let Overtaking { late, newer } = overtaking(&failure, true).unwrap();
+    assert_eq!([late.name, newer.name], ["GET /a", "GET /b"]);
+    assert_eq!(suspects(&failure, &Schedule::default())[0].to_string(), "GET /a#1=1000");
 }

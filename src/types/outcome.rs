@@ -78,6 +78,7 @@ pub struct FailureAnalysis {
 pub struct ProposedFix {
     /// Relative to the repository's root.
     pub file_path: String,
+    /// It is empty for lines that are inserted before the line `lineRange.start`.
     pub original_code: String,
     pub fixed_code: String,
     pub line_range: LineRange,

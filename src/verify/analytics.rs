@@ -81,7 +81,7 @@ fn shape(write: &Write) -> BTreeSet<String> {
 }
 
 /// The routes in which one field names the clicked control, for at least half of the clicks.
-fn click_reports(run: &Recording) -> Vec<(String, Certainty)> {
+pub fn click_reports(run: &Recording) -> Vec<(String, Certainty)> {
     let is_click =
         |step: &usize| run.steps.get(*step).is_some_and(|it| CLICKS.contains(&it.method.as_str()));
     let clicks = (0..run.steps.len()).filter(is_click).count();

@@ -22,6 +22,7 @@ mod values;
 mod writes;
 
 pub use align::words_of;
+pub use analytics::{Certainty, click_reports};
 pub use compare::{Declared, Findings, NewStep, Trial, compare};
 pub use comparison::{Agreement, Comparison, Difference, Doubt};
 pub use exploring_gate::ExploringGate;

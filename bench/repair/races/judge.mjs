@@ -1,6 +1,6 @@
 // Lets Fixwright deflake a suite, and judges each delivered change by running it with plain Playwright.
 import { fail } from '../../../scripts/shared.mjs';
-import { filesOf, withChanges } from '../files.mjs';
+import { filesOf, pathOf, withChanges } from '../files.mjs';
 import { addedCrutch } from './crutches.mjs';
 import { ADVERSE, BROKEN, FAST, MILD, runTrial, untouched } from './trials.mjs';
 
@@ -73,20 +73,20 @@ async function observeOld(suite, cases) {
 }
 
 /**
- * Returns the summaries by the names of their cases.
+ * Returns the summaries by the names of their cases. A summary does not name its file, so each case has
+ * a command of its own.
  * @param {Suite} suite
  */
 async function deflake(suite) {
-  const command = ['deflake', '--dry-run', '--json', '--no-agent'];
-  const { stdout, stderr } = await suite.fixwright('before', ...command);
-  if (!stdout.trimStart().startsWith('['))
-    fail(`Fixwright printed no array of summaries.\n${stdout}${stderr}`);
-  /** @type {Summary[]} */
-  const summaries = JSON.parse(stdout);
-  const byName = new Map(summaries.map((it) => [it.failureCaseId.slice(0, -9), it]));
-  for (const [name, { failureCaseId }] of byName)
-    if (!suite.cases.some((it) => it.name === name))
-      console.error(`The summary ${failureCaseId} belongs to no case.`);
+  /** @type {Map<string, Summary | undefined>} */
+  const byName = new Map();
+  for (const it of suite.cases) {
+    const command = ['deflake', pathOf(it), '--dry-run', '--json', '--no-agent'];
+    const { stdout, stderr } = await suite.fixwright('before', ...command);
+    if (!stdout.trimStart().startsWith('['))
+      fail(`Fixwright printed no array of summaries.\n${stdout}${stderr}`);
+    byName.set(it.name, JSON.parse(stdout)[0]);
+  }
   return byName;
 }
 

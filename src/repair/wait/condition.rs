@@ -9,7 +9,7 @@ use super::{
     sleep::{sleep_among, sleep_before},
 };
 use crate::{
-    evidence::{Call, Purpose, is_action},
+    evidence::{Call, Purpose, Request, is_action},
     repair::{locator::Edit, step::Statement},
     text::regex,
 };
@@ -99,9 +99,13 @@ fn write<'a>(
 /// Where the page shows nothing of a request, the test can still wait for its response.
 fn wait_for_response(race: &Race, step: &EarlyStep, places: &[Place]) -> Option<WaitFix> {
     let requests = race.passing.requests(race.case.failure.test());
+    let sent = || race.case.failure.delays.iter().flat_map(|it| &it.sent);
+    let was_late = |request: &Request| {
+        sent().any(|it| it.time < it.released && !it.may_be_report && it.may_be(request))
+    };
     let is_before = |time| time < step.in_time.start;
     let (time, request) = requests
-        .filter(|(time, it)| it.purpose == Purpose::Data && !it.is_own && is_before(*time))
+        .filter(|(time, it)| it.purpose == Purpose::Data && was_late(it) && is_before(*time))
         .last()?;
     let since =
         step.earlier_in_time.iter().filter(|it| is_action(&it.method) && it.start > time).count();
