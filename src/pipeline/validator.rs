@@ -37,6 +37,7 @@ use crate::{
     text::tail,
     threads::{blocking, lock},
     types::{FailureCase, ValidationResult, VerbosityLevel},
+    verify::Certainty,
     workspace::Workspace,
 };
 
@@ -62,6 +63,8 @@ pub struct Validator<'a> {
     pub first_report: Option<Arc<Report>>,
     /// Whether the same code has been seen both to pass and to fail.
     pub has_seen_flake: bool,
+    /// The requests that only report clicks, once a search for a race has seen the test pass.
+    pub click_reports: Vec<(String, Certainty)>,
     last_output: String,
     pub(super) services: SharedServices,
     /// The locator at which its test failed in the first run.
@@ -124,6 +127,7 @@ impl<'a> Validator<'a> {
             invocation,
             first_report: None,
             has_seen_flake: false,
+            click_reports: Vec::new(),
             services,
             first_locator: None,
             passed_with: Vec::new(),
