@@ -59,22 +59,19 @@ test('--apply writes the fixes of neighbouring lines, and --review asks about a 
   const { site, project } = await redSuite(t, {
     pays: uses('pay'),
     saves: uses('save'),
-    ships: uses('ship'),
+    ships: "await expect(page.getByRole('button', { name: 'ship' })).toBeVisible();",
   });
   await project.cli(['record']);
   site.rename('pay', 'save');
-  site.buttons.ship = site.button('ship', '-button', 'dispatch');
+  site.buttons.ship = site.buttons.ship.replace('>ship<', '>send<');
   const running = project.start(['fix', '--apply', '--review']);
   running.child.stdin.end('y\n');
   const { code, all } = await running.ended;
   assert.equal(code, 1, all);
   assert.match(
     all,
-    /Write it to your files\? \[y\/N\][^]*A suggestion is written to tests\/shop\.ts/,
+    /Write it to your files\? \[y\/N\][^]*A suggestion is written to tests\/shop\.spec\.ts/,
   );
-  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), [
-    '#pay-button',
-    '#save-button',
-    '#ship-button',
-  ]);
+  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), ['#pay-button', '#save-button', '#ship-btn']);
+  assert.match(project.read('tests/shop.spec.ts'), /name: 'send'/);
 });

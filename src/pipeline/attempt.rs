@@ -257,7 +257,10 @@ impl<'a, 'b> Attempt<'a, 'b> {
             Outcome::Accepted(accepted) => {
                 Ok(Turn::Accepted(self.state.keep(self.validator, candidate, *accepted).await?))
             }
-            Outcome::Rejected(rejection) => Ok(self.reject(candidate, &rejection)),
+            Outcome::Rejected(rejection) => {
+                let earlier = self.state.rejected_fix.take_if(|it| it.0 == candidate.changes);
+                Ok(self.reject(candidate, &earlier.map_or(rejection, |it| it.1)))
+            }
         }
     }
 

@@ -59,6 +59,7 @@ pub async fn try_all(
             Outcome::Rejected(rejection) => {
                 state.note_rejection(&candidate, &rejection);
                 state.notes.push(report::rejection(&candidate.author, &rejection));
+                state.rejected_fix = Some((candidate.changes, rejection));
                 if context.seat.is_none() {
                     break;
                 }

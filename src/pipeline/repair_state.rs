@@ -45,6 +45,8 @@ pub struct RepairState {
     accepted: Vec<AcceptedEdit>,
     /// Changes that have been run. Another run of one would prove nothing new.
     pub already_run: Vec<Vec<Change>>,
+    /// The last existing fix that was rejected. A repairer may come up with the same edit.
+    pub rejected_fix: Option<(Vec<Change>, Rejection)>,
     /// The edits that were rejected, for the agent and the report.
     pub tried: Vec<Tried>,
     /// The elements that the healer considered for the current failure, and did not take.
@@ -120,6 +122,7 @@ impl RepairState {
             race: None,
             accepted: Vec::new(),
             already_run: Vec::new(),
+            rejected_fix: None,
             tried: Vec::new(),
             other_elements: Vec::new(),
             writing_controls: Vec::new(),
