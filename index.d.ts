@@ -82,6 +82,8 @@ export type GitConfig = {
   commitAuthor?: { name: string; email: string };
   /** Whether to push the branch to `origin`. Default: whether `github` is set. */
   push?: boolean;
+  /** Whether `runOnce()` and `fixwright fix` make one branch for all their fixes. Default: false. */
+  together?: boolean;
 };
 
 export type GitHubConfig = {
@@ -261,6 +263,7 @@ export type CauseType =
 export type ProposedFix = {
   /** Relative to the repository's root. */
   filePath: string;
+  /** It is empty for lines that are inserted before the line `lineRange.start`. */
   originalCode: string;
   fixedCode: string;
   lineRange: LineRange;

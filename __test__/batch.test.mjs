@@ -30,16 +30,17 @@ test('tests with one cause wait out one timeout, and are proved in shared runs',
   );
 });
 
-test('a test that was set aside gets a full run when there is no fix', async (t) => {
+test('a test that was set aside gets a full run, and a fix that breaks it is withdrawn', async (t) => {
   const slow = `await page.goto('/slow');\n  ${uses('pay')}`;
-  const { site, project } = await redSuite(t, { one: uses('pay'), two: uses('pay'), slow });
+  const { site, project } = await redSuite(t, { one: uses('pay'), slow });
   site.pages['/slow'] =
-    `<script>setTimeout(() => done.insertAdjacentHTML('beforebegin', ${JSON.stringify(site.buttons.pay)}), 2000)</script>`;
-  site.buttons = {};
-  const { code, summaries, stderr, all } = await project.fixAll(['--dry-run']);
-  assert.match(stderr, /1 failed, 2 set aside/);
-  assert.deepEqual([code, summaries.length], [1, 2], all);
-  for (const { reason } of summaries) assert.match(reason, /Timeout 4000ms exceeded/);
+    `<script>setTimeout(() => done.insertAdjacentHTML('beforebegin', ${JSON.stringify(site.buttons.pay)}), 2500)</script>`;
+  site.rename('pay');
+  const { code, verdicts, summaries, stderr, all } = await project.fixAll();
+  assert.match(stderr, /1 failed, 1 set aside/);
+  assert.deepEqual([code, verdicts], [1, ['no_safe_fix']], all);
+  assert.match(summaries[0].reason, /the test slow in .* passed before and now fails/);
+  assert.equal(project.git('branch', '--list', 'fix/*'), '');
 });
 
 test('each test of a shared run has its own write gate, and its failure costs no other a fix', async (t) => {
@@ -50,8 +51,8 @@ test('each test of a shared run has its own write gate, and its failure costs no
   site.rename('pay');
   site.pages['/odd'] = site.button('pay', '-button', 'refund');
   const { verdicts, summaries, all } = await project.fixAll(['--dry-run']);
-  assert.deepEqual(verdicts, ['repaired', 'duplicate', 'no_safe_fix'], all);
-  assert.match(summaries[2].reason, /POST \/api\/refund/);
+  assert.deepEqual(verdicts, ['no_safe_fix', 'repaired', 'duplicate'], all);
+  assert.match(summaries[0].reason, /Timeout 4000ms exceeded.*POST \/api\/refund/);
   assert(!site.writes.includes('/api/refund'), all);
 });
 
@@ -72,6 +73,10 @@ test('--apply writes the fixes of neighbouring lines, and --review asks about a 
     all,
     /Write it to your files\? \[y\/N\][^]*A suggestion is written to tests\/shop\.spec\.ts/,
   );
-  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), ['#pay-button', '#save-button', '#ship-btn']);
+  assert.deepEqual(project.read('tests/shop.ts').match(/#\w+-\w+/g), [
+    '#pay-button',
+    '#save-button',
+    '#ship-btn',
+  ]);
   assert.match(project.read('tests/shop.spec.ts'), /name: 'send'/);
 });

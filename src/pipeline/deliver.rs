@@ -410,7 +410,7 @@ pub async fn existing(
                 already_on(&join(context, case, open, validator.log).await)
             }
             ExistingFix::Together(branch) => already_on(&note_place(validator.log, branch, None)),
-            ExistingFix::Uncommitted(_) => {
+            ExistingFix::Uncommitted(_) | ExistingFix::Provisional(_) => {
                 Finding::new(Verdict::Duplicate, format!("It passes with {name}."))
             }
         });

@@ -14,7 +14,7 @@ use crate::{
     github::GitHub,
     repair::{
         Author, Candidate,
-        existing_fix::{self, ExistingFix},
+        existing_fix::{self, ExistingFix, UncommittedFix},
     },
     report,
     threads::lock,
@@ -91,6 +91,36 @@ pub async fn has_one(validator: &mut Validator<'_>, state: &RepairState) -> Resu
     Ok(has_fix)
 }
 
+/// Waits until those of `fixes` that are provisional have been delivered. Returns `None` if one is withdrawn.
+pub async fn delivered(
+    validator: &mut Validator<'_>,
+    state: &RepairState,
+    fixes: Vec<ExistingFix>,
+) -> Result<Option<Vec<ExistingFix>>> {
+    let context = validator.context;
+    if let Some(seat) = context
+        .seat
+        .as_ref()
+        .filter(|_| fixes.iter().any(|it| matches!(it, ExistingFix::Provisional(_))))
+    {
+        validator.log.claims.release_causes(context).await;
+        seat.wait_for_delivery().await;
+        validator.workspace.reset_to(&state.current.changes).await?;
+    }
+    let mut delivered = Vec::new();
+    for fix in fixes {
+        let ExistingFix::Provisional(UncommittedFix { causes, .. }) = &fix else {
+            delivered.push(fix);
+            continue;
+        };
+        let Some(cause) = causes.last() else { return Ok(None) };
+        let on_github = history(validator, cause).await?;
+        let Some((fix, _)) = find(validator, cause, &on_github).await? else { return Ok(None) };
+        delivered.push(fix);
+    }
+    Ok(Some(delivered))
+}
+
 /// Claims `cause`, and says whether it has neither a fix nor one that a person has turned down.
 pub async fn claim_if_new(validator: &mut Validator<'_>, cause: &String) -> Result<bool> {
     let (context, workspace) = (validator.context, validator.workspace);
@@ -122,10 +152,16 @@ async fn find(
 ) -> Result<Option<(ExistingFix, Vec<Change>)>> {
     let (context, workspace, config) =
         (validator.context, validator.workspace, validator.context.config());
-    let uncommitted = lock(&context.shared.uncommitted_fixes)
-        .iter()
-        .rfind(|fix| fix.causes.contains(cause))
-        .cloned();
+    let is_for_cause = |fix: &&UncommittedFix| fix.causes.contains(cause);
+    if let Some(fix) = context
+        .seat
+        .as_ref()
+        .and_then(|it| lock(&it.batch.provisional).iter().rfind(is_for_cause).cloned())
+    {
+        let changes = fix.changes.clone();
+        return Ok(Some((ExistingFix::Provisional(fix), changes)));
+    }
+    let uncommitted = lock(&context.shared.uncommitted_fixes).iter().rfind(is_for_cause).cloned();
     let needs_commit =
         config.handover == Handover::Branch && context.seat_for_one_branch().is_none();
     if let Some(fix) = uncommitted.filter(|_| !needs_commit) {

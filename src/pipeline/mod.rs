@@ -64,6 +64,7 @@ use validator::Validator;
 use crate::{
     delivery::PendingFix,
     error::Result,
+    report,
     triage::{Diagnosis, Finding},
     types::Verdict,
     verify::Doubt,
@@ -85,7 +86,7 @@ async fn repair(validator: &mut Validator<'_>, first_run: Option<FirstRun>) -> R
         if let Some(conclusion) = set_aside::try_existing_fixes(validator, failure.clone()).await? {
             return Ok(conclusion);
         }
-        reproduced = reproduce::in_full(validator).await?;
+        reproduced = set_aside::run_in_full(validator).await?;
     }
     let failure = match reproduced {
         Reproduced::Failure(failure) => failure,
@@ -150,12 +151,19 @@ async fn propose_and_deliver(
 ) -> Result<Conclusion> {
     let existing_fixes = existing_fixes::try_all(validator, &mut state).await?;
     if !existing_fixes.is_empty() {
-        return deliver::existing(validator, existing_fixes, &state).await.map(Conclusion::Ended);
+        let finding = match existing_fixes::delivered(validator, &state, existing_fixes).await? {
+            Some(fixes) => deliver::existing(validator, fixes, &state).await?,
+            None => Finding::new(Verdict::NoSafeFix, report::fix_not_delivered()),
+        };
+        return Ok(Conclusion::Ended(finding));
     }
     let repaired = attempt::with_healer_and_agent(validator, &mut state).await?;
     exhibits::add(validator, &state).await?;
     match repaired {
         Repaired::By(attempt) => {
+            if let Some(finding) = set_aside::wait_for_followers(validator, &state).await? {
+                return Ok(Conclusion::Ended(finding));
+            }
             reference::renew(validator, &state).await?;
             state.blame_by_fix(validator).await?;
             deliver::own(validator, *attempt, &mut state).await

@@ -19,7 +19,7 @@ use crate::{
     },
     script::{Importers, Script, Sources, is_json},
     text::{count, first_line},
-    threads::blocking,
+    threads::{blocking, lock},
 };
 
 pub enum RelatedTests {
@@ -188,11 +188,14 @@ async fn check_tests(
     let line = edited_test(validator, changes).map(|it| it.0);
     let is_own = |test: &Test| validator.tests().is_some_and(|it| it.selection.has(test, &root));
     let before = |test: &Test| {
-        let first = validator.in_first_run(&TestId::of(test, &root)?)?;
-        // One that was set aside at our own locator might have passed, given its time.
-        let is_unjudged =
-            first.was_set_aside() && first.sought_locator() == validator.first_locator;
-        (!is_unjudged).then(|| first.status())
+        let id = TestId::of(test, &root)?;
+        let was_only_slow =
+            validator.context.seat.iter().any(|it| lock(&it.batch.passed_in_full).contains(&id));
+        if was_only_slow {
+            Some(Status::Passed)
+        } else {
+            validator.in_first_run(&id).map(Test::status)
+        }
     };
     let could_break = |test: &&Test| {
         line.is_none_or(|line| test.line == line)

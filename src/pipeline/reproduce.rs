@@ -56,7 +56,6 @@ pub async fn reproduce(
 
 /// For a test that was set aside.
 pub async fn in_full(validator: &mut Validator<'_>) -> Result<Reproduced> {
-    validator.is_quiet = false;
     let reproduced = run_untouched(validator, false).await?;
     examine(validator, reproduced).await
 }
@@ -94,7 +93,6 @@ async fn adopt(
     FirstRun { report, index }: FirstRun,
 ) -> Result<Option<Arc<Evidence>>> {
     validator.first_report = Some(report.clone());
-    validator.first_locator = report.tests[index].sought_locator();
     validator.is_quiet = report.tests[index].was_set_aside();
     // A filter may have left out a part of the serial group, which every later run has whole.
     if let Some(Selection::Tests(ids)) = validator.tests().map(|it| &it.selection)

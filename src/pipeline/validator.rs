@@ -67,8 +67,6 @@ pub struct Validator<'a> {
     pub click_reports: Vec<(String, Certainty)>,
     last_output: String,
     pub(super) services: SharedServices,
-    /// The locator at which its test failed in the first run.
-    pub first_locator: Option<String>,
     /// All the changes that the workspace held in the last run that passed.
     pub passed_with: Vec<Change>,
     /// Whether its progress is left out, as for one of many tests that have one cause.
@@ -129,7 +127,6 @@ impl<'a> Validator<'a> {
             has_seen_flake: false,
             click_reports: Vec::new(),
             services,
-            first_locator: None,
             passed_with: Vec::new(),
             is_quiet: false,
             last_output: String::new(),

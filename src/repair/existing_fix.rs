@@ -26,6 +26,8 @@ pub enum ExistingFix {
     /// A local branch with the fixes of a whole run, by its name.
     Together(String),
     Uncommitted(UncommittedFix),
+    /// It is not delivered until the other tests of its batch have tried it.
+    Provisional(UncommittedFix),
 }
 
 impl ExistingFix {
@@ -35,7 +37,7 @@ impl ExistingFix {
             Self::PullRequest(open) => format!("the fix in {}", open.html_url),
             Self::Branch(fix) => format!("the fix on the branch {}", fix.branch),
             Self::Together(branch) => format!("the fix on the branch {branch}"),
-            Self::Uncommitted(fix) => format!("the fix for {}", fix.title),
+            Self::Uncommitted(fix) | Self::Provisional(fix) => format!("the fix for {}", fix.title),
         }
     }
 }

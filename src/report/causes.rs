@@ -98,6 +98,10 @@ impl<'a> Cause<'a> {
     /// What has changed, or else what fails, in a line.
     pub fn what(&self) -> String {
         let lead = self.lead();
+        // The reason for a defect begins with what is wrong with the app.
+        if lead.verdict == Verdict::AppDefect {
+            return head(&collapse(lead.reason.split(". ").next().unwrap_or("")), 200);
+        }
         let text =
             self.edit().map(|it| &it.1).or(lead.details.failure.as_ref()).unwrap_or(&lead.reason);
         head(&collapse(text), 200)

@@ -27,7 +27,8 @@ use crate::{
     config::{Config, Handover},
     error::Result,
     git::Base,
-    runner::Runner,
+    repair::existing_fix::UncommittedFix,
+    runner::{Runner, playwright::TestId},
     threads::lock,
     workspace::Workspace,
 };
@@ -43,6 +44,10 @@ pub struct Batch {
     runs: Mutex<shared_run::Queue>,
     /// The tests that have a fix, in the order in which they got it.
     fixed: Mutex<Vec<FixedTest>>,
+    /// The fixes that wait for the tests which were set aside.
+    pub(super) provisional: Mutex<Vec<UncommittedFix>>,
+    /// The tests that were set aside, and pass when they have their time.
+    pub(super) passed_in_full: Mutex<Vec<TestId>>,
     /// What has been written to the working files.
     pub(super) applied: Mutex<Vec<Change>>,
     /// With `git.together`, where the fix of each cause has gone.
@@ -124,6 +129,17 @@ impl Seat {
     /// Waits until no other case of the batch is repairing `cause`. Returns whether it had to.
     pub async fn wait_for_cause(&self, cause: &str) -> bool {
         self.is_taken(cause) && self.wait(Wait::Cause(cause.to_owned())).await
+    }
+
+    /// Lets the other cases try `fix`, and returns when none of them can go on.
+    pub async fn offer(&self, fix: UncommittedFix) {
+        lock(&self.batch.provisional).push(fix.clone());
+        self.wait(Wait::Followers).await;
+        lock(&self.batch.provisional).retain(|it| it.changes != fix.changes);
+    }
+
+    pub async fn wait_for_delivery(&self) {
+        self.wait(Wait::Delivery).await;
     }
 
     pub fn is_taken(&self, cause: &str) -> bool {

@@ -25,6 +25,10 @@ pub enum Wait {
     Cause(String),
     /// Other cases to share a run with. If it gets the turn while it still waits for this, it makes the run.
     Run,
+    /// That the other cases have tried its fix, or have had their full runs.
+    Followers,
+    /// That the fix with which it passes has been delivered or withdrawn.
+    Delivery,
     /// That every other case has ended, or waits for this too.
     End,
 }
@@ -47,8 +51,13 @@ struct State {
 
 impl State {
     fn pass_on(&mut self) {
-        let begun =
-            self.waiting.iter().filter(|it| !matches!(it.1, Wait::Start | Wait::End)).count();
+        let begun = self
+            .waiting
+            .iter()
+            .filter(|it| {
+                !matches!(it.1, Wait::Start | Wait::Followers | Wait::Delivery | Wait::End)
+            })
+            .count();
         let rank = |wait: &Wait| match wait {
             Wait::Turn => 0,
             Wait::Cause(cause) if !self.owners.contains_key(cause) => 1,
@@ -58,7 +67,9 @@ impl State {
             // Two cases wait for each other's cause, so one must go on without it.
             Wait::Cause(_) => 5,
             Wait::Start => 6,
-            Wait::End => 7,
+            Wait::Followers => 7,
+            Wait::Delivery => 8,
+            Wait::End => 9,
         };
         let next = (0..self.waiting.len()).min_by_key(|&it| rank(&self.waiting[it].1));
         self.previous = self.current;
@@ -152,7 +163,7 @@ mod tests {
             lock(&order).push(case);
             turns.remove(case);
         };
-        join_all(numbers.into_iter().map(|it| work(it))).await;
+        join_all(numbers.into_iter().map(work)).await;
         order.into_inner().unwrap()
     }
 

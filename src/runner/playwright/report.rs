@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Settings;
-use crate::{evidence::Evidence, text::strip_ansi};
+use crate::text::strip_ansi;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -85,12 +85,6 @@ impl Test {
         let attachments = self.failed_try().into_iter().flat_map(|it| &it.attachments);
         self.status() == Status::Failed && { attachments }
             .any(|it| it.name == "fixwright-set-aside")
-    }
-
-    /// The locator that its error names, as Playwright prints it.
-    pub fn sought_locator(&self) -> Option<String> {
-        let failure = Evidence::of_test(&self.failed_try()?.errors(), Ok(None)).failure;
-        Some(failure.locator?.ok()?.to_string())
     }
 
     pub fn is_marked_to_fail(&self) -> bool {
