@@ -51,8 +51,8 @@ test('each test of a shared run has its own write gate, and its failure costs no
   site.rename('pay');
   site.pages['/odd'] = site.button('pay', '-button', 'refund');
   const { verdicts, summaries, all } = await project.fixAll(['--dry-run']);
-  assert.deepEqual(verdicts, ['no_safe_fix', 'repaired', 'duplicate'], all);
-  assert.match(summaries[0].reason, /Timeout 4000ms exceeded.*POST \/api\/refund/);
+  assert.deepEqual(verdicts, ['repaired', 'duplicate', 'no_safe_fix'], all);
+  assert.match(summaries[2].reason, /Timeout 4000ms exceeded.*POST \/api\/refund/);
   assert(!site.writes.includes('/api/refund'), all);
 });
 

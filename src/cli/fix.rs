@@ -303,25 +303,29 @@ async fn repair(
     let mut seen = std::collections::HashSet::new();
     let failed = report.tests.iter().enumerate().filter(|(_, it)| it.status() == Status::Failed);
     // `repeatEach` lists a test several times.
-    let mut failed: Vec<_> = failed
+    let failed: Vec<_> = failed
         .filter(|(_, it)| seen.insert((&it.file, &it.title_path, &it.project)))
         .map(|it| it.0)
         .collect();
-    // The test that has failed at a call comes before those that were set aside there.
-    failed.sort_by_key(|&it| report.tests[it].was_set_aside());
     let waiting = failed.iter().filter_map(|&it| checkout.ids_of(&report.tests[it], report));
     let config = checkout.config_of(report);
     lock(&job.context.shared.waiting_tests).retain(|it| it.config != config);
     lock(&job.context.shared.waiting_tests)
         .extend(waiting.map(|ids| WaitingTest { config: config.clone(), ids }));
     let work = failed.into_iter().map(|index| {
-        let case = checkout.case_of(&report.tests[index], report);
-        if let Some(case) =
-            case.as_ref().ok().filter(|_| is_base && report.tests[index].was_set_aside())
-        {
-            job.results.expect_pass(case["id"].as_str().unwrap_or(""));
+        let (test, first_run) =
+            (&report.tests[index], is_base.then(|| FirstRun { report: report.clone(), index }));
+        let case = checkout.case_of(test, report);
+        if let Some(id) = case.as_ref().ok().and_then(|it| it["id"].as_str()) {
+            job.results.reserve_place(id);
+            if is_base && test.was_set_aside() {
+                job.results.expect_pass(id);
+            }
         }
-        Work { case, first_run: is_base.then(|| FirstRun { report: report.clone(), index }) }
+        (test.was_set_aside(), Work { case, first_run })
     });
-    job.work_on_tests(work.collect()).await
+    // The test that has failed at a call comes before those that were set aside there.
+    let mut work: Vec<_> = work.collect();
+    work.sort_by_key(|it| it.0);
+    job.work_on_tests(work.into_iter().map(|it| it.1).collect()).await
 }

@@ -51,11 +51,20 @@ struct Gathered {
     first_run: Duration,
     /// The title of each case that has not ended, by its id.
     titles: HashMap<String, String>,
+    /// The place of each case in the reports, by its id. The cases of a batch end in another order.
+    places: HashMap<String, usize>,
     /// The case whose title stands above the last lines of progress.
     speaker: String,
 }
 
 impl Gathered {
+    fn reserve_place(&mut self, case_id: &str) {
+        if !self.is_watching {
+            let next = self.places.len();
+            self.places.entry(case_id.to_owned()).or_insert(next);
+        }
+    }
+
     fn notices(&self) -> Vec<String> {
         [&self.problems[..], &self.remarks].concat()
     }
@@ -107,6 +116,10 @@ impl Results {
 
     pub fn expect_old_failures(&self) {
         lock(&self.gathered).are_old = true;
+    }
+
+    pub fn reserve_place(&self, case_id: &str) {
+        lock(&self.gathered).reserve_place(case_id);
     }
 
     pub fn expect_pass(&self, case_id: &str) {
@@ -386,7 +399,11 @@ impl Listener for Results {
         if gathered.is_watching && self.is_json {
             self.terminal.json(&entry.summary.to_string());
         }
-        gathered.entries.push(entry);
+        let case_id = entry.summary["failureCaseId"].as_str().unwrap_or("");
+        gathered.reserve_place(case_id);
+        let place_of = |it: &Entry| gathered.places.get(it.summary["failureCaseId"].as_str()?);
+        let index = gathered.entries.partition_point(|it| place_of(it) <= place_of(&entry));
+        gathered.entries.insert(index, entry);
         if gathered.is_watching {
             let excess = gathered.entries.len().saturating_sub(MAX_WATCHED);
             gathered.entries.drain(..excess);

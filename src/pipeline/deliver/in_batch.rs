@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{push::{already_on, note_own_fix, note_place}, uncommitted::keep_patch};
+use super::{
+    push::{already_on, note_own_fix, note_place},
+    uncommitted::keep_patch,
+};
 use crate::pipeline::{
     Conclusion, LoopContext,
     batch::{FixedTest, Placement},
@@ -42,7 +45,11 @@ pub(super) fn share_fix(validator: &Validator<'_>, state: &RepairState) {
 }
 
 /// Where the fixes of a batch are proved as a whole, the test is to be a part of that.
-pub(super) fn note_in_batch(validator: &mut Validator<'_>, state: &RepairState, own_fix: Option<PendingFix>) {
+pub(super) fn note_in_batch(
+    validator: &mut Validator<'_>,
+    state: &RepairState,
+    own_fix: Option<PendingFix>,
+) {
     let (context, changes) = (validator.context, &state.current.changes);
     let Some(seat) = context.seat.as_ref().filter(|_| context.config().fixes_land_together())
     else {

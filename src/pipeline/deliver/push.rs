@@ -2,7 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{describe, fix_of, in_batch::note_in_batch, uncommitted::{keep_patch, patch_place}};
+use super::{
+    describe, fix_of,
+    in_batch::note_in_batch,
+    uncommitted::{keep_patch, patch_place},
+};
 use crate::pipeline::{
     Conclusion, LoopContext,
     batch::{FixedTest, Placement},
@@ -32,7 +36,11 @@ use crate::{
 };
 
 /// Returns that place as a noun phrase.
-pub(super) fn note_place(log: &mut CaseLog, branch: String, pull_request: Option<PullRequest>) -> String {
+pub(super) fn note_place(
+    log: &mut CaseLog,
+    branch: String,
+    pull_request: Option<PullRequest>,
+) -> String {
     let mut place = format!("the branch {branch}");
     log.summary.branch = Some(branch);
     if let Some(PullRequest { number, html_url, .. }) = pull_request {

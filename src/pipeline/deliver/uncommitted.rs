@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{describe, fix_of, in_batch::{note_in_batch, share_fix}};
+use super::{
+    describe, fix_of,
+    in_batch::{note_in_batch, share_fix},
+};
 use crate::pipeline::{
     Conclusion, LoopContext,
     batch::{FixedTest, Placement},
@@ -122,6 +125,10 @@ pub(super) fn keep_patch(
     Ok(())
 }
 
-pub(super) fn patch_place(context: &LoopContext, case: &FailureCase, workspace: &Workspace) -> PathBuf {
+pub(super) fn patch_place(
+    context: &LoopContext,
+    case: &FailureCase,
+    workspace: &Workspace,
+) -> PathBuf {
     patch::place(&case.id, &context.config().work_dir, &workspace.state, &context.host.env)
 }
