@@ -1,7 +1,5 @@
 //! What a case tells its batch of its fix, and what it hears of the batch's one branch.
 
-use std::path::{Path, PathBuf};
-
 use super::{
     push::{already_on, note_own_fix, note_place},
     uncommitted::keep_patch,
@@ -10,27 +8,18 @@ use crate::pipeline::{
     Conclusion, LoopContext,
     batch::{FixedTest, Placement},
     case::CaseLog,
-    evaluate::{Outcome, evaluate},
     related_tests::edits_only_own_test,
     repair_state::RepairState,
     validator::Validator,
 };
 use crate::{
-    change::{self, Change},
-    config::Handover,
-    delivery::{self, PendingFix, patch},
-    error::{Code, Error, IoContext, Result},
-    event::Event,
-    files,
-    github::{GitHub, PullRequest},
-    repair::{
-        Author, Candidate,
-        existing_fix::{ExistingFix, UncommittedFix},
-    },
-    report::{self, Fix, pull_request::Story},
+    delivery::{self, PendingFix},
+    error::Result,
+    repair::existing_fix::UncommittedFix,
+    report,
     threads::lock,
     triage::Finding,
-    types::{Assurance, Culprit, FailureCase, FixAttempt, Verdict},
+    types::{FailureCase, Verdict},
     workspace::Workspace,
 };
 

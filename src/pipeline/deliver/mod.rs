@@ -10,34 +10,23 @@ use in_batch::{note_in_batch, share_fix};
 pub use push::{existing, push_own};
 use uncommitted::{keep_uncommitted, without_commit};
 
-use std::path::{Path, PathBuf};
-
 use super::{
-    Conclusion, LoopContext,
-    batch::{FixedTest, Placement},
+    Conclusion,
     case::CaseLog,
     evaluate::{Outcome, evaluate},
-    related_tests::edits_only_own_test,
     repair_state::RepairState,
     validator::Validator,
 };
 use crate::{
-    change::{self, Change},
+    change,
     config::Handover,
-    delivery::{self, PendingFix, patch},
-    error::{Code, Error, IoContext, Result},
-    event::Event,
+    delivery::{self, PendingFix},
+    error::{Code, Error, Result},
     files,
-    github::{GitHub, PullRequest},
-    repair::{
-        Author, Candidate,
-        existing_fix::{ExistingFix, UncommittedFix},
-    },
+    repair::{Author, Candidate},
     report::{self, Fix, pull_request::Story},
-    threads::lock,
     triage::Finding,
-    types::{Assurance, Culprit, FailureCase, FixAttempt, Verdict},
-    workspace::Workspace,
+    types::{Culprit, FixAttempt, Verdict},
 };
 
 /// Hands over the repair in `state`, which this case has made.

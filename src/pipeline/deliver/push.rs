@@ -1,37 +1,24 @@
 //! Delivers a fix that is committed, whether this case has made it or another.
 
-use std::path::{Path, PathBuf};
-
 use super::{
     describe, fix_of,
     in_batch::note_in_batch,
     uncommitted::{keep_patch, patch_place},
 };
 use crate::pipeline::{
-    Conclusion, LoopContext,
-    batch::{FixedTest, Placement},
-    case::CaseLog,
-    evaluate::{Outcome, evaluate},
-    related_tests::edits_only_own_test,
-    repair_state::RepairState,
-    validator::Validator,
+    LoopContext, case::CaseLog, repair_state::RepairState, validator::Validator,
 };
 use crate::{
-    change::{self, Change},
-    config::Handover,
-    delivery::{self, PendingFix, patch},
-    error::{Code, Error, IoContext, Result},
+    change,
+    delivery::{self, PendingFix},
+    error::Result,
     event::Event,
     files,
     github::{GitHub, PullRequest},
-    repair::{
-        Author, Candidate,
-        existing_fix::{ExistingFix, UncommittedFix},
-    },
-    report::{self, Fix, pull_request::Story},
-    threads::lock,
+    repair::existing_fix::ExistingFix,
+    report,
     triage::Finding,
-    types::{Assurance, Culprit, FailureCase, FixAttempt, Verdict},
+    types::{Assurance, FailureCase, Verdict},
     workspace::Workspace,
 };
 

@@ -7,30 +7,17 @@ use super::{
     in_batch::{note_in_batch, share_fix},
 };
 use crate::pipeline::{
-    Conclusion, LoopContext,
-    batch::{FixedTest, Placement},
-    case::CaseLog,
-    evaluate::{Outcome, evaluate},
-    related_tests::edits_only_own_test,
-    repair_state::RepairState,
-    validator::Validator,
+    LoopContext, case::CaseLog, repair_state::RepairState, validator::Validator,
 };
 use crate::{
     change::{self, Change},
     config::Handover,
-    delivery::{self, PendingFix, patch},
+    delivery::patch,
     error::{Code, Error, IoContext, Result},
-    event::Event,
     files,
-    github::{GitHub, PullRequest},
-    repair::{
-        Author, Candidate,
-        existing_fix::{ExistingFix, UncommittedFix},
-    },
-    report::{self, Fix, pull_request::Story},
     threads::lock,
     triage::Finding,
-    types::{Assurance, Culprit, FailureCase, FixAttempt, Verdict},
+    types::{FailureCase, FixAttempt, Verdict},
     workspace::Workspace,
 };
 
