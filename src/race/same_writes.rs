@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::baseline::{Recording, Write};
+use crate::{
+    baseline::{Recording, Write},
+    verify::{Certainty, click_reports},
+};
 
 fn work_of(run: &Recording) -> Vec<&Write> {
     let mut writes: Vec<_> = run.writes.iter().filter(|it| !it.is_beacon).collect();
@@ -39,7 +42,8 @@ fn has_other_values(writes: Vec<&Write>) -> bool {
     })
 }
 
-/// Whether `passing` has each write of `failing`, with the same values. Noise makes this false.
+/// Whether `passing` has each write of `failing`, with the same values. Reports of clicks are left out,
+/// and any other noise makes this false.
 pub fn has_only_writes_of(failing: &Recording, passing: &Recording) -> bool {
     let is_same = |own: &Write, other: &Write| {
         own.has_route_of(other)
@@ -48,6 +52,8 @@ pub fn has_only_writes_of(failing: &Recording, passing: &Recording) -> bool {
                 .iter()
                 .all(|field| other.field(&field.name).is_some_and(|it| field.is_matched_by(it)))
     };
-    let mut own = work_of(failing).into_iter().filter(|it| !it.is_unprompted);
+    let reports = click_reports(passing);
+    let is_report = |write: &Write| reports.contains(&(write.to_string(), Certainty::Certain));
+    let mut own = work_of(failing).into_iter().filter(|it| !it.is_unprompted && !is_report(it));
     own.all(|own| passing.writes.iter().any(|it| is_same(own, it)))
 }
