@@ -9,6 +9,7 @@ import { root } from '../scripts/shared.mjs';
 import { suiteScene } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { INDEX, PAYS, servedApp } from './support/served-app.mjs';
 
 const { assertVerdict } = kit;
 const stored = (name) => path.join(root, '__test__/fixtures/stored', name);
@@ -63,4 +64,20 @@ test('a remembered fix is found by its cause', async (t) => {
   const summary = await project.fix({}, kit.failureCase({ id: 'fc-2' }));
   assertVerdict(summary, 'duplicate');
   assert.deepEqual([summary.branch, summary.changes], [fix.parcel.branch, fix.parcel.changes]);
+});
+
+test('a commit of `--together` is known by its trailers', async (t) => {
+  const pays = PAYS.replace(/getByRole\('button.*?\)/, "getByTestId('pay-button')");
+  const app = await servedApp(t, { pays });
+  const branch = 'fix/stepwright-together-main';
+  app.change('Rename the test id', [INDEX, 'pay-button', 'pay-now']);
+  app.git('switch', '--create', branch);
+  app.edit(['tests/shop.spec.ts', 'pay-button', 'pay-now']);
+  app.git('add', '--all');
+  // The last trailer names the commit's tree, which holds this run's port.
+  const message = fs.readFileSync(stored('together-commit-1.txt'), 'utf8');
+  app.git('commit', '--message', message.replace(/\b\w{40}\b/, app.git('write-tree').trim()));
+  app.git('switch', 'main');
+  const { summaries, all } = await app.fixAll(['--together', '--no-history']);
+  assert.deepEqual([summaries[0].verdict, summaries[0].branch], ['duplicate', branch], all);
 });

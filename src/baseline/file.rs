@@ -61,3 +61,18 @@ pub fn read(path: &Path) -> std::result::Result<Vec<Recording>, Unreadable> {
     };
     recordings.map_err(|_| damaged())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_run_of_an_old_commit_opens_whole() {
+        let file = "__test__/fixtures/stored/history-2/shop-spec-ts-82ff50e3-63cec434.json.gz";
+        let recordings = read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(file)).ok().unwrap();
+        let [run] = &recordings[..] else { panic!("it holds one run") };
+        assert_eq!(run.commit.as_deref(), Some("1b5a1b627a822721eccdc6498ac5b25ceaad6c99"));
+        assert_eq!((run.steps.len(), run.writes[0].route.as_str()), (3, "/api/pay"));
+        assert!(run.page_at(1).unwrap().elements().any(|it| it.text() == "Pay now"));
+    }
+}
