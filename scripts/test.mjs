@@ -1,5 +1,6 @@
 // Runs the test files or folders that are named, or else those directly in __test__.
 import fs from 'node:fs';
+import Module from 'node:module';
 import os from 'node:os';
 import path from 'node:path';
 import { ensureBrowser } from './browser.mjs';
@@ -14,14 +15,25 @@ const files = (named.length > 0 ? named : ['__test__']).flatMap((name) => {
   return inside.filter((file) => file.endsWith('.test.mjs')).map((file) => path.join(name, file));
 });
 
+const isolated = isolatedEnv();
+/** @type {NodeJS.ProcessEnv} */
 const env = {
-  ...isolatedEnv(),
+  ...isolated,
   CHROMIUM_PATH: ensureBrowser(),
   // The install test builds with this machine's toolchain and package settings.
   CARGO_HOME: process.env.CARGO_HOME ?? path.join(os.homedir(), '.cargo'),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
   npm_config_userconfig: process.env.npm_config_userconfig ?? path.join(os.homedir(), '.npmrc'),
+  NODE_COMPILE_CACHE: fs.mkdtempSync(path.join(isolated.HOME, 'compiled-')),
 };
-const concurrency = `--test-concurrency=${Math.min(4, os.availableParallelism())}`;
+if (!files.some((file) => file.includes('install'))) {
+  // Each start of Node would read these, and only the install test leaves this machine.
+  delete env.NODE_EXTRA_CA_CERTS;
+  if (!('enableCompileCache' in Module)) {
+    env.NODE_OPTIONS = `--require=${JSON.stringify(path.join(root, 'scripts/code-cache.cjs'))}`;
+  }
+}
+// A test file spends about half of its time waiting for a timeout.
+const concurrency = `--test-concurrency=${Math.min(8, 2 * os.availableParallelism())}`;
 const test = ['--test', '--test-reporter=spec', concurrency, ...options, ...files];
 process.exitCode = run(process.execPath, test, env) ? 0 : 1;
