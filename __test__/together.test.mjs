@@ -86,6 +86,32 @@ test('one pull request has a commit for each cause, and is updated until a perso
   );
 });
 
+test('a fix that fails beside another gets its own branch, and a stale commit is dropped', async (t) => {
+  const either = `await page.goto('/old');
+  await Promise.any([new Shop(page).pay(), new Shop(page).save()]);`;
+  const tests = { pays: uses('pay'), saves: uses('save'), either, ships: uses('ship') };
+  const { site, project } = await redSuite(t, tests, options);
+  const before = { ...site.buttons };
+  site.pages['/old'] = before.pay + before.save;
+  await project.cli(['record']);
+  const ids = (branch) => project.added(branch).map((it) => it.match(/#[\w-]+/)[0]);
+
+  site.rename('pay', 'save');
+  const { summaries, all } = await project.fixAll(['--together']);
+  assert.deepEqual(
+    summaries.map((it) => ids(it.branch)),
+    [['#pay-button'], ['#save-button']],
+    all,
+  );
+  assert.equal(summaries[0].branch, BRANCH);
+  assert.match(summaries[1].reason, /either/);
+
+  site.buttons = before;
+  site.rename('ship');
+  const later = await project.fixAll(['--together']);
+  assert.deepEqual(ids(BRANCH), ['#ship-button'], later.all);
+});
+
 test('with `git.together`, the library puts a fix that must be a draft on a second branch', async (t) => {
   const renamed = "await page.getByRole('button', { name: 'save' }).click();";
   const { site, project } = await redSuite(t, { pays: uses('pay', true), saves: renamed }, options);

@@ -7,9 +7,13 @@ const path = require('node:path');
 const { isOwnerAlive } = require('./hook/owner.cjs');
 const { SET_ASIDE, tell } = require('./hook/set-aside.cjs');
 const { interrupt, watchForInterrupt } = require('./interrupt.js');
+const { keepServers, useKeptServers } = require('./kept-servers.js');
 const { describeRun, describeTest, keyOf } = require('./test-report.js');
 
-/** @import { FullConfig, FullProject, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter' */
+/** @import { FullConfig, FullProject, FullResult, Suite, TestCase, TestError, TestResult } from '@playwright/test/reporter' */
+
+/** It is `keep` when this run is to keep its web servers, and `use` when an earlier one has. */
+const KEPT_SERVER = process.env.FIXWRIGHT_KEPT_SERVER;
 
 /** @param {string} name */
 const inRunFolder = (name) => path.join(String(process.env.FIXWRIGHT_RUN_DIR), name);
@@ -26,7 +30,7 @@ function write(name, text) {
  * The public config holds only the first global set-up, and a web server only when there is exactly
  * one, outside an array.
  * @param {FullConfig} config
- * @param {'webServers' | 'globalSetups' | 'globalTeardowns'} name
+ * @param {'webServers' | 'globalSetups' | 'globalTeardowns' | 'plugins'} name
  * @returns {any[] | undefined}
  */
 function hiddenList(config, name) {
@@ -34,15 +38,20 @@ function hiddenList(config, name) {
   return hidden.find((it) => it?.[name])?.[name];
 }
 
+/** @typedef {NonNullable<FullConfig['webServer']>} WebServer */
+
 /**
  * @param {FullConfig} config
- * @param {FullProject[]} projects
- * @returns {NonNullable<FullConfig['webServer']>[]}
+ * @returns {WebServer[]}
  */
-function webServers(config, projects) {
-  const shared = hiddenList(config, 'webServers') ?? config.webServer ?? [];
-  return [shared, ...projects.map((it) => Reflect.get(it, 'webServer') ?? [])].flat();
-}
+const sharedServers = (config) =>
+  [hiddenList(config, 'webServers') ?? config.webServer ?? []].flat();
+
+/**
+ * @param {FullProject[]} projects
+ * @returns {WebServer[]}
+ */
+const serversOf = (projects) => projects.flatMap((it) => Reflect.get(it, 'webServer') ?? []);
 
 /**
  * Returns what src/runner/playwright/settings.rs reads.
@@ -57,7 +66,10 @@ function describeSettings(config) {
     version: config.version,
     workers: config.workers,
     projects: config.projects.length,
-    webServers: webServers(config, config.projects).map(({ url, port }) => ({ url, port })),
+    webServers: [...sharedServers(config), ...serversOf(config.projects)].map(({ url, port }) => ({
+      url,
+      port,
+    })),
     globalScripts: globalScripts.flat(),
   };
 }
@@ -97,6 +109,10 @@ module.exports = class RunReporter {
   /** @type {string | undefined} */
   #reusedServer;
   #done = new Set();
+  /** @type {FullResult['status'] | undefined} */
+  #status;
+  /** @type {ReturnType<typeof keepServers> | undefined} */
+  #endServers;
 
   constructor() {
     watchForInterrupt();
@@ -116,6 +132,10 @@ module.exports = class RunReporter {
   onConfigure(config) {
     this.#config = config;
     if (process.env.FIXWRIGHT_TAKES_TURNS) askForTurn(config);
+    const plugins = (hiddenList(config, 'plugins') ?? []).map((it) => it.factory);
+    const servers = plugins.filter((it) => it?.name === 'playwright:webserver');
+    if (KEPT_SERVER === 'use') useKeptServers(servers);
+    if (KEPT_SERVER === 'keep') this.#endServers = keepServers(servers);
   }
 
   /** @param {Suite} suite */
@@ -129,7 +149,8 @@ module.exports = class RunReporter {
     const started = this.#children.flatMap((child) => child.spawnargs ?? []).join(' ');
     const projects = suite.suites.flatMap((it) => it.project() ?? []);
     tell({ type: 'needed', keys: neededTests(this.#tests, projects).map(keyOf) });
-    const reused = (this.#config ? webServers(this.#config, projects) : []).find(
+    const shared = this.#config && KEPT_SERVER !== 'use' ? sharedServers(this.#config) : [];
+    const reused = [...shared, ...serversOf(projects)].find(
       (it) => it.reuseExistingServer && it.command && !started.includes(it.command),
     );
     // A global script is run with no test, and traced as a script is.
@@ -165,7 +186,9 @@ module.exports = class RunReporter {
     this.#errors.push(error);
   }
 
-  onEnd() {
+  /** @param {FullResult} [result] */
+  onEnd(result) {
+    this.#status = result?.status;
     const report = describeRun(this.#config, this.#tests, this.#errors);
     write(
       'report.json',
@@ -177,5 +200,13 @@ module.exports = class RunReporter {
         },
       }),
     );
+  }
+
+  async onExit() {
+    await this.#endServers?.((start) => {
+      if (this.#status !== 'passed' && this.#status !== 'failed') return false;
+      write('kept.json', JSON.stringify({ ...start, exitCode: this.#status === 'passed' ? 0 : 1 }));
+      return true;
+    });
   }
 };

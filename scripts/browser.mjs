@@ -27,7 +27,7 @@ export const QUIET_ARGS = [
 ];
 
 /** `CHROMIUM_PATH`, else a browser on PATH or in its usual place, else Playwright's own. */
-export function findBrowser() {
+function findBrowser() {
   const chosen = process.env.CHROMIUM_PATH;
   if (chosen) {
     return fs.existsSync(chosen)

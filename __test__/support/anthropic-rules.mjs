@@ -41,9 +41,9 @@ const IMAGE_SIGNATURES = new Map([
 ]);
 
 export const modelNamed = (id) => MODELS.get(/^claude-(.+?)(-\d{8})?$/.exec(id)?.[1]);
-export const isThought = (block) => ['thinking', 'redacted_thinking'].includes(block.type);
+const isThought = (block) => ['thinking', 'redacted_thinking'].includes(block.type);
 /** What identifies a block as one that this server issued. Text has nothing of the kind. */
-export const markerOf = (block) => block.id ?? block.signature ?? block.data;
+const markerOf = (block) => block.id ?? block.signature ?? block.data;
 
 const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value);
 const blocksOf = (content = []) =>

@@ -19,7 +19,7 @@ process.env.LAUNCH_OPTIONS = JSON.stringify({
 /** How long a script waits for an element. A failing run takes at least this long. */
 export const PATIENCE = 3000;
 
-export const EVENTS = [
+const EVENTS = [
   'started',
   'stopped',
   'failure:received',

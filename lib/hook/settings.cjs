@@ -12,8 +12,10 @@ function enforceTrace(test, mode) {
   test.config.preserveOutput = 'always';
   const start = test._tracing?.startIfNeeded?.bind(test._tracing);
   if (!start) return;
-  test._tracing.startIfNeeded = (/** @type {unknown} */ own) =>
-    start({ ...(typeof own === 'object' && own), mode, snapshots: true });
+  const screenshots = Boolean(process.env.FIXWRIGHT_TRACE_PICTURES);
+  // Nobody but Fixwright reads this trace, so it holds nothing for Playwright's viewer.
+  const options = { mode, snapshots: true, screenshots, sources: false, attachments: false };
+  test._tracing.startIfNeeded = () => start(options);
 }
 
 /**

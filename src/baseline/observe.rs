@@ -289,7 +289,7 @@ fn targets_of<'p>(call: &Call, page: &'p Page) -> Vec<Element<'p>> {
     if !marked.is_empty() && !call.takes_list() {
         return marked;
     }
-    let locator = call.selector.as_deref().and_then(|it| Locator::from_selector(it).ok());
+    let locator = call.locator();
     let mut found = locator.and_then(|it| page.find(&it).ok()).unwrap_or_default();
     if !call.takes_list() {
         found.truncate(1);

@@ -16,7 +16,7 @@ Examples:
   fixwright deflake tests/cart.spec.ts     find the races in tests that pass
   fixwright watch failure-cases            keep repairing cases as they arrive
   fixwright verify                         judge the test edits of this branch
-  fixwright record                         remember the elements of passing tests, for better repairs
+  fixwright record                         keep a baseline of each passing test, to compare repairs with
   fixwright init                           write a workflow for GitHub Actions
   fixwright doctor                         check the set-up
 
@@ -44,7 +44,7 @@ Exit codes:
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    /// Settings [default: the nearest fixwright.config.{ts,js,mjs,cjs,json}]
+    /// Settings [default: the nearest fixwright.config.*]
     #[arg(short, long, global = true, value_name = "FILE", display_order = 100)]
     pub config: Option<PathBuf>,
     /// Print only results
@@ -70,7 +70,7 @@ pub enum Command {
         after_help = "Examples:\n  fixwright watch failure-cases --pr\n  fixwright watch --redis redis://localhost:6379 --pr"
     )]
     Watch(Watch),
-    /// Run passing tests or scripts, and remember their elements: the baseline
+    /// Run tests or scripts, and keep a baseline of each that passes
     #[command(after_help = "Example:\n  fixwright record tests/cart.spec.ts")]
     Record(Targets),
     /// Judge the edits to tests that a person or another tool has made

@@ -60,7 +60,10 @@ pub async fn run(
     purpose: Purpose,
     folder: &Path,
 ) -> Result<Report> {
-    let (call, runner) = (&job.context, runner_of(job));
+    let (call, mut runner) = (&job.context, runner_of(job));
+    if matches!(purpose, Purpose::Repairing { .. }) && call.looks_at_pictures() {
+        runner.record_pictures();
+    }
     runner.reset_data(call.config()).await?;
 
     call.reporter.say(VerbosityLevel::Normal, "Running the Playwright tests").await;

@@ -18,6 +18,7 @@ pub async fn commit(
     author: Option<&CommitAuthor>,
 ) -> Result<String> {
     let git = committer(workspace.git.clone(), author).await?;
+    workspace.make_way_for_hooks().await?;
     stage(&git, changes).await?;
     commit_staged(&git, workspace, message, &[]).await?;
     git.run(&["rev-parse", "HEAD"]).await

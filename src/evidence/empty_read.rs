@@ -2,11 +2,7 @@
 //! fails at the check of that result, which names no locator.
 
 use super::{Call, Failure, Frame, Trace, is_action};
-use crate::{
-    page::{Locator, Page},
-    script::Script,
-    text::regex,
-};
+use crate::{page::Page, script::Script, text::regex};
 
 impl Trace {
     /// Marks the last read as failed, if it found nothing and `check` has received that result.
@@ -24,7 +20,7 @@ impl Trace {
         if !read.succeeded() || !read.may_find_nothing() || read.method == "isHidden" {
             return None;
         }
-        let locator = Locator::from_selector(read.selector.as_ref()?).ok()?;
+        let locator = read.locator()?;
         let page = Page::new(&self.page_at(index).ok()?.0);
         if !page.find(&locator).ok()?.is_empty()
             || !check.stack.iter().any(|it| takes_result(it, &read) == Some(true))

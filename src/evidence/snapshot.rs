@@ -3,7 +3,7 @@
 //! A node is a string or `[TAG, {attributes}?, ...children]`. `[[n, i]]` repeats node `i` of the
 //! snapshot `n` back in the same frame, counted in post-order and without such references.
 
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, sync::OnceLock};
 
 use serde::Deserialize;
 use serde_json::{Value, value::RawValue};
@@ -40,11 +40,22 @@ pub struct Snapshot {
     pub timestamp: f64,
     #[serde(default)]
     viewport: Value,
-    /// Parsed only when it is needed, which most snapshots never are.
     html: Box<RawValue>,
+    /// Many a snapshot is never needed, and one that later ones refer to is needed for each of them.
+    #[serde(skip)]
+    parsed: OnceLock<Result<Parsed, String>>,
 }
 
 impl Snapshot {
+    fn parsed(&self) -> Result<&Parsed, String> {
+        let parse = || {
+            let mut nodes = Vec::new();
+            let root = flatten(parse_deep(self.html.get())?, &mut nodes).ok_or(DAMAGED)?;
+            Ok(Parsed { nodes, root })
+        };
+        self.parsed.get_or_init(parse).as_ref().map_err(String::clone)
+    }
+
     /// What its password fields hold, however it got there.
     pub fn passwords(&self) -> Vec<String> {
         let html = self.html.get();
@@ -63,17 +74,19 @@ impl Snapshot {
 }
 
 /// One snapshot's nodes in post-order. The last is the root, unless the root is a reference.
+#[derive(Debug)]
 struct Parsed {
     nodes: Vec<Item>,
     root: Child,
 }
 
+#[derive(Debug)]
 enum Item {
     Text(String),
     Tag { name: String, attributes: Vec<(String, String)>, children: Vec<Child> },
 }
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 struct Child {
     back: usize,
     index: usize,
@@ -129,7 +142,6 @@ impl Trace {
             marks_target,
             style_sheets: &self.style_sheets,
             frames,
-            parsed: HashMap::new(),
             nodes: 0,
             bytes: 0,
         };
@@ -190,28 +202,14 @@ struct Builder<'a> {
     style_sheets: &'a HashMap<String, String>,
     /// The frames that are not placed yet, each with its history up to the call.
     frames: Vec<&'a [Snapshot]>,
-    parsed: HashMap<(&'a str, usize), Rc<Parsed>>,
     nodes: usize,
     bytes: usize,
 }
 
 impl<'a> Builder<'a> {
     fn document(&mut self, history: &'a [Snapshot], depth: usize) -> Result<Node, String> {
-        let root = self.parse(history)?.root;
+        let root = latest(history).parsed()?.root;
         self.node(history, root, depth)
-    }
-
-    fn parse(&mut self, history: &'a [Snapshot]) -> Result<Rc<Parsed>, String> {
-        let snapshot = latest(history);
-        let key = (snapshot.frame_id.as_str(), history.len());
-        if let Some(parsed) = self.parsed.get(&key) {
-            return Ok(parsed.clone());
-        }
-        let mut nodes = Vec::new();
-        let root = flatten(parse_deep(snapshot.html.get())?, &mut nodes).ok_or(DAMAGED)?;
-        let parsed = Rc::new(Parsed { nodes, root });
-        self.parsed.insert(key, parsed.clone());
-        Ok(parsed)
     }
 
     fn node(
@@ -226,7 +224,7 @@ impl<'a> Builder<'a> {
         }
         let length = history.len().checked_sub(child.back).filter(|&length| length > 0);
         let history = &history[..length.ok_or(DAMAGED)?];
-        let parsed = self.parse(history)?;
+        let parsed = latest(history).parsed()?;
         let (name, attributes, children) = match parsed.nodes.get(child.index).ok_or(DAMAGED)? {
             Item::Tag { name, attributes, children } => (name, attributes, children),
             Item::Text(text) => {

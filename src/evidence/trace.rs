@@ -74,6 +74,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// It is `None` also for a selector that we cannot parse.
+    pub fn locator(&self) -> Option<Locator> {
+        Locator::from_selector(self.selector.as_ref()?).ok()
+    }
+
     pub fn succeeded(&self) -> bool {
         self.end.is_some() && self.error.is_none()
     }

@@ -54,6 +54,9 @@ impl Attempt<'_, '_> {
             }
         }
         let (context, workspace) = (self.validator.context, self.validator.workspace);
+        // The agent's commands and edits must not meet a server, or its files.
+        workspace.server.forbid().await;
+        workspace.prepare_server(&self.state.current.changes, false).await?;
         let conversation = match &mut self.conversation {
             Some(open) => open,
             none => none.insert(Conversation::open(

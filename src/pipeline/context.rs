@@ -70,6 +70,12 @@ impl FixingLoop {
 }
 
 impl LoopContext {
+    /// Whether a report or the agent will be shown the page at a failure.
+    pub fn looks_at_pictures(&self) -> bool {
+        let config = self.config();
+        config.wants_pictures || (self.shared.agent.is_some() && config.ai.send_screenshots)
+    }
+
     pub fn config(&self) -> &Config {
         &self.shared.config
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    attempt::{Attempt, Ends, Turn},
+    attempt::{Attempt, Turn},
+    healer_edit::{Announcement, unless_final},
     repair_state::RepairState,
     validator::Validator,
 };
@@ -16,7 +17,7 @@ use crate::{
         app_diff::{self, DiffFix, Subject},
     },
     report,
-    types::{CauseType, FailureAnalysis},
+    types::CauseType,
 };
 
 #[derive(Default)]
@@ -77,30 +78,27 @@ impl Attempt<'_, '_> {
             let workspace = self.validator.workspace;
             // With no reference, nothing would hold a wrong guess back.
             let is_unsafe = fix.is_guess() && self.state.reference.is_err();
-            if !fix.files.iter().all(|(path, _)| workspace.tracked.contains(path)) {
+            if self.first_untracked(&fix.files).is_some() {
                 continue;
             }
             let candidate = self.write(&fix.files, Author::AppDiff(Box::new(fix.clone()))).await?;
             if is_unsafe {
                 super::suggest::note(self.state, candidate, report::guess_not_run());
             } else {
-                let approach = report::approach_of(&fix);
-                self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
-                self.data.analysis = Some(FailureAnalysis {
+                let announcement = Announcement {
+                    approach: report::approach_of(&fix),
+                    path: &fix.path,
+                    line: fix.line,
                     cause_type: match fix.subject {
                         Subject::Locator { .. } => CauseType::SelectorChanged,
                         Subject::Expectation => CauseType::Unknown,
                         Subject::Visit => CauseType::PageFlowChange,
                     },
-                    explanation: report::explanation(&candidate.author),
-                    suggested_approach: approach + ".",
                     confidence: if fix.is_singled_out { 0.95 } else { 0.8 },
-                });
-                match self.propose(candidate).await? {
-                    Turn::Failed(setback) if setback.ends == Ends::Edit => {
-                        first_setback.get_or_insert(setback);
-                    }
-                    turn => return Ok(Some(turn)),
+                };
+                let turn = self.announce_and_propose(candidate, announcement).await?;
+                if let Some(turn) = unless_final(&mut first_setback, turn) {
+                    return Ok(Some(turn));
                 }
             }
             workspace.reset_to(&self.state.current.changes).await?;

@@ -2,6 +2,7 @@
 
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
+    healer_edit::{Announcement, unless_final},
     step_turn::{Leads, Search},
     suggest,
 };
@@ -15,7 +16,7 @@ use crate::{
     report::{self, HealerDecline},
     threads::blocking,
     triage::{Diagnosis, record_out_of_view},
-    types::{CauseType, FailureAnalysis},
+    types::CauseType,
 };
 
 /// What the repairers that need no model have come to, where none has ended the turn.
@@ -29,13 +30,7 @@ struct Setbacks {
 impl Setbacks {
     /// Returns `turn` if no other candidate is to be tried after it.
     fn unless_final(&mut self, turn: Option<Turn>) -> Option<Turn> {
-        match turn? {
-            Turn::Failed(setback) if setback.ends == Ends::Edit => {
-                self.first.get_or_insert(setback);
-                None
-            }
-            turn => Some(turn),
-        }
+        unless_final(&mut self.first, turn?)
     }
 }
 
@@ -133,9 +128,7 @@ impl Attempt<'_, '_> {
     ) -> Result<Option<Turn>> {
         let workspace = self.validator.workspace;
         for fix in fixes {
-            if let Some((path, _)) =
-                fix.files.iter().find(|(path, _)| !workspace.tracked.contains(path))
-            {
+            if let Some(path) = self.first_untracked(&fix.files) {
                 return Ok(Some(self.decline(&HealerDecline::NotCommitted(path.clone()))));
             }
             let candidate = self.write(&fix.files, Author::Healer(Box::new(fix.clone()))).await?;
@@ -164,35 +157,19 @@ impl Attempt<'_, '_> {
         blocking(move || reference.action_without_effect().map(|step| step.locator.clone())).await
     }
 
-    /// `files` are whole, each with its path.
-    pub(super) async fn write(
-        &self,
-        files: &[(String, String)],
-        author: Author,
-    ) -> Result<Candidate> {
-        let workspace = self.validator.workspace;
-        for (path, text) in files {
-            workspace.write(path, Some(text.as_bytes()))?;
-        }
-        let earlier = self.state.current.changes.iter().map(|change| &change.path);
-        let paths = earlier.chain(files.iter().map(|(path, _)| path)).cloned().collect();
-        Ok(Candidate::new(author, workspace.changes_in(paths).await?))
-    }
-
     async fn try_fix(&mut self, fix: &LocatorFix, candidate: Candidate) -> Result<Turn> {
-        let approach = format!("Use {} in place of {}", fix.new_locator, fix.old_locator);
-        self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
-        self.data.analysis = Some(FailureAnalysis {
+        let announcement = Announcement {
+            approach: format!("Use {} in place of {}", fix.new_locator, fix.old_locator),
+            path: &fix.path,
+            line: fix.line,
             cause_type: CauseType::SelectorChanged,
-            explanation: report::explanation(&candidate.author),
-            suggested_approach: approach + ".",
             confidence: match fix.basis {
                 Basis::ClearMatch => 0.95,
                 Basis::OwnWords => 0.8,
                 Basis::PossibleMatch | Basis::Resemblance => 0.6,
             },
-        });
-        self.propose(candidate).await
+        };
+        self.announce_and_propose(candidate, announcement).await
     }
 
     fn decline(&self, decline: &HealerDecline) -> Turn {

@@ -22,6 +22,7 @@ mod exhibits;
 mod existing_fixes;
 mod explore;
 mod half_way;
+mod healer_edit;
 mod healer_turn;
 mod history;
 mod inherited;

@@ -262,10 +262,20 @@ async fn run_tests(
     changes: &[Change],
     code: &'static str,
 ) -> Result<Vec<Test>> {
-    let folder = validator.begin_other_run(changes, code).await?;
-    let run = validator.runner.run_selection(project, selection, false, &folder).await?;
-    files::remove(&folder)?;
-    validator.workspace.reset_to(changes).await?;
+    let run = loop {
+        // A run on a used web server may have to be made twice.
+        let takes_used_server = !changes.is_empty() && validator.shortage_of(2).is_none();
+        let folder = validator.begin_other_run(changes, code, takes_used_server).await?;
+        let run = validator.runner.run_selection(project, selection, false, &folder).await?;
+        files::remove(&folder)?;
+        validator.workspace.reset_to(changes).await?;
+        if run.finished.succeeded() || !validator.had_used_server {
+            break run;
+        }
+        let (problem, duration) = (Some("another test".to_owned()), run.finished.duration);
+        validator.log_run(RunRecord { code: code.to_owned(), problem, duration }).await;
+        validator.distrust_server().await;
+    };
     if run.finished.end == End::TimedOut {
         let message = "The other tests that use the changed code did not finish in time. Raise \
                        `validation.timeout`.";
@@ -306,7 +316,7 @@ async fn check_script(
         if let Some(shortage) = validator.shortage_of(1) {
             return Ok(RelatedTests::NotRun(shortage));
         }
-        let folder = validator.begin_other_run(state, code).await?;
+        let folder = validator.begin_other_run(state, code, false).await?;
         let run = validator
             .runner
             .run(&mut invocation, folder, !state.is_empty(), Default::default())

@@ -13,6 +13,7 @@ use crate::{
     error::{Code, Error, Result},
     evidence::{Evidence, learn_project_secrets},
     files,
+    guard::Rule,
     history::Obstacle,
     lock::Lock,
     process::Leftovers,
@@ -59,8 +60,14 @@ pub async fn prepare(
         return Err(Error::new(Code::InvalidConfig, problem));
     }
     let mut runner = runner_in(context, workspace);
-    if config.wants_pictures || (context.shared.agent.is_some() && config.ai.send_screenshots) {
+    if context.looks_at_pictures() {
         runner.record_pictures();
+    }
+    // Unless the guard is told otherwise, no edit touches the code that the server was started from.
+    if config.guard.paths.is_none() && config.guard.allow.iter().all(|it| it != Rule::Paths.name())
+    {
+        workspace.server.allow();
+        runner.server = workspace.server.clone();
     }
     let services = Services::start(context, workspace, &runner).await?;
     workspace.settle().await?;
@@ -101,6 +108,7 @@ impl Validator<'_> {
     pub async fn set_up_beside(&mut self, workspace: &Workspace) -> Result<(Runner, Services)> {
         let mut runner = runner_in(self.context, workspace);
         runner.may_reuse_server = self.has_services();
+        self.workspace.server.stop().await;
         let displaced = {
             let mut own = lock(&self.services);
             own.is_displaced = true;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
     explore,
+    healer_edit::Announcement,
     repair_state::RepairState,
     suggest,
     validator::Validator,
@@ -18,7 +19,7 @@ use crate::{
     },
     report,
     threads::blocking,
-    types::{CauseType, FailureAnalysis},
+    types::CauseType,
 };
 
 /// For one failure. Each wrong turn that cannot be undone, and each rejected step, takes a new one.
@@ -152,7 +153,7 @@ impl Attempt<'_, '_> {
 
     /// Returns `None` for a fix in a file that cannot be committed.
     async fn try_step(&mut self, mut fix: StepFix) -> Result<Option<Turn>> {
-        if !fix.files.iter().all(|(path, _)| self.validator.workspace.tracked.contains(path)) {
+        if self.first_untracked(&fix.files).is_some() {
             return Ok(None);
         }
         let change = self.state.change_for(&self.state.current.failure).await?;
@@ -168,13 +169,13 @@ impl Attempt<'_, '_> {
             suggest::note(self.state, candidate, why.clone());
             return Ok(Some(Turn::Failed(Setback::new(why, Ends::Edit))));
         }
-        self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
-        self.data.analysis = Some(FailureAnalysis {
+        let announcement = Announcement {
+            approach,
+            path: &fix.path,
+            line: fix.line,
             cause_type: CauseType::PageFlowChange,
-            explanation: report::explanation(&candidate.author),
-            suggested_approach: approach + ".",
             confidence: 0.8,
-        });
-        self.propose(candidate).await.map(Some)
+        };
+        self.announce_and_propose(candidate, announcement).await.map(Some)
     }
 }

@@ -114,11 +114,12 @@ pub async fn run(
         declared.rewordings =
             change.rewordings_in(&blocking(move || reference.texts()).await?).await?;
     }
+    let has_reference = grounds.reference.is_ok();
     let runs = Runs { declared, grounds, candidate };
     noise.trusts_elements = !candidate.is_guess(ruling);
 
     // One run cannot tell noise from a difference, and runs are cheaper than a wrong payment.
-    let mut run = runs.once(validator, RunKind::Trial, noise, None).await?;
+    let mut run = runs.once(validator, RunKind::Trial, noise, None, has_reference).await?;
     if run.watched.has_substituted {
         return Ok(run);
     }
@@ -130,13 +131,22 @@ pub async fn run(
             }
             has_repeated_page = true;
         }
-        run = runs.once(validator, RunKind::Trial, run.noise, run.recording).await?;
+        // What a web server remembers must not be learned as noise.
+        run = runs.once(validator, RunKind::Trial, run.noise, run.recording, false).await?;
     }
 
     let mut passes = u32::from(run.counts_as_pass);
     let needed = validator.passes_needed();
     while run.is_green() && passes < needed {
-        run = runs.once(validator, RunKind::Confirmation, run.noise, run.recording).await?;
+        let (may_reuse, discarded) =
+            (!has_reference || run.comparison.is_verified(), validator.discarded_runs);
+        run = runs
+            .once(validator, RunKind::Confirmation, run.noise, run.recording, may_reuse)
+            .await?;
+        // The edit itself may have failed there, so its passes in a row begin anew.
+        if validator.discarded_runs > discarded {
+            passes = 0;
+        }
         validator.has_seen_flake |= run.failure().is_some() && !run.was_stopped;
         passes += 1;
     }
@@ -181,13 +191,37 @@ struct Runs<'a> {
 }
 
 impl Runs<'_> {
-    /// `repeat` is the previous run of the same code.
+    /// `repeat` is the previous run of the same code. With `may_reuse`, the run may meet a used web server,
+    /// and is made again with a new one unless it leaves nothing to doubt.
     async fn once(
         &self,
         validator: &mut Validator<'_>,
         kind: RunKind,
         noise: Noise,
         repeat: Option<Recording>,
+        may_reuse: bool,
+    ) -> Result<JudgedRun> {
+        let may_reuse = may_reuse && validator.shortage_of(validator.passes_needed() + 1).is_none();
+        let run = Box::pin(self.judged(validator, kind, noise.clone(), repeat.clone(), may_reuse))
+            .await?;
+        let stands = !validator.had_used_server
+            || run.watched.has_substituted
+            || run.comparison.is_verified()
+            || self.grounds.reference.is_err();
+        if stands {
+            return Ok(run);
+        }
+        validator.distrust_server().await;
+        Box::pin(self.judged(validator, kind, noise, repeat, false)).await
+    }
+
+    async fn judged(
+        &self,
+        validator: &mut Validator<'_>,
+        kind: RunKind,
+        noise: Noise,
+        repeat: Option<Recording>,
+        takes_used_server: bool,
     ) -> Result<JudgedRun> {
         let redactor = validator.context.config().redactor.clone();
         let new_gate = |reference: &Arc<Reference>| {
@@ -205,6 +239,7 @@ impl Runs<'_> {
         let oversee = || {
             let oversight = Oversight {
                 is_confirmation: kind == RunKind::Confirmation,
+                takes_used_server,
                 ..Oversight::default()
             };
             let Ok((reference, gate)) = &gated else { return oversight };

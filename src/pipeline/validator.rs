@@ -10,7 +10,7 @@ use std::{
 
 use super::{
     LoopContext,
-    batch::{Participant, Shared},
+    batch::{Conditions, Participant, Shared},
     case::CaseLog,
     ledger::Ledger,
     related_tests::edits_only_own_test,
@@ -69,6 +69,10 @@ pub struct Validator<'a> {
     pub(super) services: SharedServices,
     /// All the changes that the workspace held in the last run that passed.
     pub passed_with: Vec<Change>,
+    /// Whether the last run has met a web server that an earlier one had used.
+    pub had_used_server: bool,
+    /// How many runs have not counted, because they fell short on such a server.
+    pub discarded_runs: u32,
     /// Whether its progress is left out, as for one of many tests that have one cause.
     pub is_quiet: bool,
 }
@@ -128,6 +132,8 @@ impl<'a> Validator<'a> {
             click_reports: Vec::new(),
             services,
             passed_with: Vec::new(),
+            had_used_server: false,
+            discarded_runs: 0,
             is_quiet: false,
             last_output: String::new(),
         })
@@ -322,30 +328,40 @@ impl<'a> Validator<'a> {
             if let Some(shortage) = self.shortage_of(1) {
                 return Err(Error::new(Code::Command, report::run_shortage(shortage)));
             }
-            let (run, held) = match self.share_run(changes, oversee(), may_share).await? {
-                Shared::Ran(run, held) => {
+            let (run, conditions) = match self.share_run(changes, oversee(), may_share).await? {
+                Shared::Ran(run, conditions) => {
                     self.count_run()?;
-                    (run, held)
+                    (run, conditions)
                 }
-                Shared::Inconclusive(Run { duration, .. }) => {
+                Shared::Inconclusive(Run { duration, .. }, conditions) => {
                     self.count_run()?;
                     let problem = Some(report::needs_own_run());
                     self.log_run(RunRecord { code: code.to_owned(), problem, duration }).await;
+                    if conditions.has_used_server {
+                        self.distrust_server().await;
+                    }
                     may_share = false;
                     continue;
                 }
                 Shared::Alone(oversight) => {
+                    let has_used_server =
+                        self.workspace.prepare_server(changes, oversight.takes_used_server).await?;
                     let folder = self.begin_run(code).await?;
                     let run = self
                         .runner
                         .run(&mut self.invocation, folder, !changes.is_empty(), oversight)
                         .await?;
                     self.workspace.reset_to(changes).await?;
-                    (run, changes.to_vec())
+                    (run, Conditions { changes: changes.to_vec(), has_used_server })
                 }
             };
+            self.had_used_server = conditions.has_used_server;
             if matches!(run.outcome, Outcome::Passed(_)) {
-                self.passed_with = held;
+                self.passed_with = conditions.changes;
+            } else if self.had_used_server {
+                self.note(run, code).await;
+                self.distrust_server().await;
+                continue;
             }
             match self.note(run, code).await {
                 Outcome::Failed(evidence) => {
@@ -359,6 +375,13 @@ impl<'a> Validator<'a> {
             }
             context.unless_stopped(tokio::time::sleep(config.cooldown)).await?;
         }
+    }
+
+    /// A run on a used web server has fallen short, perhaps for what that remembers. The caller makes it again.
+    pub async fn distrust_server(&mut self) {
+        self.discarded_runs += 1;
+        self.workspace.server.forbid().await;
+        self.say(report::needs_new_server()).await;
     }
 
     /// In a batch, waits for other cases that want a run. One that has a schedule is made alone.
@@ -389,6 +412,7 @@ impl<'a> Validator<'a> {
 
     /// Makes one run whose outcome does not count, since `oversight` may hold the test and end it.
     pub async fn run_to_explore(&mut self, changes: &[Change], oversight: Oversight) -> Result<()> {
+        self.workspace.prepare_server(changes, false).await?;
         let folder = self.begin_run(EXPLORING).await?.with_extension(EXPLORING);
         let run =
             self.runner.run(&mut self.invocation, folder, !changes.is_empty(), oversight).await?;
@@ -402,8 +426,14 @@ impl<'a> Validator<'a> {
     }
 
     /// Begins a run of other tests, with `changes` in the workspace. Returns a folder for it.
-    pub async fn begin_other_run(&mut self, changes: &[Change], code: &str) -> Result<PathBuf> {
+    pub async fn begin_other_run(
+        &mut self,
+        changes: &[Change],
+        code: &str,
+        takes_used_server: bool,
+    ) -> Result<PathBuf> {
         self.workspace.reset_to(changes).await?;
+        self.had_used_server = self.workspace.prepare_server(changes, takes_used_server).await?;
         self.begin_run(code).await
     }
 

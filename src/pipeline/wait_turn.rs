@@ -2,6 +2,7 @@
 
 use super::{
     attempt::{Attempt, Ends, Setback, Turn},
+    healer_edit::{Announcement, unless_final},
     provoke::Provoked,
     step_turn,
 };
@@ -13,7 +14,7 @@ use crate::{
     },
     report,
     threads::blocking,
-    types::{CauseType, FailureAnalysis},
+    types::CauseType,
 };
 
 impl Attempt<'_, '_> {
@@ -25,23 +26,20 @@ impl Attempt<'_, '_> {
         );
         let mut first_setback = None;
         for fix in blocking(move || wait::propose(&Race { case: case(), passing })).await? {
-            if !fix.files.iter().all(|(path, _)| self.validator.workspace.tracked.contains(path)) {
+            if self.first_untracked(&fix.files).is_some() {
                 continue;
             }
-            let approach = report::approach_of_wait(&fix);
-            self.validator.say(format!("{approach} at {}:{}", fix.path, fix.line)).await;
             let candidate = self.write(&fix.files, Author::Waits(Box::new(fix.clone()))).await?;
-            self.data.analysis = Some(FailureAnalysis {
+            let announcement = Announcement {
+                approach: report::approach_of_wait(&fix),
+                path: &fix.path,
+                line: fix.line,
                 cause_type: CauseType::TimingIssue,
-                explanation: report::explanation(&candidate.author),
-                suggested_approach: approach + ".",
                 confidence: 0.9,
-            });
-            match self.propose(candidate).await? {
-                Turn::Failed(setback) if setback.ends == Ends::Edit => {
-                    first_setback = first_setback.or(Some(setback))
-                }
-                turn => return Ok(turn),
+            };
+            let turn = self.announce_and_propose(candidate, announcement).await?;
+            if let Some(turn) = unless_final(&mut first_setback, turn) {
+                return Ok(turn);
             }
             self.validator.workspace.reset_to(&self.state.current.changes).await?;
         }

@@ -112,6 +112,30 @@ impl Leftovers {
     }
 }
 
+/// A command that has done its work, and goes on running. It is killed when this is dropped.
+pub struct Lingering {
+    child: tokio::process::Child,
+    tree: tree::Tree,
+    timeout: Duration,
+    grace: Duration,
+    cancel: CancellationToken,
+    /// It would block on a pipe that nobody reads.
+    _output: [Capture; 2],
+}
+
+impl Lingering {
+    /// Interrupts it. It has the command's whole timeout to end by itself, or after a stop only its grace.
+    pub async fn end(mut self) {
+        self.tree.interrupt();
+        let ended = timeout(self.timeout, self.child.wait());
+        if self.cancel.run_until_cancelled(ended).await.is_none() {
+            let _ = timeout(self.grace, self.child.wait()).await;
+        }
+        drop(self.tree);
+        let _ = self.child.wait().await;
+    }
+}
+
 impl Finished {
     pub fn succeeded(&self) -> bool {
         self.end == End::Exited(0)
@@ -168,10 +192,22 @@ impl Launcher {
 
     /// Fails only when the program cannot be started.
     pub async fn run(&self, command: Command) -> io::Result<Finished> {
+        Ok(self.run_until(command, std::future::pending()).await?.0)
+    }
+
+    /// The same, but leaves it running if `work_done` gives an exit code before it ends.
+    pub async fn run_until(
+        &self,
+        command: Command,
+        work_done: impl Future<Output = i32>,
+    ) -> io::Result<(Finished, Option<Lingering>)> {
         let started = Instant::now();
         if self.cancel.is_cancelled() {
             let (stdout, stderr, duration, leftovers) = Default::default();
-            return Ok(Finished { end: End::Cancelled, stdout, stderr, duration, leftovers });
+            return Ok((
+                Finished { end: End::Cancelled, stdout, stderr, duration, leftovers },
+                None,
+            ));
         }
         let (mut child, mut tree) = self.spawn(&command, Stdio::null())?;
         let stdout = Capture::start(child.stdout.take(), command.output_limit);
@@ -181,6 +217,18 @@ impl Launcher {
             status = child.wait() => status?.code().map_or(End::Crashed, End::Exited),
             () = sleep(command.timeout) => End::TimedOut,
             () = self.cancel.cancelled() => End::Cancelled,
+            code = work_done => {
+                let finished = Finished {
+                    end: End::Exited(code),
+                    stdout: stdout.take(),
+                    stderr: stderr.take(),
+                    duration: started.elapsed(),
+                    leftovers: Leftovers::default(),
+                };
+                let Command { timeout, grace, .. } = command;
+                let (cancel, _output) = (self.cancel.clone(), [stdout, stderr]);
+                return Ok((finished, Some(Lingering { child, tree, timeout, grace, cancel, _output })));
+            }
         };
         let duration = started.elapsed();
         let was_cut_short = matches!(end, End::TimedOut | End::Cancelled);
@@ -193,7 +241,7 @@ impl Launcher {
         );
         let _ = child.wait().await;
         let (stdout, stderr) = tokio::join!(stdout.finish(), stderr.finish());
-        Ok(Finished { end, stdout, stderr, duration, leftovers })
+        Ok((Finished { end, stdout, stderr, duration, leftovers }, None))
     }
 }
 

@@ -1,6 +1,11 @@
 //! Collects a child's output in bounded memory, keeping its start and its end.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::VecDeque,
+    mem,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
 
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
@@ -8,24 +13,28 @@ use tokio::{
     task::JoinHandle,
 };
 
+use crate::threads::lock;
+
 /// How long to go on reading after the child has gone. A daemon may hold the pipe for ever.
 const DRAIN: Duration = Duration::from_millis(500);
 
 pub struct Capture {
-    task: JoinHandle<Vec<u8>>,
+    task: JoinHandle<()>,
+    kept: Arc<Mutex<Kept>>,
     child_gone: oneshot::Sender<()>,
 }
 
 impl Capture {
     pub fn start(stream: Option<impl AsyncRead + Unpin + Send + 'static>, limit: usize) -> Self {
         let (child_gone, gone) = oneshot::channel();
+        let kept = Arc::new(Mutex::new(Kept { half: limit / 2, ..Kept::default() }));
+        let filled = kept.clone();
         let task = tokio::spawn(async move {
-            let mut kept = Kept { half: limit / 2, ..Kept::default() };
             let read = async {
                 let Some(mut stream) = stream else { return };
                 let mut chunk = vec![0; 16 << 10];
                 while let Ok(length @ 1..) = stream.read(&mut chunk).await {
-                    kept.push(&chunk[..length]);
+                    lock(&filled).push(&chunk[..length]);
                 }
             };
             let give_up = async {
@@ -33,14 +42,19 @@ impl Capture {
                 tokio::time::sleep(DRAIN).await;
             };
             tokio::select! { biased; () = read => {}, () = give_up => {} }
-            kept.into_bytes()
         });
-        Self { task, child_gone }
+        Self { task, kept, child_gone }
+    }
+
+    /// Returns what has been read so far. The rest is read and dropped.
+    pub fn take(&self) -> Vec<u8> {
+        mem::take(&mut *lock(&self.kept)).into_bytes()
     }
 
     pub async fn finish(self) -> Vec<u8> {
         drop(self.child_gone);
-        self.task.await.unwrap_or_default()
+        let _ = self.task.await;
+        mem::take(&mut *lock(&self.kept)).into_bytes()
     }
 }
 

@@ -26,6 +26,10 @@ pub fn needs_own_run() -> String {
     "it shared the run with other tests, and gets one of its own".to_owned()
 }
 
+pub fn needs_new_server() -> String {
+    "the web server may remember earlier runs, so each gets a new one from now on".to_owned()
+}
+
 pub fn fix_not_delivered() -> String {
     "It passes with the fix for another test, but that fix was not delivered. See that test for the reason.".to_owned()
 }

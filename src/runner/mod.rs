@@ -13,7 +13,7 @@ use std::{
     time::Duration,
 };
 
-use playwright::{Project, Settings, Tests};
+use playwright::{KeptServer, Project, Settings, Tests};
 use script::ScriptCommand;
 pub use verdict::obstacle;
 
@@ -26,7 +26,7 @@ use crate::{
         held::{self, Holds},
         live::{self, SharedGate},
     },
-    process::{Command, End, Env, Finished, Launcher, Leftovers, without_credentials},
+    process::{Command, End, Env, Finished, Launcher, Leftovers, Lingering, without_credentials},
     text::tail,
     threads::lock,
     types::FailureCase,
@@ -68,6 +68,8 @@ pub struct Oversight {
     pub sets_aside: bool,
     /// Whether the edit has stood its trial, so that other tests may meet it.
     pub is_confirmation: bool,
+    /// Whether it may meet a web server that an earlier run has used.
+    pub takes_used_server: bool,
 }
 
 pub enum Invocation {
@@ -108,6 +110,7 @@ pub struct Runner {
     pub test_timeout: Duration,
     /// Whether a web server that is running already may be taken to serve the code in `root`.
     pub may_reuse_server: bool,
+    pub server: KeptServer,
     /// The path of one more reporter for Playwright Test.
     pub extra_reporter: Option<String>,
     /// What the runs so far have told, by the path of the Playwright config.
@@ -135,6 +138,7 @@ impl Runner {
             timeout: config.validation.timeout,
             test_timeout: config.validation.test_timeout,
             may_reuse_server: true,
+            server: KeptServer::default(),
             extra_reporter: None,
             settings: Arc::default(),
         }
@@ -182,10 +186,15 @@ impl Runner {
 
     /// Runs `validation.beforeRun`, if it is set.
     pub async fn reset_data(&self, config: &Config) -> Result<()> {
-        if let Some(command) = &config.validation.before_run {
-            self.prepare("validation.beforeRun", command, self.timeout).await?.release();
+        let Some(command) = &config.validation.before_run else { return Ok(()) };
+        let reset = || self.prepare("validation.beforeRun", command, self.timeout);
+        let mut done = reset().await;
+        // A database may refuse to be dropped while the web server is connected to it.
+        if done.is_err() && self.server.is_running().await {
+            self.server.forbid().await;
+            done = reset().await;
         }
-        Ok(())
+        done.map(|mut leftovers| leftovers.release())
     }
 
     /// Pictures cost time, so they are recorded only when someone will look at them.
@@ -254,10 +263,19 @@ impl Runner {
 
     /// `field` is the setting that names the program.
     async fn launch(&self, command: Command, field: &str) -> Result<Finished> {
+        Ok(self.launch_until(command, field, std::future::pending()).await?.0)
+    }
+
+    async fn launch_until(
+        &self,
+        command: Command,
+        field: &str,
+        work_done: impl Future<Output = i32>,
+    ) -> Result<(Finished, Option<Lingering>)> {
         let program = command.words[0].clone();
-        match self.launcher.run(command).await {
-            Ok(finished) if finished.end == End::Cancelled => Err(Error::stopped()),
-            Ok(finished) => Ok(finished),
+        match self.launcher.run_until(command, work_done).await {
+            Ok((finished, _)) if finished.end == End::Cancelled => Err(Error::stopped()),
+            Ok(ended) => Ok(ended),
             Err(cause) => Err(Error::new(
                 Code::Command,
                 format!("Could not start `{program}`: {cause}. Install it, or correct `{field}`."),

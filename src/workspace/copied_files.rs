@@ -153,15 +153,14 @@ pub struct CopiedFiles {
     files: BTreeMap<String, Option<(Vec<u8>, Permissions)>>,
 }
 
+fn read(root: &Path, path: &str) -> Option<(Vec<u8>, Permissions)> {
+    let full = root.join(path);
+    Some((files::read_bounded(&full, u64::MAX).ok()?, fs::metadata(&full).ok()?.permissions()))
+}
+
 impl CopiedFiles {
     pub fn record(root: &Path, untracked: &[String], modified: &[String]) -> Self {
-        let read = |path: &String| {
-            let full = root.join(path);
-            (
-                path.clone(),
-                fs::read(&full).ok().zip(fs::metadata(&full).ok().map(|it| it.permissions())),
-            )
-        };
+        let read = |path: &String| (path.clone(), read(root, path));
         let mut copied_files =
             Self { files: modified.iter().map(read).collect(), ..Self::default() };
         let mut left = ALL_SMALL;
@@ -193,15 +192,39 @@ impl CopiedFiles {
             .is_some_and(|it| it.as_ref().map(|(bytes, _)| bytes.as_slice()) == content)
     }
 
-    /// `untracked` is what the workspace holds now beyond its commit.
-    pub fn restore(&self, root: &Path, untracked: &[String]) -> Result<()> {
-        for entry in untracked.iter().filter(|entry| !self.kept.contains(*entry)) {
+    /// `untracked` is what the workspace holds now beyond its commit. Those that are `spared` stay as they are.
+    pub fn restore(&self, root: &Path, untracked: &[String], spared: &[String]) -> Result<()> {
+        // A development server would restart for an `.env` that is written anew.
+        let intact = untracked.iter().filter(|entry| {
+            self.files
+                .get(*entry)
+                .is_some_and(|it| *it == read(root, entry) && !root.join(entry).is_symlink())
+        });
+        let spared: Vec<_> = spared.iter().chain(intact).collect();
+        let is_spared = |path: &String| spared.iter().any(|it| Path::new(path).starts_with(it));
+        self.restore_where(root, untracked, |path| !is_spared(path))
+    }
+
+    /// Puts back only these untracked entries.
+    pub fn restore_entries(&self, root: &Path, entries: &[String]) -> Result<()> {
+        self.restore_where(root, entries, |path| {
+            entries.iter().any(|it| Path::new(path).starts_with(it))
+        })
+    }
+
+    fn restore_where(
+        &self,
+        root: &Path,
+        untracked: &[String],
+        is_meant: impl Fn(&String) -> bool,
+    ) -> Result<()> {
+        for entry in untracked.iter().filter(|it| !self.kept.contains(*it) && is_meant(it)) {
             files::remove(&root.join(entry))?;
         }
-        for folder in &self.folders {
+        for folder in self.folders.iter().filter(|it| is_meant(it)) {
             fs::create_dir_all(root.join(folder)).doing("create", &root.join(folder))?;
         }
-        for (path, file) in &self.files {
+        for (path, file) in self.files.iter().filter(|it| is_meant(it.0)) {
             let path = root.join(path);
             files::remove(&path)?;
             if let Some((content, permissions)) = file {

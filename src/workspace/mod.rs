@@ -6,6 +6,7 @@ mod dependencies;
 mod scratch;
 mod spare;
 mod state;
+mod web_server;
 
 use std::{
     fs,
@@ -22,6 +23,7 @@ use crate::{
     error::{IoContext, Result},
     files,
     git::{Git, Repository},
+    runner::playwright::KeptServer,
     text::regex,
     threads::blocking,
 };
@@ -37,6 +39,7 @@ pub struct Workspace {
     pub tracked: Vec<String>,
     pub repository: Repository,
     pub state: StateDir,
+    pub server: KeptServer,
     copied_files: CopiedFiles,
     was_spare: bool,
 }
@@ -58,6 +61,7 @@ impl Workspace {
             tracked: Vec::new(),
             repository: repository.clone(),
             state: state.clone(),
+            server: KeptServer::default(),
             copied_files: CopiedFiles::default(),
             was_spare: false,
         })
@@ -170,8 +174,9 @@ impl Workspace {
 
     /// What differs from the settled state and could be committed, read from the disk.
     pub async fn changes(&self) -> Result<Vec<Change>> {
-        let mut paths = self.modified().await?;
-        let kept = self.copied_files.kept().map(|path| format!(":(exclude,literal){path}"));
+        let (mut paths, spared) = (self.modified().await?, self.server_files().await?);
+        let kept =
+            self.copied_files.kept().chain(&spared).map(|path| format!(":(exclude,literal){path}"));
         let kept: Vec<_> = kept.collect();
         let mut added = vec!["ls-files", "-z", "--others", "--exclude-standard", "--"];
         added.extend(kept.iter().map(String::as_str));
@@ -215,8 +220,20 @@ impl Workspace {
         self.git.without_hooks().run(&check_out).await.map(drop)
     }
 
-    /// Undoes whatever was written since `settle`, and then applies `changes`.
+    /// Undoes whatever was written since `settle`, but for the files of a web server that is kept, and then
+    /// applies `changes`.
     pub async fn reset_to(&self, changes: &[Change]) -> Result<()> {
+        let reset = Box::pin(self.try_reset_to(changes)).await;
+        // On Windows, a file that the server has open cannot be removed.
+        if reset.is_err() && self.server.is_running().await {
+            self.server.forbid().await;
+            return Box::pin(self.try_reset_to(changes)).await;
+        }
+        reset
+    }
+
+    async fn try_reset_to(&self, changes: &[Change]) -> Result<()> {
+        let spared = self.server_files().await?;
         // Each looks at every file, so they run side by side.
         let (checked_out, others) = tokio::join!(self.check_out(), untracked(&self.git));
         let mut others = checked_out.and(others)?;
@@ -232,7 +249,7 @@ impl Workspace {
         if others.iter().any(is_tracked) {
             others = untracked(&self.git).await?;
         }
-        self.copied_files.restore(&self.root, &others)?;
+        self.copied_files.restore(&self.root, &others, &spared)?;
         changes.iter().try_for_each(|change| self.write(&change.path, change.after.as_deref()))
     }
 
@@ -252,6 +269,7 @@ impl Workspace {
 
     /// Also after a stop, and whatever state the worktree is in. `may_keep` allows a new spare.
     pub async fn remove(self, may_keep: bool) -> Result<()> {
+        self.server.stop().await;
         let is_kept = (may_keep || self.was_spare) && self.keep_as_spare().await.unwrap_or(false);
         let removed = self.scratch.remove().await;
         if !is_kept {

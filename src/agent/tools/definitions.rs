@@ -134,16 +134,23 @@ impl Call {
     }
 }
 
+/// Returns a tool's name, with its definition as the model gets it.
+pub(super) fn tool(
+    name: &'static str,
+    description: &str,
+    required: &[&str],
+    properties: Value,
+) -> (&'static str, Value) {
+    let schema = json!({ "type": "object", "properties": properties, "required": required });
+    (name, json!({ "name": name, "description": description, "input_schema": schema }))
+}
+
 /// Each tool's name and definition.
 pub fn all() -> Vec<(&'static str, Value)> {
     let field = |kind: &str, description: &str| json!({ "type": kind, "description": description });
     let text = |description| field("string", description);
     let file = || text("Absolute, or relative to the working directory");
     let folder = || text("Where to search. Default: the working directory");
-    let tool = |name, description: &str, required: &[&str], properties: Value| {
-        let schema = json!({ "type": "object", "properties": properties, "required": required });
-        (name, json!({ "name": name, "description": description, "input_schema": schema }))
-    };
     vec![
         tool(
             "Read",

@@ -6,7 +6,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 
-use super::page::{locator_in, matches};
+use super::{
+    definitions::tool,
+    page::{locator_in, matches},
+};
 use crate::{
     agent::brief::untrusted,
     evidence::tokens_in_entry,
@@ -44,10 +47,6 @@ pub struct TryAction {
 
 pub fn definitions() -> Vec<(&'static str, Value)> {
     let locator = json!({ "type": "string", "description": "Calls such as getByRole('button', { name: 'Pay' }), or a selector such as #pay" });
-    let tool = |name, description: &str, required: &[&str], properties: Value| {
-        let schema = json!({ "type": "object", "properties": properties, "required": required });
-        (name, json!({ "name": name, "description": description, "input_schema": schema }))
-    };
     vec![
         tool(
             "PageSnapshot",

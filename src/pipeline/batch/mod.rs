@@ -15,7 +15,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub use shared_run::{Participant, Shared};
+pub use shared_run::{Conditions, Participant, Shared};
 pub use together::Placement;
 use tokio::sync::OnceCell;
 use turns::{Turns, Wait};

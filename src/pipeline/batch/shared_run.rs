@@ -38,12 +38,20 @@ pub struct Participant {
 }
 
 pub enum Shared {
-    /// It comes with all the changes that the workspace held.
-    Ran(Run, Vec<Change>),
+    Ran(Run, Conditions),
     /// The run says nothing about this test, which needs one of its own.
-    Inconclusive(Run),
+    Inconclusive(Run, Conditions),
     /// There was nobody to share with, and nothing was run.
     Alone(Oversight),
+}
+
+/// What a run has met in the workspace.
+#[derive(Clone, Default)]
+pub struct Conditions {
+    /// They include those of the other tests.
+    pub changes: Vec<Change>,
+    /// Whether an earlier run had used its web server.
+    pub has_used_server: bool,
 }
 
 #[derive(Default)]
@@ -148,7 +156,7 @@ impl Seat {
                 }
             }
         };
-        if let Ok(Shared::Ran(run, _) | Shared::Inconclusive(run)) = &result {
+        if let Ok(Shared::Ran(run, _) | Shared::Inconclusive(run, _)) = &result {
             lock(&self.clock).shared += run.duration;
         }
         if matches!(&result, Ok(Shared::Ran(run, _)) if run.was_set_aside()) {
@@ -212,6 +220,9 @@ async fn run_all(
     };
 
     workspace.reset_to(&changes).await?;
+    let may_be_used = members.iter().all(|it| it.oversight.takes_used_server);
+    let has_used_server = workspace.prepare_server(&changes, may_be_used).await?;
+    let conditions = Conditions { changes, has_used_server };
     runner.reset_data(context.config()).await?;
     context.reporter.listener.stage(&format!("a run of {}", count(members.len(), "test")));
     let (mut runner, _servers) = runner.overseen(oversight).await?;
@@ -232,9 +243,9 @@ async fn run_all(
         };
         let run = Run { outcome, duration, output: ended.output.clone() };
         if counts && !is_spoiled {
-            Shared::Ran(run, changes.clone())
+            Shared::Ran(run, conditions.clone())
         } else {
-            Shared::Inconclusive(run)
+            Shared::Inconclusive(run, conditions.clone())
         }
     };
     Ok(outcomes.into_iter().zip(are_mixed).map(result).collect())

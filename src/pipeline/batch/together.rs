@@ -117,6 +117,7 @@ async fn deliver_group(
 
     workspace.reset_to(&[]).await?;
     let tip = delivery::together::commit_all(workspace, &parts, config.git.author.as_ref()).await?;
+    workspace.make_way_for_hooks().await?;
     let hide = |text: &str| config.redactor.text(text);
     let (title, body) = pull_request::together(&parts, &changes, are_drafts, &hide);
     let _turn = workspace.state.lock_git(&context.launcher).await?;

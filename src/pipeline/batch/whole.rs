@@ -109,7 +109,7 @@ pub async fn failing_with(
         add(&project, ids, test);
     }
     for (project, tests) in suites {
-        failing.extend(run_suite(context, site, &project, tests).await?);
+        failing.extend(run_suite(context, site, &project, changes, tests).await?);
         site.workspace.reset_to(changes).await?;
     }
     Ok(failing)
@@ -164,6 +164,7 @@ async fn run_suite(
     context: &LoopContext,
     site: &Site,
     project: &Project,
+    changes: &[Change],
     tests: Vec<(Vec<TestId>, Failing)>,
 ) -> Result<Vec<Failing>> {
     let announcement = format!("Running {} with all the fixes", count(tests.len(), "test"));
@@ -171,11 +172,18 @@ async fn run_suite(
     context.reporter.listener.stage("proving the fixes as a whole");
     let mut runner = site.runner.clone();
     runner.test_timeout = runner.test_timeout.saturating_mul(tests.len() as u32);
-    runner.reset_data(context.config()).await?;
     let selection = Selection::Tests(tests.iter().flat_map(|it| it.0.clone()).collect());
     let folder = site.workspace.scratch.path.join("whole");
-    let run = runner.run_selection(project, &selection, false, &folder).await?;
-    files::remove(&folder)?;
+    let run = loop {
+        let has_used_server = site.workspace.prepare_server(changes, true).await?;
+        runner.reset_data(context.config()).await?;
+        let run = runner.run_selection(project, &selection, false, &folder).await?;
+        files::remove(&folder)?;
+        if run.finished.succeeded() || !has_used_server {
+            break run;
+        }
+        site.workspace.server.forbid().await;
+    };
     let report = run.report.ok_or_else(|| {
         let message =
             format!("The fixes could not be run together ({}).", gist(&run.finished.text()));
@@ -197,6 +205,7 @@ async fn passes_as_script(
 ) -> Result<bool> {
     let mut invocation =
         site.runner.script_invocation(&context.config().validation.runner, script)?;
+    site.workspace.prepare_server(changes, false).await?;
     site.runner.reset_data(context.config()).await?;
     let folder = site.workspace.scratch.path.join("whole");
     let run = site.runner.run(&mut invocation, folder, true, Oversight::default()).await?;

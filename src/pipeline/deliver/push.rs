@@ -88,6 +88,7 @@ async fn push(
             change::unified(&workspace.changes_between(&start, &pending.commit).await?);
     }
     let planned = pending.branch.clone();
+    workspace.make_way_for_hooks().await?;
     let _turn = workspace.state.lock_git(&context.launcher).await?;
     let delivery = delivery::deliver(
         &mut pending,

@@ -56,7 +56,7 @@ impl LocatorFix {
                 let bare =
                     |text: &str| text.replace("').locator('", " ").replace(['"', '\'', '\\'], "");
                 let is_new = |call: &Call| {
-                    locator_of(call)
+                    call.locator()
                         .is_some_and(|it| bare(&it.to_string()) == bare(&self.new_locator))
                 };
                 let mut turns: Vec<_> =
@@ -70,7 +70,7 @@ impl LocatorFix {
                 let is_dead =
                     |it: &Step| it == step || hooks_in(it).iter().any(|it| lost.contains(it));
                 trace.calls.iter().filter(|call| !call.proves_element()).find_map(|call| {
-                    let locator = locator_of(call).filter(|it| it.0.iter().any(is_dead))?;
+                    let locator = call.locator().filter(|it| it.0.iter().any(is_dead))?;
                     Some(format!(
                         "the test still calls {} on {locator}, which passes when it finds nothing",
                         call.method
@@ -92,8 +92,4 @@ fn hooks_in(step: &Step) -> Vec<String> {
     let css = step.as_selector('\'').and_then(|it| Css::parse(&it).ok());
     let hooks = css.iter().flat_map(Css::compounds).flatten().flat_map(|it| &it.hooks);
     hooks.map(|it| Css::hook_text(&it.attribute, &it.value, '"')).collect()
-}
-
-fn locator_of(call: &Call) -> Option<Locator> {
-    Locator::from_selector(call.selector.as_ref()?).ok()
 }

@@ -45,7 +45,7 @@ impl<'a> Neighbours<'a> {
             Some(_) => (evidence.earlier_calls().rev())
                 .find(|call| call.selector.is_some() || call.method == "goto")
                 .filter(|call| call.method != "press")
-                .and_then(|call| Locator::from_selector(call.selector.as_ref()?).ok()),
+                .and_then(|call| call.locator()),
             None => (actions().filter(|it| it.line < line).max_by_key(|it| it.line))
                 .filter(|it| it.method != "press")
                 .map(|it| it.locator.clone()),

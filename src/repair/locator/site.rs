@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use crate::{
     evidence::{Evidence, Failure, Frame},
-    page::{Locator, Page, Step, parse_selector},
+    page::{Page, Step, parse_selector},
     script::{
         Definition, Link, Literal, Script, Sources, Span, Value, WILD, link_steps, takes_selector,
     },
@@ -234,7 +234,7 @@ pub fn check_unshared(
     evidence: &Evidence,
 ) -> Result<(), String> {
     let worked = evidence.earlier_calls().filter(|call| call.proves_element()).any(|call| {
-        let locator = call.selector.as_deref().and_then(|it| Locator::from_selector(it).ok());
+        let locator = call.locator();
         locator.is_some_and(|it| it.0.contains(step))
             && locate(sources, step, &call.stack).ok().is_none_or(|it| it.is_same_text(site))
     });

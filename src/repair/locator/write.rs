@@ -87,9 +87,7 @@ fn fix_by(problem: &Problem, choice: &Choice, rewrite: &Rewrite) -> Result<Locat
 
 fn has_worked(problem: &Problem, step: &Step) -> bool {
     let calls = problem.request.evidence.earlier_calls().filter(|it| it.proves_element());
-    calls
-        .filter_map(|it| Locator::from_selector(it.selector.as_ref()?).ok())
-        .any(|it| it.0.contains(step))
+    calls.filter_map(|it| it.locator()).any(|it| it.0.contains(step))
 }
 
 fn change_of(problem: &Problem, choice: &Choice, rewrite: &Rewrite) -> ElementChange {

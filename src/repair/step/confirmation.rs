@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     evidence::{BrowserEventKind, Call},
-    page::{Element, Locator},
+    page::Element,
     playwright::held::Action,
 };
 
@@ -122,10 +122,12 @@ fn box_to_tick(scene: &Scene) -> Option<Control> {
 
 pub async fn search(explorer: &mut Explorer<'_>) -> Result<Option<StepFix>, Lost> {
     let (asking, owed) = (explorer.page.clone(), explorer.think(|it| it.owed_writes()).await?);
-    let again =
-        explorer.case.failure.last_action().filter(|it| it.method == "click").and_then(|call| {
-            Some(Action::on(&Locator::from_selector(call.selector.as_ref()?).ok()?, "click"))
-        });
+    let again = explorer
+        .case
+        .failure
+        .last_action()
+        .filter(|it| it.method == "click")
+        .and_then(|call| Some(Action::on(&call.locator()?, "click")));
     let tick = explorer.think(box_to_tick).await?;
     loop {
         if let Some(tick) = &tick {

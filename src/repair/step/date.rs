@@ -78,7 +78,7 @@ pub fn respelled(scene: &Scene) -> Vec<StepFix> {
 fn other_forms(scene: &Scene, call: &Call) -> Option<Vec<StepFix>> {
     let typed = call.typed.as_deref().filter(|it| regex!(r"^\d+\D\d+\D\d+$").is_match(it))?;
     let (page, _) = scene.case.page_before(call)?;
-    let locator = crate::page::Locator::from_selector(call.selector.as_ref()?).ok()?;
+    let locator = call.locator()?;
     let field = page.find_one(&locator).or_else(|| scene.page.find_one(&locator))?;
     let is_native = |it: Element| it.input_type() == "date";
     let forms = match iso_date(typed) {

@@ -101,7 +101,7 @@ impl<'a> Scene<'a> {
     /// The last action, if that was a click, with the element that its locator finds now.
     pub fn last_clicked(&self) -> Option<(&'a Call, Element<'_>)> {
         let click = self.case.failure.last_action().filter(|it| it.method == "click")?;
-        Some((click, self.page.find_one(&Locator::from_selector(click.selector.as_ref()?).ok()?)?))
+        Some((click, self.page.find_one(&click.locator()?)?))
     }
 
     pub fn request(&self) -> Request<'_> {

@@ -50,7 +50,7 @@ impl<'a> Statement<'a> {
     /// The one beside which a step is added. A helper that does nothing but use the control that it
     /// is told serves other steps too.
     pub fn for_new_step(case: &'a Case, call: &Call) -> Option<Self> {
-        let locator = call.selector.as_ref().and_then(|it| Locator::from_selector(it).ok());
+        let locator = call.locator();
         let words = locator.and_then(|it| Some(plain_words(it.0.last()?)?.to_owned()));
         let is_told = |statement: &Self| {
             let mut names = statement.names();
@@ -111,7 +111,7 @@ impl<'a> Statement<'a> {
 
     /// The words of the locator of `call` that come from `callers`, or through a parameter or a loop's item.
     fn arguments_for(&self, call: &Call, callers: &[Self]) -> Vec<(String, Option<&'a str>)> {
-        let locator = call.selector.as_ref().and_then(|it| Locator::from_selector(it).ok());
+        let locator = call.locator();
         let mut words: Vec<_> =
             locator.iter().flat_map(|it| &it.0).filter_map(plain_words).collect();
         let (text, around) = (&self.script.text, self.script.names_around(self.span.start));

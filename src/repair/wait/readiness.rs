@@ -107,7 +107,7 @@ pub fn signs(failure: &Evidence, call: &Call, unready: &Page, ready: &Page) -> V
 fn other_target(call: &Call, unready: &Page, ready: &Page) -> Option<Sign> {
     let [early, right] = [unready, ready].map(|page| page.elements().find(|it| it.has(TARGET)));
     let (early, right) = (early?.text(), right?.text());
-    let locator = Locator::from_selector(call.selector.as_ref()?).ok()?;
+    let locator = call.locator()?;
     let clause = format!("its element says \"{right}\"");
     (call.operates() && early != right && !right.is_empty()).then_some(Sign {
         locator,

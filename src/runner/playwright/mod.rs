@@ -3,6 +3,7 @@
 
 mod blob;
 mod global_script;
+mod kept_server;
 mod project;
 mod report;
 mod selection;
@@ -20,6 +21,7 @@ use std::{
 
 pub use blob::is_blob;
 pub use global_script::{drives_browser, failed_global_scripts};
+pub use kept_server::{KeptServer, ServerFiles};
 pub use project::{Installed, Project, config_in, is_test_file};
 pub use report::{Report, Status, Test};
 pub use selection::{Selection, TestId, exactly};
@@ -122,7 +124,7 @@ impl Runner {
         };
         let finished = match only_lists {
             true => self.launch(command, "validation.command").await?,
-            false => self.launch_in_turn(project, command, folder).await?,
+            false => Box::pin(self.launch_in_turn(project, command, folder)).await?,
         };
         let report = fs::read_to_string(folder.join("report.json")).ok();
         let report = report.and_then(|it| Report::deserialize(parse_json(&it).ok()?).ok());
@@ -310,6 +312,8 @@ impl Runner {
         if run.report.as_ref().is_some_and(Report::has_found_no_test)
             && self.select_anew(tests, &folder).await?
         {
+            // The global set-up has used it.
+            self.server.stop().await;
             run = self.run_selection(&tests.project, &tests.selection, true, &folder).await?;
         }
         let SuiteRun { report, finished } = run;

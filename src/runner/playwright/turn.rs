@@ -10,9 +10,12 @@ use std::{
     time::Duration,
 };
 
-use super::{Project, Settings, config_in};
+use super::{
+    Project, Settings, config_in,
+    kept_server::{self, Announcement, Running},
+};
 use crate::{
-    error::{Code, IoContext, Result},
+    error::{Error, IoContext, Result},
     files,
     lock::Lock,
     process::{Command, Finished},
@@ -20,7 +23,9 @@ use crate::{
     text::digest,
 };
 
+const KEPT_SERVER: &str = "FIXWRIGHT_KEPT_SERVER";
 const POLL: Duration = Duration::from_millis(10);
+const POLL_FOR_TURN: Duration = Duration::from_millis(50);
 
 /// Returns what a run needs for itself, in the order in which all take it. `project` tells the
 /// project from others, in any checkout of it.
@@ -42,24 +47,41 @@ fn lock_file(need: &str) -> PathBuf {
     std::env::temp_dir().join(format!("fixwright-{need}.lock"))
 }
 
+/// A run that waits makes this file, so that a server which is only being kept makes way.
+fn wanted_file(need: &str) -> PathBuf {
+    lock_file(need).with_extension("wanted")
+}
+
 /// What a run holds. A need has no lock when its file is another user's. Playwright itself still
 /// refuses a port that is taken.
 #[derive(Default)]
-struct Turn(Vec<(String, Option<Lock>)>);
+pub struct Turn(Vec<(String, Option<Lock>)>);
 
 impl Turn {
+    fn has(&self, need: &str) -> bool {
+        self.0.iter().any(|(held, _)| held == need)
+    }
+
     /// Returns false when another run holds one of `needs`.
     fn try_to_add(&mut self, needs: &[String]) -> bool {
         for need in needs {
-            if self.0.iter().any(|(held, _)| held == need) {
+            if self.has(need) {
                 continue;
             }
             match Lock::try_take(&lock_file(need)) {
-                Ok(None) => return false,
+                Ok(None) => {
+                    let _ = fs::write(wanted_file(need), "");
+                    return false;
+                }
                 taken => self.0.push((need.clone(), taken.ok().flatten())),
             }
+            let _ = fs::remove_file(wanted_file(need));
         }
         true
+    }
+
+    pub fn is_wanted(&self) -> bool {
+        self.0.iter().any(|(need, _)| wanted_file(need).exists())
     }
 }
 
@@ -73,39 +95,67 @@ impl Runner {
     ) -> Result<Finished> {
         command.env.insert("FIXWRIGHT_TAKES_TURNS".into(), "1".into());
         let config = project.config.clone().or_else(|| config_in(&self.root, &project.cwd));
-        let text = config.and_then(|it| fs::read_to_string(self.root.join(it)).ok());
+        let text = config.as_ref().and_then(|it| fs::read_to_string(self.root.join(it)).ok());
         let name = digest(&text.unwrap_or_default());
         let mut settings = self.settings_of(project).unwrap_or_default();
+        let mut kept = self.server.slot().await;
+        if kept.as_ref().is_some_and(|it| it.config != config) {
+            kept_server::end(&mut kept).await;
+        }
         loop {
-            let mut turn = self.wait_for(needs(&settings, &name)).await?;
-            for file in ["settings.json", "go", "come-back"] {
+            let mut own_turn = Turn::default();
+            let mut command = command.clone();
+            let turn = match kept.as_mut() {
+                Some(running) => {
+                    command.env.insert(KEPT_SERVER.into(), "use".into());
+                    &mut running.turn
+                }
+                None => {
+                    // A command of the user's own may have more to do when Playwright has ended.
+                    if self.server.is_allowed() && project.command.is_none() {
+                        command.env.insert(KEPT_SERVER.into(), "keep".into());
+                    }
+                    self.wait_for(&mut own_turn, &needs(&settings, &name)).await?;
+                    &mut own_turn
+                }
+            };
+            for file in ["settings.json", "go", "come-back", "kept.json"] {
                 files::remove(&folder.join(file))?;
             }
-            let run = self.launch(command.clone(), "validation.command");
-            tokio::pin!(run);
-            settings = tokio::select! {
-                finished = &mut run => return finished,
-                settings = told_settings(folder) => settings,
+            let mut announcement = None;
+            let (finished, lingering) = {
+                let work_done =
+                    async { announcement.insert(Announcement::wait_in(folder).await).exit_code };
+                let mut run =
+                    std::pin::pin!(self.launch_until(command, "validation.command", work_done));
+                settings = tokio::select! {
+                    ended = &mut run => return Ok(ended?.0),
+                    settings = told_settings(folder) => settings,
+                };
+                let is_turn = turn.try_to_add(&needs(&settings, &name));
+                let answer = folder.join(if is_turn { "go" } else { "come-back" });
+                fs::write(&answer, "").doing("write", &answer)?;
+                let ended = run.await?;
+                if !is_turn {
+                    kept_server::end(&mut kept).await;
+                    continue;
+                }
+                ended
             };
-            let is_turn = turn.try_to_add(&needs(&settings, &name));
-            let answer = folder.join(if is_turn { "go" } else { "come-back" });
-            fs::write(&answer, "").doing("write", &answer)?;
-            let finished = run.await?;
-            if is_turn {
-                return Ok(finished);
+            if let Some((process, announcement)) = lingering.zip(announcement) {
+                *kept = Some(Running { process, turn: own_turn, config });
+                self.server.note_start(announcement);
             }
+            return Ok(finished);
         }
     }
 
-    async fn wait_for(&self, needs: Vec<String>) -> Result<Turn> {
-        let mut turn = Turn::default();
-        for need in needs {
-            match Lock::take(&lock_file(&need), &self.launcher.cancel).await {
-                Err(error) if error.code != Code::Io => return Err(error),
-                taken => turn.0.push((need, taken.ok())),
-            }
+    async fn wait_for(&self, turn: &mut Turn, needs: &[String]) -> Result<()> {
+        while !turn.try_to_add(needs) {
+            let pause = tokio::time::sleep(POLL_FOR_TURN);
+            self.launcher.cancel.run_until_cancelled(pause).await.ok_or_else(Error::stopped)?;
         }
-        Ok(turn)
+        Ok(())
     }
 }
 
