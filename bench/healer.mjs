@@ -6,6 +6,7 @@ import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { ensureBrowser, QUIET_ARGS } from '../scripts/browser.mjs';
 import { fail, root, run } from '../scripts/shared.mjs';
+import { median } from './median.mjs';
 
 const [SMALL, LARGE] = [5000, 50000];
 const TARGETS = { milliseconds: 50, ratio: 15 };
@@ -89,15 +90,12 @@ const other = answers.find((it) => !it.result.endsWith("locator('.edit-button')"
 if (other) fail(`The healer should have repaired the locator, but: ${other.result}`);
 
 /** @param {number} question */
-const median = (question) =>
-  answers
-    .filter((_, i) => i % questions.length === question)
-    .map((it) => it.milliseconds)
-    .toSorted((a, b) => a - b)[(TURNS - 1) / 2];
+const timeOf = (question) =>
+  median(answers.filter((_, i) => i % questions.length === question).map((it) => it.milliseconds));
 const rows = ['with a baseline', 'without'].map((mode, i) => ({
   mode,
-  small: median(i),
-  large: median(i + 2),
+  small: timeOf(i),
+  large: timeOf(i + 2),
 }));
 for (const { mode, small, large } of rows) {
   console.log(

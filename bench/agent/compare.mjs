@@ -9,6 +9,7 @@ import path from 'node:path';
 import { fail } from '../../scripts/shared.mjs';
 import { installedSize, peakMemory, wallTime } from './measure.mjs';
 import { PROGRAMS } from './programs.mjs';
+import { median } from '../median.mjs';
 
 // By URL, which keeps the type checker out of the untyped test support.
 const { API_KEY, anthropicHandler, say, use } = await import(
@@ -104,8 +105,6 @@ for (let run = 0; run < RUNS; run++) {
 }
 server.close();
 
-/** @param {number[]} figures */
-const median = (figures) => figures.toSorted((a, b) => a - b)[figures.length >> 1];
 const rows = [
   { name: 'Wall time', unit: 'ms', target: 5, figures: sides.map((it) => median(it.times)) },
   {

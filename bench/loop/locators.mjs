@@ -3,7 +3,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/shared.mjs';
-import { launchOptions, median, node, pages, repositoryWith, timed, url } from './project.mjs';
+import { median } from '../median.mjs';
+import { launchOptions, node, pages, repositoryWith, timed, url } from './project.mjs';
 
 const TURNS = 3;
 const NAMES = ['basket', 'address', 'delivery', 'payment', 'order'];

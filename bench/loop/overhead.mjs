@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/shared.mjs';
-import { launchOptions, median, node, repositoryWith, timed, url } from './project.mjs';
+import { launchOptions, node, repositoryWith, timed, url } from './project.mjs';
+import { median } from '../median.mjs';
 
 const TURNS = 5;
 /** That of Playwright's assertions. Its 30 seconds for a whole test would hide any overhead. */

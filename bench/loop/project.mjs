@@ -76,9 +76,6 @@ export const caseFile = (n) => [
   }),
 ];
 
-/** @param {number[]} numbers an odd count of them */
-export const median = (numbers) => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) / 2];
-
 /**
  * In seconds.
  * @param {() => Promise<unknown>} work

@@ -29,17 +29,21 @@ const ownSteps = (n) => `await page.locator('#b${n}-btn').click();\n  ${check(n)
 let sites = 0;
 
 /**
- * Returns a project, and a function that changes the id of every button on its page.
+ * Returns a project, and a function that changes the id of every button on its page. Each click adds a
+ * row to that page.
  * @param {string[]} tests the steps of each
  */
 function suiteOf(tests) {
   const address = `/suite-${++sites}`;
   const serve = (/** @type {string} */ ending) => {
-    const send = `fetch('/api/' + name, { method: 'POST' }).then(() => (done.textContent = name))`;
+    const send = `fetch('/api/' + name, { method: 'POST' }).then(() => {
+      done.textContent = name;
+      log.insertAdjacentHTML('beforeend', '<li>' + name + ' ' + log.children.length + '</li>');
+    })`;
     const buttons = NAMES.map(
       (name, n) => `<button id="b${n}${ending}" name="${name}" onclick="${send}">${name}</button>`,
     );
-    pages[address] = `${buttons.join('')}<p role="status" id="done"></p>`;
+    pages[address] = `${buttons.join('')}<p role="status" id="done"></p><ol id="log"></ol>`;
   };
   serve('-btn');
   const code = tests.map(

@@ -4,15 +4,8 @@ import v8 from 'node:v8';
 import vm from 'node:vm';
 import { FileFailureSource, FixingLoop } from '../../index.js';
 import { fail } from '../../scripts/shared.mjs';
-import {
-  caseFile,
-  folderWith,
-  launchOptions,
-  median,
-  repositoryWith,
-  timed,
-  url,
-} from './project.mjs';
+import { caseFile, folderWith, launchOptions, repositoryWith, timed, url } from './project.mjs';
+import { median } from '../median.mjs';
 
 /** @param {number} count */
 const casesOf = (count) => folderWith(Array.from({ length: count }, (_, n) => caseFile(n)));

@@ -1,5 +1,6 @@
 // Prints the judged cases, and holds them against the targets.
 import { isRacy } from './judge.mjs';
+import { median } from '../../median.mjs';
 
 /** @import { Judged, Result } from './judge.mjs' */
 
@@ -22,13 +23,6 @@ const tally = (judged) => ({
   wrong: having(judged, 'WRONG').length,
   'called app_defect': judged.filter(({ summary }) => summary?.verdict === 'app_defect').length,
 });
-
-/** @param {number[]} numbers */
-function median(numbers) {
-  const sorted = numbers.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
-}
 
 /**
  * Returns the targets that were missed.
