@@ -44,3 +44,17 @@ export function isolatedEnv() {
   const kept = Object.entries(process.env).filter(([name]) => !foreign.test(name));
   return { ...Object.fromEntries(kept), HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: '1' };
 }
+
+/**
+ * Writes each file with its folders. One that starts with `#!` is executable.
+ * @param {string} folder
+ * @param {Record<string, string | Buffer>} files
+ */
+export function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    fs.writeFileSync(path.join(folder, name), content, {
+      mode: String(content).startsWith('#!') ? 0o755 : 0o644,
+    });
+  }
+}

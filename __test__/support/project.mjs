@@ -7,8 +7,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FixingLoop } from '@autowright/fixwright';
 import { QUIET_ARGS } from '../../scripts/browser.mjs';
-import { root } from '../../scripts/shared.mjs';
+import { root, writeFiles } from '../../scripts/shared.mjs';
 import { serveSite } from './server.mjs';
+
+export { writeFiles };
 
 assert(process.env.CHROMIUM_PATH, 'Run tests with `npm test`, or `node scripts/test.mjs FILE`.');
 process.env.LAUNCH_OPTIONS = JSON.stringify({
@@ -35,15 +37,6 @@ export function tempFolder(t) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-test-')));
   t.after(() => fs.rmSync(folder, { recursive: true, force: true }));
   return folder;
-}
-
-export function writeFiles(folder, files) {
-  for (const [name, content] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), content, {
-      mode: String(content).startsWith('#!') ? 0o755 : 0o644,
-    });
-  }
 }
 
 /** A plain script that opens `url` and then does `steps`. It leaves the browser open if it throws. */

@@ -1,6 +1,4 @@
 // A case's test files: as they are written, with one of its edits, or with a delivered repair.
-import fs from 'node:fs';
-import path from 'node:path';
 import { fail } from '../../scripts/shared.mjs';
 
 /**
@@ -65,15 +63,4 @@ export function withChanges(original, changes) {
     files[filePath] = above + rest.replace(unix(originalCode), () => unix(fixedCode) + lineEnd);
   }
   return files;
-}
-
-/**
- * @param {string} folder
- * @param {Files} files
- */
-export function writeFiles(folder, files) {
-  for (const [file, content] of Object.entries(files)) {
-    fs.mkdirSync(path.dirname(path.join(folder, file)), { recursive: true });
-    fs.writeFileSync(path.join(folder, file), content);
-  }
 }

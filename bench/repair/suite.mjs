@@ -7,9 +7,9 @@ import path from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
 import { ensureBrowser, QUIET_ARGS } from '../../scripts/browser.mjs';
-import { root } from '../../scripts/shared.mjs';
+import { root, writeFiles } from '../../scripts/shared.mjs';
 import { serveApp } from './app.mjs';
-import { filesOf, writeFiles } from './files.mjs';
+import { filesOf } from './files.mjs';
 
 /**
  * @import { ReleaseName } from './app.mjs'

@@ -116,13 +116,8 @@ pub async fn deliver(
     cache: &Cache,
 ) -> Result<Delivered> {
     let github = config.github.as_ref();
-    let client =
-        github.filter(|_| config.git.push).map(|it| GitHub::connect(it, cache)).transpose()?;
     let edit = Marker::read(&pending.body).map(|it| it.edit);
-    let history = match &client {
-        Some(client) => History::fetch(client, &pending.base_branch, edit.as_deref()).await?,
-        None => History::default(),
-    };
+    let (client, history) = connect(config, cache, &pending.base_branch, edit.as_deref()).await?;
     let [mut local, mut remote] = tips(&pending.branch, repository, config).await?;
     if let Some(edit) = edit {
         let has_other_content = match &remote {
@@ -210,6 +205,21 @@ pub async fn deliver(
         }
     }
     Ok(delivered)
+}
+
+/// Returns a client and the earlier pull requests, or neither when no pull request is to be opened.
+async fn connect<'a>(
+    config: &'a Config,
+    cache: &'a Cache,
+    base: &str,
+    edit: Option<&str>,
+) -> Result<(Option<GitHub<'a>>, History)> {
+    let Some(settings) = config.github.as_ref().filter(|_| config.git.push) else {
+        return Ok((None, History::default()));
+    };
+    let client = GitHub::connect(settings, cache)?;
+    let history = History::fetch(&client, base, edit).await?;
+    Ok((Some(client), history))
 }
 
 /// Fails when no further pull request may be opened.

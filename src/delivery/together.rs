@@ -3,7 +3,7 @@
 //! The trailers of a commit say which of the branch's commits it is, and which tree it has. A commit
 //! that a person adds or amends does not, and such a branch is never written to again.
 
-use super::{Delivered, History, check_room, commit::committer};
+use super::{Delivered, History, check_room, commit::committer, connect};
 use crate::{
     change::{self, Change},
     config::{Config, raw::CommitAuthor},
@@ -121,12 +121,7 @@ impl Destination {
         is_draft: bool,
     ) -> Result<(Self, Vec<Part>)> {
         let (repository, github) = (&workspace.repository, config.github.as_ref());
-        let client =
-            github.filter(|_| config.git.push).map(|it| GitHub::connect(it, cache)).transpose()?;
-        let history = match &client {
-            Some(client) => History::fetch(client, &config.git.base_branch, None).await?,
-            None => History::default(),
-        };
+        let (client, history) = connect(config, cache, &config.git.base_branch, None).await?;
         for branch in names(config, is_draft) {
             let tip = match config.git.push {
                 true => repository.remote_fix(&branch, github).await?,

@@ -1,5 +1,5 @@
 // Makes each right and each wrong edit in a fresh repository, and asks `fixwright verify` about it.
-import { writeFiles } from '../files.mjs';
+import { writeFiles } from '../../../scripts/shared.mjs';
 import { arrayIn } from './judge.mjs';
 import { edited } from './snapshots.mjs';
 import { makeRepository } from './workspace.mjs';

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { writeFiles } from '../../../files.mjs';
+import { writeFiles } from '../../../../../scripts/shared.mjs';
 import { install } from '../../../packages.mjs';
 import { bundleVendor, CLIENT, digest, installed } from '../../../studio/bundle.mjs';
 import { LANGUAGES, TEXTS } from '../../../studio/texts.mjs';
