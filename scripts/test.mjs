@@ -33,7 +33,7 @@ if (!files.some((file) => file.includes('install'))) {
     env.NODE_OPTIONS = `--require=${JSON.stringify(path.join(root, 'scripts/code-cache.cjs'))}`;
   }
 }
-// A test file spends about half of its time waiting for a timeout.
-const concurrency = `--test-concurrency=${Math.min(8, 2 * os.availableParallelism())}`;
+// One file more than there are cores, since some file is mostly waiting for a timeout.
+const concurrency = `--test-concurrency=${Math.min(8, os.availableParallelism() + 1)}`;
 const test = ['--test', '--test-reporter=spec', concurrency, ...options, ...files];
 process.exitCode = run(process.execPath, test, env) ? 0 : 1;
