@@ -26,6 +26,8 @@ import { oneForEachWrongEdit, tryWrongEdits } from './wrong-edits.mjs';
 
 const WITH = 'with a baseline';
 const WITHOUT = 'without';
+/** Blind sets that have not been scored. The first run uses one up, so it runs only when it is named. */
+const UNSCORED = ['encore'];
 
 const flag = /** @type {const} */ ({ type: 'boolean' });
 const { values: options, positionals: names } = parseArgs({
@@ -56,6 +58,7 @@ for (const file of fs.readdirSync(new URL('cases', import.meta.url)))
   if (file.endsWith('.mjs'))
     groups.set(file.replace('.mjs', ''), (await import(`./cases/${file}`)).default);
 const cases = [...groups]
+  .filter(([group]) => names.length > 0 || !UNSCORED.includes(group))
   .flatMap(([group, own]) =>
     own.filter(({ name }) => names.length === 0 || names.includes(group) || names.includes(name)),
   )
