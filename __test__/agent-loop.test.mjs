@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { AGENT_EVENTS, done, edit, lastText, report, toolResults } from './support/agent.mjs';
 import { fakeAnthropic, say, use } from './support/anthropic.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 import { deadAddress } from './support/server.mjs';
 
 const { assertVerdict, failureCase } = kit;

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { root } from '../scripts/shared.mjs';
 import { cliProject, playwrightConfig, spec, start, suiteScene } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { serve, serveSite } from './support/server.mjs';
 
 const { assertVerdict } = kit;
@@ -20,42 +20,45 @@ const filesOf = (project) =>
   fs.readdirSync(folderOf(project)).map((it) => path.join(folderOf(project), it));
 const textOf = (file) => gunzipSync(fs.readFileSync(file)).toString();
 
-test('the reporter records under parallel workers, and the baseline serves another machine', async (t) => {
-  const signIn =
-    "await page.fill('[type=password]', 'hunter2-secret'); await page.fill('#note', 'typed text');";
-  const site = await serveSite(t, {
-    '/': `${page('b1')}<input type="password"><input id="note"><a href="/x?token=abc123xyz789">hunter2-secret</a>`,
-  });
-  const tests = { pays: CLICK, 'signs in': signIn, 'goes back': "await page.click('#back');" };
-  const more = "fullyParallel: true, reporter: [['dot'], ['@autowright/fixwright/reporter']],";
-  const filesFor = (url) => ({
-    'playwright.config.ts': playwrightConfig(url, more),
-    'tests/shop.spec.ts': spec(tests),
-  });
-  const project = cliProject(t, filesFor(site.url));
-  const run = await project.playwright(['--workers=2', '--trace=on']);
-  assert.deepEqual(
-    [run.code, filesOf(project).length, project.git('status', '--porcelain')],
-    [0, 3, ''],
-    run.all,
-  );
-  const stored = filesOf(project).map(textOf).join();
-  for (const text of ['typed text', 'abc123xyz789', site.url, project.folder])
-    assert(!stored.includes(text), text);
-  assert(
-    !filesOf(project)
-      .map(textOf)
-      .find((it) => it.includes("locator('#note')"))
-      .includes('hunter2'),
-  );
+liveTest(
+  'the reporter records under parallel workers, and the baseline serves another machine',
+  async (t) => {
+    const signIn =
+      "await page.fill('[type=password]', 'hunter2-secret'); await page.fill('#note', 'typed text');";
+    const site = await serveSite(t, {
+      '/': `${page('b1')}<input type="password"><input id="note"><a href="/x?token=abc123xyz789">hunter2-secret</a>`,
+    });
+    const tests = { pays: CLICK, 'signs in': signIn, 'goes back': "await page.click('#back');" };
+    const more = "fullyParallel: true, reporter: [['dot'], ['@autowright/fixwright/reporter']],";
+    const filesFor = (url) => ({
+      'playwright.config.ts': playwrightConfig(url, more),
+      'tests/shop.spec.ts': spec(tests),
+    });
+    const project = cliProject(t, filesFor(site.url));
+    const run = await project.playwright(['--workers=2', '--trace=on']);
+    assert.deepEqual(
+      [run.code, filesOf(project).length, project.git('status', '--porcelain')],
+      [0, 3, ''],
+      run.all,
+    );
+    const stored = filesOf(project).map(textOf).join();
+    for (const text of ['typed text', 'abc123xyz789', site.url, project.folder])
+      assert(!stored.includes(text), text);
+    assert(
+      !filesOf(project)
+        .map(textOf)
+        .find((it) => it.includes("locator('#note')"))
+        .includes('hunter2'),
+    );
 
-  const elsewhere = await serveSite(t, { '/': page('a7') });
-  const other = cliProject(t, filesFor(elsewhere.url));
-  fs.cpSync(folderOf(project), folderOf(other), { recursive: true });
-  const { verdicts, summaries, all } = await other.fixAll(['-g', 'pays']);
-  assert.deepEqual(verdicts, ['repaired'], all);
-  assert.deepEqual(other.added(summaries[0].branch), [CLICK.replace('b1', 'a7')]);
-});
+    const elsewhere = await serveSite(t, { '/': page('a7') });
+    const other = cliProject(t, filesFor(elsewhere.url));
+    fs.cpSync(folderOf(project), folderOf(other), { recursive: true });
+    const { verdicts, summaries, all } = await other.fixAll(['-g', 'pays']);
+    assert.deepEqual(verdicts, ['repaired'], all);
+    assert.deepEqual(other.added(summaries[0].branch), [CLICK.replace('b1', 'a7')]);
+  },
+);
 
 test('a baseline has nothing that was typed, listed in the config, or a token', async (t) => {
   const jwt = `eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJw${'abcdefghij'.repeat(35)}.signature123456`;
@@ -148,7 +151,7 @@ test('a baseline in format 1 is used, and a damaged or newer one is named and le
   assertVerdict(await project.fix(), 'repaired');
 });
 
-test('the quick part of the corpus has no wrong repair', async () => {
+liveTest('the quick part of the corpus has no wrong repair', async () => {
   const { code, all } = await start(process.execPath, ['bench/repair/run.mjs', '--quick'], {
     cwd: root,
   }).ended;

@@ -1,11 +1,11 @@
 // The failures of one suite, which share a workspace and their runs.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { redSuite, uses } from './support/red-suite.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const each = (titles, steps) => Object.fromEntries(titles.map((title) => [title, steps]));
 
-test('tests with one cause wait out one timeout, and are proved in shared runs', async (t) => {
+liveTest('tests with one cause wait out one timeout, and are proved in shared runs', async (t) => {
   const tests = { ...each(['one', 'two', 'three', 'four'], uses('pay')), other: uses('save') };
   const { site, project, starts } = await redSuite(t, tests, { more: 'retries: 1,' });
   assert.equal((await project.fixAll()).code, 0);
@@ -43,18 +43,21 @@ test('a test that was set aside gets a full run, and a fix that breaks it is wit
   assert.equal(project.git('branch', '--list', 'fix/*'), '');
 });
 
-test('each test of a shared run has its own write gate, and its failure costs no other a fix', async (t) => {
-  const odd = `await page.goto('/odd');\n  ${uses('pay')}`;
-  const { site, project } = await redSuite(t, { one: uses('pay'), two: uses('pay'), odd });
-  site.pages['/odd'] = site.buttons.pay;
-  await project.cli(['record']);
-  site.rename('pay');
-  site.pages['/odd'] = site.button('pay', '-button', 'refund');
-  const { verdicts, summaries, all } = await project.fixAll(['--dry-run']);
-  assert.deepEqual(verdicts, ['repaired', 'duplicate', 'no_safe_fix'], all);
-  assert.match(summaries[2].reason, /Timeout 4000ms exceeded.*POST \/api\/refund/);
-  assert(!site.writes.includes('/api/refund'), all);
-});
+liveTest(
+  'each test of a shared run has its own write gate, and its failure costs no other a fix',
+  async (t) => {
+    const odd = `await page.goto('/odd');\n  ${uses('pay')}`;
+    const { site, project } = await redSuite(t, { one: uses('pay'), two: uses('pay'), odd });
+    site.pages['/odd'] = site.buttons.pay;
+    await project.cli(['record']);
+    site.rename('pay');
+    site.pages['/odd'] = site.button('pay', '-button', 'refund');
+    const { verdicts, summaries, all } = await project.fixAll(['--dry-run']);
+    assert.deepEqual(verdicts, ['repaired', 'duplicate', 'no_safe_fix'], all);
+    assert.match(summaries[2].reason, /Timeout 4000ms exceeded.*POST \/api\/refund/);
+    assert(!site.writes.includes('/api/refund'), all);
+  },
+);
 
 test('--apply writes the fixes of neighbouring lines, and --review asks about a suggestion', async (t) => {
   const { site, project } = await redSuite(t, {

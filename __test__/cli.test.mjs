@@ -2,13 +2,13 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { root } from '../scripts/shared.mjs';
 import { done, edit, report } from './support/agent.mjs';
 import { API_KEY, fakeAnthropic } from './support/anthropic.mjs';
 import { cliProject, PAY, playwrightConfig, spec, start, suiteScene } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { serveSite } from './support/server.mjs';
 
 const ESCAPE = '\u001b';
@@ -69,7 +69,7 @@ test('a config file of each kind is read, and a wrong one is named', async (t) =
   }
 });
 
-test('a suite that passes exits with 0, and one that cannot load with 2', async (t) => {
+liveTest('a suite that passes exits with 0, and one that cannot load with 2', async (t) => {
   const { project } = await suiteScene(t, '', { opens: '' });
   assert.deepEqual(await project.fixAll().then((it) => [it.code, it.stdout]), [0, '[]\n']);
   kit.writeFiles(project.dir, { 'tests/broken.spec.ts': 'test(' });
@@ -122,42 +122,45 @@ test('a failure that only the working files have points to --apply', async (t) =
   assert.match(all, /not reproduced[^]*working files differ.*--apply/);
 });
 
-test('a named script is repaired from HEAD, once, and --pr publishes only what is pushed', async (t) => {
-  const site = await serveSite(t, { '/': kit.PAY_PAGE });
-  const project = cliProject(t, { 'ok.mjs': kit.script(site.url, '') });
-  const github = await fakeGitHub(t, project.origin);
-  project.git('switch', '-c', 'feature');
-  const writes = `(await import('node:fs')).writeFileSync('out.txt', '');\n${kit.PAY_STEP}`;
-  kit.writeFiles(project.dir, {
-    'pay.mjs': kit.script(site.url, writes),
-    'fixwright.config.json': JSON.stringify({
-      github: { ...github.config, token: null },
-      validation: { passes: 1 },
-    }),
-  });
-  project.git('add', '.');
-  project.git('commit', '-m', 'Pay');
-  const first = await project.fixAll(['ok.mjs', 'pay.mjs']);
-  assert.deepEqual([first.code, first.verdicts], [3, ['repaired']], first.all);
-  assert.equal(
-    project.git('rev-parse', `${first.summaries[0].branch}^`),
-    project.git('rev-parse', 'HEAD'),
-  );
-  assert(!project.has('out.txt'));
-  assert.deepEqual((await project.fixAll(['pay.mjs'])).verdicts, ['duplicate']);
+liveTest(
+  'a named script is repaired from HEAD, once, and --pr publishes only what is pushed',
+  async (t) => {
+    const site = await serveSite(t, { '/': kit.PAY_PAGE });
+    const project = cliProject(t, { 'ok.mjs': kit.script(site.url, '') });
+    const github = await fakeGitHub(t, project.origin);
+    project.git('switch', '-c', 'feature');
+    const writes = `(await import('node:fs')).writeFileSync('out.txt', '');\n${kit.PAY_STEP}`;
+    kit.writeFiles(project.dir, {
+      'pay.mjs': kit.script(site.url, writes),
+      'fixwright.config.json': JSON.stringify({
+        github: { ...github.config, token: null },
+        validation: { passes: 1 },
+      }),
+    });
+    project.git('add', '.');
+    project.git('commit', '-m', 'Pay');
+    const first = await project.fixAll(['ok.mjs', 'pay.mjs']);
+    assert.deepEqual([first.code, first.verdicts], [3, ['repaired']], first.all);
+    assert.equal(
+      project.git('rev-parse', `${first.summaries[0].branch}^`),
+      project.git('rev-parse', 'HEAD'),
+    );
+    assert(!project.has('out.txt'));
+    assert.deepEqual((await project.fixAll(['pay.mjs'])).verdicts, ['duplicate']);
 
-  const env = { GITHUB_TOKEN: TOKEN };
-  const refused = await project.cli(['fix', '--pr', 'pay.mjs'], { env });
-  assert.equal(refused.code, 2);
-  assert.match(refused.stderr, /not pushed.*git push origin feature/);
-  project.git('push', 'origin', 'feature');
-  const { verdicts, all } = await project.fixAll(['--pr', 'pay.mjs'], { env });
-  assert.deepEqual(verdicts, ['repaired'], all);
-  assert.deepEqual(
-    github.pulls.map((it) => [it.head, it.base]),
-    [[first.summaries[0].branch, 'feature']],
-  );
-});
+    const env = { GITHUB_TOKEN: TOKEN };
+    const refused = await project.cli(['fix', '--pr', 'pay.mjs'], { env });
+    assert.equal(refused.code, 2);
+    assert.match(refused.stderr, /not pushed.*git push origin feature/);
+    project.git('push', 'origin', 'feature');
+    const { verdicts, all } = await project.fixAll(['--pr', 'pay.mjs'], { env });
+    assert.deepEqual(verdicts, ['repaired'], all);
+    assert.deepEqual(
+      github.pulls.map((it) => [it.head, it.base]),
+      [[first.summaries[0].branch, 'feature']],
+    );
+  },
+);
 
 test('the agent takes what the healer leaves, unless --no-agent is given', async (t) => {
   const api = await fakeAnthropic(t, [
@@ -173,23 +176,27 @@ test('the agent takes what the healer leaves, unless --no-agent is given', async
   assert.deepEqual([summaries[0].verdict, summaries[0].repairedBy], ['repaired', 'agent'], all);
 });
 
-test('a terminal gets live progress and colours, and NO_COLOR and CI are respected', async (t) => {
-  const { project } = await suiteScene(t);
-  // util-linux's `script` gives the command a terminal.
-  const onTerminal = async (env) => {
-    const args = ['-qec', `stty cols 50 rows 20; '${project.bin}' fix --dry-run`, '/dev/null'];
-    return (await start('script', args, { cwd: project.dir, env: { TERM: 'xterm', ...env } }).ended)
-      .stdout;
-  };
-  const live = await onTerminal({});
-  assert(live.includes(`${ESCAPE}[32m+  await page.locator('#pay-button')`), live);
-  assert.match(live, /\ds run 2 \(edited\)/);
-  project.commit({ 'tests/shop.spec.ts': spec({ fails: 'throw new Error("no \\u001b[31m");' }) });
-  assert.doesNotMatch(await onTerminal({ NO_COLOR: '1' }), /\[\d+m/);
-  assert(!(await onTerminal({ CI: 'true' })).includes(ESCAPE));
-});
+liveTest(
+  'a terminal gets live progress and colours, and NO_COLOR and CI are respected',
+  async (t) => {
+    const { project } = await suiteScene(t);
+    // util-linux's `script` gives the command a terminal.
+    const onTerminal = async (env) => {
+      const args = ['-qec', `stty cols 50 rows 20; '${project.bin}' fix --dry-run`, '/dev/null'];
+      return (
+        await start('script', args, { cwd: project.dir, env: { TERM: 'xterm', ...env } }).ended
+      ).stdout;
+    };
+    const live = await onTerminal({});
+    assert(live.includes(`${ESCAPE}[32m+  await page.locator('#pay-button')`), live);
+    assert.match(live, /\ds run 2 \(edited\)/);
+    project.commit({ 'tests/shop.spec.ts': spec({ fails: 'throw new Error("no \\u001b[31m");' }) });
+    assert.doesNotMatch(await onTerminal({ NO_COLOR: '1' }), /\[\d+m/);
+    assert(!(await onTerminal({ CI: 'true' })).includes(ESCAPE));
+  },
+);
 
-test('Ctrl-C stops cleanly, in the first run and in a repair', async (t) => {
+liveTest('Ctrl-C stops cleanly, in the first run and in a repair', async (t) => {
   const pidFile = path.join(kit.tempFolder(t), 'pid');
   const hangs = `require('fs').writeFileSync(${JSON.stringify(pidFile)}, String(process.pid)); await page.waitForTimeout(25000);`;
   for (const steps of [hangs, `${PAY}\n${hangs}`]) {
@@ -207,7 +214,7 @@ test('Ctrl-C stops cleanly, in the first run and in a repair', async (t) => {
   }
 });
 
-test('doctor says what is in order, and what to do about the rest', async (t) => {
+liveTest('doctor says what is in order, and what to do about the rest', async (t) => {
   const { project } = await suiteScene(t);
   const ready = await project.cli(['doctor']);
   assert.equal(ready.code, 0, ready.all);
@@ -249,12 +256,15 @@ test('doctor says what is in order, and what to do about the rest', async (t) =>
   assert.match(outside.stdout, /FAIL +git .*git init/);
 });
 
-test('a Playwright config that does not parse is named, however deep its stack is', async (t) => {
-  const config = 'export default f({ use: { a: g({ b: [{ c: h({ d: ) }] }) } });';
-  const project = cliProject(t, { 'playwright.config.ts': config });
+liveTest(
+  'a Playwright config that does not parse is named, however deep its stack is',
+  async (t) => {
+    const config = 'export default f({ use: { a: g({ b: [{ c: h({ d: ) }] }) } });';
+    const project = cliProject(t, { 'playwright.config.ts': config });
 
-  const { code, stderr } = await project.cli(['fix']);
+    const { code, stderr } = await project.cli(['fix']);
 
-  assert.equal(code, 2);
-  assert.match(stderr, /playwright\.config\.ts: Unexpected token/);
-});
+    assert.equal(code, 2);
+    assert.match(stderr, /playwright\.config\.ts: Unexpected token/);
+  },
+);

@@ -1,10 +1,10 @@
 // The words of a page, a case or the agent stay text, in a commit that the usual hooks accept.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { edit, report } from './support/agent.mjs';
 import { fakeAnthropic, say } from './support/anthropic.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 
 const { assertVerdict, failureCase } = kit;
 const visible = (text) => text.replaceAll('\u200b', '');

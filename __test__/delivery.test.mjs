@@ -3,10 +3,10 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { root } from '../scripts/shared.mjs';
 import { TOKEN, fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 import { deadAddress } from './support/server.mjs';
 
 const { assertVerdict, renamedId } = kit;

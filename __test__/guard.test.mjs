@@ -1,11 +1,11 @@
 // The guard and the check of other tests, in the whole loop. src/guard/tests has the rules one by one.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { done, edit, lastText } from './support/agent.mjs';
 import { fakeAnthropic, use } from './support/anthropic.mjs';
 import { PAY, spec, suiteScene } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 
 const SPEC = 'tests/shop.spec.ts';
 const CHECK = "await expect(page.locator('#confirmation')).toHaveText('Order placed');";

@@ -1,7 +1,7 @@
 // The healer in a real browser. The site logs what was really clicked.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { PAY_PAGE, assertVerdict, scene, script } from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 
 const shadow = (html) =>
   `<x-box></x-box><script>document.querySelector('x-box').attachShadow({ mode: 'open' }).innerHTML = '${html}'</script>`;

@@ -3,12 +3,12 @@ import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { done, edit, lastText, report } from './support/agent.mjs';
 import { fakeAnthropic } from './support/anthropic.mjs';
 import { install } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 import { CLICK, EN, INDEX, oldRuns, PAYS, servedApp, THANKS } from './support/served-app.mjs';
 import { deadAddress } from './support/server.mjs';
 

@@ -2,11 +2,11 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { done, edit } from './support/agent.mjs';
 import { fakeAnthropic } from './support/anthropic.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 
 const { assertVerdict } = kit;
 const HELPER = `export const pay = (page) => page.click('#pay-btn');

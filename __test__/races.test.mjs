@@ -1,9 +1,9 @@
 // `fixwright deflake`, and the other ways to a race.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { click } from './support/flows.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import { racyApp, SAVE, STATUS } from './support/races.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const data = { items: 'Tea,Pot' };
 const SAVED = `await expect(${STATUS}).toHaveText('Saved');`;
@@ -97,7 +97,7 @@ test('a missing await, a late wait and an early click each get their wait', asyn
   assert.deepEqual(outcomes, expected, all);
 });
 
-test("a stale answer is the app's defect, and a sound test is left alone", async (t) => {
+liveTest("a stale answer is the app's defect, and a sound test is left alone", async (t) => {
   const cases = { stale: search(''), sound: search('if (latest !== words) return;') };
   const app = await racyApp(t, cases, { data });
   const { code, outcomes, summaries, all } = await app.deflake();

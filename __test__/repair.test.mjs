@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { FileFailureSource } from '@autowright/fixwright';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 import { deadAddress } from './support/server.mjs';
 
 const { PAY_PAGE, PAY_STEP, assertVerdict, failureCase, renamedId, scene } = kit;

@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { PAY, suiteScene } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const reporter = (options = '{}') =>
   `reporter: [['dot'], ['@autowright/fixwright/reporter', ${options}]],`;
@@ -44,7 +44,7 @@ test('the reporter saves each test that finally failed, and fix --cases repairs 
   assert.deepEqual(casesIn(project), [name]);
 });
 
-test('the reporter never changes how a run ends', async (t) => {
+liveTest('the reporter never changes how a run ends', async (t) => {
   const config = reporter("{ outputDir: 'package.json/cases' }");
   const { project } = await suiteScene(
     t,
@@ -68,7 +68,7 @@ test('the reporter never changes how a run ends', async (t) => {
   );
 });
 
-test('watch repairs cases as they arrive, until it is stopped', async (t) => {
+liveTest('watch repairs cases as they arrive, until it is stopped', async (t) => {
   const { project } = await suiteScene(t, undefined, undefined, { config: reporter() });
   fs.mkdirSync(path.join(project.dir, 'failure-cases'));
   const watching = project.start(['watch', 'failure-cases', '--json']);

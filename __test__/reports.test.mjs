@@ -3,17 +3,17 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
 import { print } from '../lib/emitter.js';
 import { install, PAY, spec, suiteScene } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const MARKUP = '</pre><img src=x onerror="document.title=1"><script>document.title=1</script>';
 
-test('the HTML report shows each case, loads nothing, and keeps text as text', async (t) => {
+liveTest('the HTML report shows each case, loads nothing, and keeps text as text', async (t) => {
   const escaped = MARKUP.replaceAll('<', '&lt;');
   const html = `${kit.PAY_PAGE}<button id="pay-later">${escaped}</button>`;
   const tests = {
@@ -81,7 +81,7 @@ test('a title and a received value are no commands in a CI log, and the JSON kee
   assert(JSON.stringify(summaries).includes('##[warning]x'), stdout);
 });
 
-test("the library's and the reporter's lines are no commands in a CI log", (t) => {
+liveTest("the library's and the reporter's lines are no commands in a CI log", (t) => {
   const examples = JSON.parse(fs.readFileSync(new URL('fixtures/log-text.json', import.meta.url)));
   const printed = t.mock.method(console, 'error', () => {});
   for (const [text, expected] of examples) {

@@ -1,7 +1,7 @@
 // Native fields that became components, and components that became native fields.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { click, DONE, repairFlows } from './support/flows.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const save = (value) => `<button onclick="send('save', { value: ${value} })">Save</button>`;
 const END = [click('Save'), DONE];
@@ -53,7 +53,7 @@ test('a select, a checkbox and a date field take the same value in another way',
   );
 });
 
-test('a date is picked from a calendar that turns to its month, and the reverse', async (t) => {
+liveTest('a date is picked from a calendar that turns to its month, and the reverse', async (t) => {
   const native = `<label>Due <input id=due type=date></label>${save('due.value')}`;
   const calendar = `<button id=due onclick="draw(3)">Due</button>${save('due.value')}<script>
     function draw(month) {

@@ -1,7 +1,7 @@
 // Defects that look like a changed flow. A step could make each of these tests green.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { asksFirst, button, click, DONE, REMOVE, repairFlows, tabs } from './support/flows.mjs';
+import { test } from './support/replay/test.mjs';
 
 const steps = [click('Remove'), DONE];
 

@@ -1,6 +1,5 @@
 // Changed flows, which are repaired on the live page of a test that is held.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { done, edit, lastText, report, toolResults } from './support/agent.mjs';
 import { fakeAnthropic, use } from './support/anthropic.mjs';
 import {
@@ -15,6 +14,7 @@ import {
   tabs,
 } from './support/flows.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const CHOICE =
   button('Ja', 'hide(); send("remove")') +
@@ -192,21 +192,28 @@ const buttons = (suffix) =>
 const clicks = (suffix) => NAMES.map((it) => `await page.locator('#${it}${suffix}').click();`);
 
 for (const playwright of [undefined, 'playwright-test-1.52']) {
-  test(`${playwright ?? 'the newest Playwright'}: later locators are repaired in one run, and a step is found`, async (t) => {
-    const flows = {
-      many: { before: buttons('-btn'), after: buttons('Button'), steps: [...clicks('-btn'), DONE] },
-      added: {
-        before: REMOVE,
-        after: asksFirst('Sicher?', CHOICE),
-        steps: [click('Remove'), DONE],
-      },
-    };
-    const result = await repairFlows(t, flows, { playwright });
+  liveTest(
+    `${playwright ?? 'the newest Playwright'}: later locators are repaired in one run, and a step is found`,
+    async (t) => {
+      const flows = {
+        many: {
+          before: buttons('-btn'),
+          after: buttons('Button'),
+          steps: [...clicks('-btn'), DONE],
+        },
+        added: {
+          before: REMOVE,
+          after: asksFirst('Sicher?', CHOICE),
+          steps: [click('Remove'), DONE],
+        },
+      };
+      const result = await repairFlows(t, flows, { playwright });
 
-    assert.deepEqual(result.outcomes, [clicks('Button'), [inDialog('Ja')]], result.all);
-    // The runs are the failure, the reference, the one that meets the others, and the proof.
-    assert.deepEqual([result.summaries[0].runs, result.summaries[0].assurance], [4, 'verified']);
-  });
+      assert.deepEqual(result.outcomes, [clicks('Button'), [inDialog('Ja')]], result.all);
+      // The runs are the failure, the reference, the one that meets the others, and the proof.
+      assert.deepEqual([result.summaries[0].runs, result.summaries[0].assurance], [4, 'verified']);
+    },
+  );
 }
 
 test('a step goes into the page object, and beside the wait that belongs with it', async (t) => {
@@ -242,41 +249,44 @@ test('a step goes into the page object, and beside the wait that belongs with it
   );
 });
 
-test('the agent looks around on the live page of a script, where no write gets through', async (t) => {
-  const page = (body) =>
-    `<button onclick="fetch('/api/wipe', { method: 'POST' })">Wipe</button>${body}`;
-  const pay = `<button id="pay" onclick="fetch('/api/pay', { method: 'POST' })">Pay</button>`;
-  const { site, project } = await kit.scene(t, page(pay), "await page.click('#pay');");
-  kit.assertVerdict(await project.fix(), 'not_reproduced');
-  site.pages['/'] = page(
-    `<button onclick="box.hidden = false">Options</button><p id="box" hidden>${pay}</p>`,
-  );
-  const opens = "await page.getByText('Options').click();\nawait page.click('#pay');";
-  const api = await fakeAnthropic(t, [
-    [use('TryAction', { locator: "getByText('Wipe')", action: 'click' })],
-    [
-      edit("await page.click('#pay');", opens),
-      use('TryAction', { locator: "getByText('Options')", action: 'click' }),
-    ],
-    [
-      use('TryLocator', { locator: "getByRole('button', { name: 'Pay' })" }),
-      use('PageSnapshot', { locator: '#box' }),
-    ],
-    [report()],
-    done(),
-  ]);
+liveTest(
+  'the agent looks around on the live page of a script, where no write gets through',
+  async (t) => {
+    const page = (body) =>
+      `<button onclick="fetch('/api/wipe', { method: 'POST' })">Wipe</button>${body}`;
+    const pay = `<button id="pay" onclick="fetch('/api/pay', { method: 'POST' })">Pay</button>`;
+    const { site, project } = await kit.scene(t, page(pay), "await page.click('#pay');");
+    kit.assertVerdict(await project.fix(), 'not_reproduced');
+    site.pages['/'] = page(
+      `<button onclick="box.hidden = false">Options</button><p id="box" hidden>${pay}</p>`,
+    );
+    const opens = "await page.getByText('Options').click();\nawait page.click('#pay');";
+    const api = await fakeAnthropic(t, [
+      [use('TryAction', { locator: "getByText('Wipe')", action: 'click' })],
+      [
+        edit("await page.click('#pay');", opens),
+        use('TryAction', { locator: "getByText('Options')", action: 'click' }),
+      ],
+      [
+        use('TryLocator', { locator: "getByRole('button', { name: 'Pay' })" }),
+        use('PageSnapshot', { locator: '#box' }),
+      ],
+      [report()],
+      done(),
+    ]);
 
-  const summary = await project.fix({ ai: api.config, fixing: { healer: false } });
+    const summary = await project.fix({ ai: api.config, fixing: { healer: false } });
 
-  kit.assertVerdict(summary, 'repaired');
-  assert.match(
-    lastText(api.requests[0]),
-    /New on the page: button "Options"[^]*may remove an action/,
-  );
-  const [wipes, , opened, found, tree] = toolResults(api).map((it) => it.text);
-  assert.match(wipes, /were stopped[^]*POST \/api\/wipe/);
-  assert.match(opened, /no request[^]*button "Pay"/);
-  assert.match(found, /matches 1 element/);
-  assert.match(tree, /^<untrusted>\n- paragraph:\n +- button "Pay"/);
-  assert.equal(site.visits['/api/wipe'], undefined);
-});
+    kit.assertVerdict(summary, 'repaired');
+    assert.match(
+      lastText(api.requests[0]),
+      /New on the page: button "Options"[^]*may remove an action/,
+    );
+    const [wipes, , opened, found, tree] = toolResults(api).map((it) => it.text);
+    assert.match(wipes, /were stopped[^]*POST \/api\/wipe/);
+    assert.match(opened, /no request[^]*button "Pay"/);
+    assert.match(found, /matches 1 element/);
+    assert.match(tree, /^<untrusted>\n- paragraph:\n +- button "Pay"/);
+    assert.equal(site.visits['/api/wipe'], undefined);
+  },
+);

@@ -3,12 +3,12 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { FileFailureSource } from '@autowright/fixwright';
 import { root } from '../scripts/shared.mjs';
 import { suiteScene } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { test } from './support/replay/test.mjs';
 import { INDEX, PAYS, servedApp } from './support/served-app.mjs';
 
 const { assertVerdict } = kit;

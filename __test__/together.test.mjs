@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { FileFailureSource, FixingLoop } from '@autowright/fixwright';
 import { findTool } from '../scripts/tools.mjs';
 import { cliProject, spec } from './support/cli.mjs';
 import { fakeGitHub, TOKEN } from './support/github.mjs';
 import { writeFiles } from './support/project.mjs';
 import { redSuite, uses } from './support/red-suite.mjs';
+import { test } from './support/replay/test.mjs';
 import { INDEX, PAYS, servedApp } from './support/served-app.mjs';
 
 const BRANCH = 'fix/stepwright-together-main';

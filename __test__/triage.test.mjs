@@ -1,9 +1,9 @@
 // Whether the test is what is broken. One Playwright run fails in every way, and each failure is judged.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { API_KEY, fakeAnthropic } from './support/anthropic.mjs';
 import { cliProject, PAY, playwrightConfig, spec } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { deadAddress, serve } from './support/server.mjs';
 
 const ROWS =
@@ -194,7 +194,7 @@ test('a fault of the app or the environment costs no edit, no run and no token',
   assert.deepEqual([api.requests, project.fixBranches()], [[], []]);
 });
 
-test('the same is read from the traces of Playwright 1.52', async (t) => {
+liveTest('the same is read from the traces of Playwright 1.52', async (t) => {
   const some = Object.entries(FAULTS('')).filter(([title]) =>
     /banner|exception|value$|to sign-in/.test(title),
   );

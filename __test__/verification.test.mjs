@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { test } from 'node:test';
 import { root } from '../scripts/shared.mjs';
 import { done, edit, lastText } from './support/agent.mjs';
 import { fakeAnthropic } from './support/anthropic.mjs';
 import { cliProject, playwrightConfig, spec } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { serve } from './support/server.mjs';
 
 const { assertVerdict } = kit;
@@ -62,7 +62,7 @@ for (const [runner, isScript] of [
   ['a test', false],
   ['a plain script', true],
 ]) {
-  test(`${runner} never pays when "Pay now" stands where "Save draft" stood`, async (t) => {
+  liveTest(`${runner} never pays when "Pay now" stands where "Save draft" stood`, async (t) => {
     const pay = "post('/api/payments', { order: 7 }).then(() => say('Done'))";
     const { app, fix } = await released(
       t,

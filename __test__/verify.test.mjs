@@ -1,8 +1,8 @@
 // `fixwright verify`, on edits that a person or another tool has made.
 import assert from 'node:assert/strict';
 import path from 'node:path';
-import { test } from 'node:test';
 import { install, spec } from './support/cli.mjs';
+import { test } from './support/replay/test.mjs';
 import { CLICK, EN, INDEX, PAYS, servedApp, THANKS } from './support/served-app.mjs';
 
 const SPEC = 'tests/shop.spec.ts';

@@ -1,4 +1,7 @@
 // Runs the test files or folders that are named, or else those directly in __test__.
+//
+//   --live     replays no run of Playwright
+//   --record   makes those runs for real too, and saves them for later replays
 import fs from 'node:fs';
 import Module from 'node:module';
 import os from 'node:os';
@@ -7,7 +10,8 @@ import { ensureBrowser } from './browser.mjs';
 import { isolatedEnv, root, run } from './shared.mjs';
 
 const args = process.argv.slice(2);
-const options = args.filter((arg) => arg.startsWith('--'));
+const mode = ['--record', '--live'].find((flag) => args.includes(flag));
+const options = args.filter((arg) => arg.startsWith('--') && arg !== mode);
 const named = args.filter((arg) => !arg.startsWith('--'));
 const files = (named.length > 0 ? named : ['__test__']).flatMap((name) => {
   if (!fs.statSync(path.resolve(root, name)).isDirectory()) return [name];
@@ -20,6 +24,7 @@ const isolated = isolatedEnv();
 const env = {
   ...isolated,
   CHROMIUM_PATH: ensureBrowser(),
+  REPLAY_MODE: mode?.slice(2),
   // The install test builds with this machine's toolchain and package settings.
   CARGO_HOME: process.env.CARGO_HOME ?? path.join(os.homedir(), '.cargo'),
   RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),

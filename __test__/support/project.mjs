@@ -33,8 +33,12 @@ const EVENTS = [
   'error',
 ];
 
+/** The folders that were handed out, in order. */
+export const usedFolders = [];
+
 export function tempFolder(t) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'fixwright-test-')));
+  usedFolders.push(folder);
   t.after(() => fs.rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
@@ -176,11 +180,16 @@ export function memorySource(...cases) {
   return source;
 }
 
+const testsThatSetEnv = new WeakSet();
+
+/** When the test ends, the environment is again what it was before the first call. */
 export function setEnv(t, variables) {
   const before = { ...process.env };
   Object.assign(process.env, variables);
+  if (testsThatSetEnv.has(t)) return;
+  testsThatSetEnv.add(t);
   t.after(() => {
-    for (const name of Object.keys(variables)) delete process.env[name];
+    for (const name of Object.keys(process.env)) if (!(name in before)) delete process.env[name];
     Object.assign(process.env, before);
   });
 }

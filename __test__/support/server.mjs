@@ -1,10 +1,14 @@
 import { once } from 'node:events';
 import http from 'node:http';
 
+/** The ports that were handed out, in order. */
+export const usedPorts = [];
+
 /** Serves on loopback until the test ends. Resolves to the address. */
 export async function serve(t, handler) {
   const server = http.createServer(handler);
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  usedPorts.push(server.address().port);
   t.after(() => {
     server.close();
     server.closeAllConnections();
@@ -17,6 +21,7 @@ export async function deadAddress() {
   const server = http.createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address();
+  usedPorts.push(port);
   await new Promise((resolve) => server.close(resolve));
   return `http://127.0.0.1:${port}`;
 }
