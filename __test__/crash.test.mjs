@@ -4,13 +4,13 @@ import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { Worker } from 'node:worker_threads';
 import { FileFailureSource } from '@autowright/fixwright';
 import { root } from '../scripts/shared.mjs';
 import { start } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 
 const { assertVerdict, failureCase } = kit;
 
@@ -84,28 +84,32 @@ for (const [stage, killer] of Object.entries(STAGES)) {
   });
 }
 
-test('the next run ends what a killed one has left running, and nothing of a live one', async (t) => {
-  const { project, pids, isUp } = await kit.hangingProject(t);
-  project.commit({ 'passes.mjs': '' });
-  const other = () => project.fix({}, failureCase({ id: 'other', script: { path: 'passes.mjs' } }));
-  const victim = launch(program(project.config(), casesFor(project).folder));
-  await kit.until(isUp);
-  // With neither our mark nor a parent, nothing would tell it from a stranger's process.
-  const [script, unmarked, daemon] = pids();
-  t.after(() => process.kill(unmarked));
-  assertVerdict(await other(), 'not_reproduced');
-  assert(kit.isRunning(script));
+liveTest(
+  'the next run ends what a killed one has left running, and nothing of a live one',
+  async (t) => {
+    const { project, pids, isUp } = await kit.hangingProject(t);
+    project.commit({ 'passes.mjs': '' });
+    const other = () =>
+      project.fix({}, failureCase({ id: 'other', script: { path: 'passes.mjs' } }));
+    const victim = launch(program(project.config(), casesFor(project).folder));
+    await kit.until(isUp);
+    // With neither our mark nor a parent, nothing would tell it from a stranger's process.
+    const [script, unmarked, daemon] = pids();
+    t.after(() => process.kill(unmarked));
+    assertVerdict(await other(), 'not_reproduced');
+    assert(kit.isRunning(script));
 
-  victim.child.kill('SIGKILL');
-  await once(victim.child, 'exit');
-  await kit.until(() => !kit.isRunning(script));
-  assert(kit.isRunning(daemon));
-  assertVerdict(await other(), 'not_reproduced');
-  await kit.until(() => pids().filter(kit.isRunning).join() === String(unmarked));
-  assertCleared(project);
-});
+    victim.child.kill('SIGKILL');
+    await once(victim.child, 'exit');
+    await kit.until(() => !kit.isRunning(script));
+    assert(kit.isRunning(daemon));
+    assertVerdict(await other(), 'not_reproduced');
+    await kit.until(() => pids().filter(kit.isRunning).join() === String(unmarked));
+    assertCleared(project);
+  },
+);
 
-test('worker.terminate() leaves no browser behind, and frees the case', async (t) => {
+liveTest('worker.terminate() leaves no browser behind, and frees the case', async (t) => {
   const { project, pids, isUp } = await kit.hangingProject(t);
   const { folder, statusOf } = casesFor(project);
   const worker = new Worker(program(project.config(), folder), {
@@ -122,7 +126,7 @@ test('worker.terminate() leaves no browser behind, and frees the case', async (t
   assert.equal(statusOf('fc-1'), 'unfixable');
 });
 
-test('a process whose only use of Fixwright was in a terminated worker lives on', async (t) => {
+liveTest('a process whose only use of Fixwright was in a terminated worker lives on', async (t) => {
   const { project, file, pids } = await kit.hangingProject(t);
   const code = `const worker = new worker_threads.Worker(${JSON.stringify(program(project.config(), casesFor(project).folder))}, { eval: true });
     const timer = setInterval(async () => {
@@ -136,7 +140,7 @@ test('a process whose only use of Fixwright was in a terminated worker lives on'
   await kit.until(() => !pids().some(kit.isRunning));
 });
 
-test("Ctrl-C in a user's program leaves no browser behind", async (t) => {
+liveTest("Ctrl-C in a user's program leaves no browser behind", async (t) => {
   const { project, pids, isUp } = await kit.hangingProject(t);
   const victim = launch(program(project.config(), casesFor(project).folder));
   await kit.until(isUp);
@@ -147,7 +151,7 @@ test("Ctrl-C in a user's program leaves no browser behind", async (t) => {
   assert(browser.length > 0);
 });
 
-test('processes that share a folder and a checkout never take the same case', async (t) => {
+liveTest('processes that share a folder and a checkout never take the same case', async (t) => {
   const project = kit.makeProject(t, { 'checkout.mjs': '' });
   const ids = Array.from({ length: 18 }, (_, i) => `fc-${i}`);
   const { folder } = casesFor(project, ids);
@@ -159,7 +163,7 @@ test('processes that share a folder and a checkout never take the same case', as
   assertCleared(project);
 });
 
-test('a case file that is still being written is waited for', async (t) => {
+liveTest('a case file that is still being written is waited for', async (t) => {
   const project = kit.makeProject(t, { 'checkout.mjs': '' });
   const file = path.join(casesFor(project).folder, 'fc-1.json');
   const whole = fs.readFileSync(file);
@@ -172,26 +176,29 @@ test('a case file that is still being written is waited for', async (t) => {
   assert.deepEqual([(await summaries).length, project.errors()], [1, []]);
 });
 
-test('a case folder or a checkout that vanishes is named, and the case stays open', async (t) => {
-  const project = kit.makeProject(t, { 'checkout.mjs': '' });
-  const { folder, statusOf } = casesFor(project);
-  const source = new FileFailureSource(folder);
-  const without = async (gone) => {
-    const loop = project
-      .loop({}, source)
-      .once('failure:received', () => fs.renameSync(gone, `${gone}-away`));
-    const [summary] = await loop.runOnce();
-    fs.renameSync(`${gone}-away`, gone);
-    return summary;
-  };
-  await without(folder);
-  assert.match(project.errors()[0].message, /Could not open .*cases.*Check the path/);
-  assertVerdict(await without(project.dir), 'environment', /my project.*folder is gone/);
-  assert.equal(statusOf('fc-1'), 'pending');
-  assertVerdict((await project.loop({}, source).runOnce())[0], 'not_reproduced');
-});
+liveTest(
+  'a case folder or a checkout that vanishes is named, and the case stays open',
+  async (t) => {
+    const project = kit.makeProject(t, { 'checkout.mjs': '' });
+    const { folder, statusOf } = casesFor(project);
+    const source = new FileFailureSource(folder);
+    const without = async (gone) => {
+      const loop = project
+        .loop({}, source)
+        .once('failure:received', () => fs.renameSync(gone, `${gone}-away`));
+      const [summary] = await loop.runOnce();
+      fs.renameSync(`${gone}-away`, gone);
+      return summary;
+    };
+    await without(folder);
+    assert.match(project.errors()[0].message, /Could not open .*cases.*Check the path/);
+    assertVerdict(await without(project.dir), 'environment', /my project.*folder is gone/);
+    assert.equal(statusOf('fc-1'), 'pending');
+    assertVerdict((await project.loop({}, source).runOnce())[0], 'not_reproduced');
+  },
+);
 
-test('a source that fails to take an outcome is told again', async (t) => {
+liveTest('a source that fails to take an outcome is told again', async (t) => {
   const source = kit.memorySource(failureCase());
   t.mock
     .method(source, 'updateStatus')
@@ -202,7 +209,7 @@ test('a source that fails to take an outcome is told again', async (t) => {
 });
 
 const canMount = spawnSync('unshare', ['-rm', 'true']).status === 0;
-test(
+liveTest(
   'a full disk is named, and uses up no tries',
   { skip: !canMount && 'It takes `unshare`, to mount a small disk.' },
   async (t) => {

@@ -3,10 +3,10 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { test } from 'node:test';
 import { root } from '../scripts/shared.mjs';
 import { cliProject, PAY, playwrightConfig, spec, start, suiteScene } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { serveSite } from './support/server.mjs';
 
 const SHOP = `<button id="cancel">Cancel</button><p id="out"></p>
@@ -85,22 +85,25 @@ export default async function (config) {
 }`;
 
 for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
-  test(`${playwright}: a globalSetup is recorded, repaired, and followed by its tests`, async (t) => {
-    const config = "globalSetup: ['./seed.ts', './tests/sign-in.ts'],";
-    const files = { 'seed.ts': 'export default () => {};', 'tests/sign-in.ts': GLOBAL_SETUP };
-    const tests = { opens: "await page.goto('/other');" };
-    const { site, project } = await suiteScene(t, OLD_SHOP, tests, { config, files, playwright });
-    assert.equal((await project.cli(['record'])).code, 0);
-    site.pages['/'] = SHOP;
-    const { code, summaries, all } = await project.fixAll(['--apply']);
-    assert.deepEqual([code, summaries.length, summaries[0].assurance], [0, 1, 'verified'], all);
-    assert.deepEqual(summaries[0].location, { file: 'tests/sign-in.ts', line: 8 });
-    assert.match(project.read('tests/sign-in.ts'), /#pay-button/);
-    assert.equal(site.visits['/other'], 2, 'The test ran for `record`, and after the repair.');
-  });
+  liveTest(
+    `${playwright}: a globalSetup is recorded, repaired, and followed by its tests`,
+    async (t) => {
+      const config = "globalSetup: ['./seed.ts', './tests/sign-in.ts'],";
+      const files = { 'seed.ts': 'export default () => {};', 'tests/sign-in.ts': GLOBAL_SETUP };
+      const tests = { opens: "await page.goto('/other');" };
+      const { site, project } = await suiteScene(t, OLD_SHOP, tests, { config, files, playwright });
+      assert.equal((await project.cli(['record'])).code, 0);
+      site.pages['/'] = SHOP;
+      const { code, summaries, all } = await project.fixAll(['--apply']);
+      assert.deepEqual([code, summaries.length, summaries[0].assurance], [0, 1, 'verified'], all);
+      assert.deepEqual(summaries[0].location, { file: 'tests/sign-in.ts', line: 8 });
+      assert.match(project.read('tests/sign-in.ts'), /#pay-button/);
+      assert.equal(site.visits['/other'], 2, 'The test ran for `record`, and after the repair.');
+    },
+  );
 }
 
-test('a globalSetup that fails with no browser is named with its line', async (t) => {
+liveTest('a globalSetup that fails with no browser is named with its line', async (t) => {
   const files = {
     'seed.ts':
       "export default () => {\n  const db = { connect() { throw new Error('No database'); } };\n  db.connect();\n};",
@@ -112,33 +115,36 @@ test('a globalSetup that fails with no browser is named with its line', async (t
   assert.match(stderr, /No database\s+That happened at .*seed\.ts:2\./);
 });
 
-test('playwright-bdd: the steps are repaired, and every feature that may use them is run', async (t) => {
-  const site = await serveSite(t, { '/': `${SHOP}<button id="printButton">Print</button>` });
-  const steps = (definitions) =>
-    `import { createBdd } from 'playwright-bdd';\nconst { When } = createBdd();\n${definitions}`;
-  const project = cliProject(t, {
-    '.gitignore': 'node_modules/\n.features-gen/\n',
-    'playwright.config.ts': `import { defineBddConfig } from 'playwright-bdd';${playwrightConfig(site.url).replace("'tests'", "defineBddConfig({ features: '*.feature', steps: 'steps/*.ts' })")}`,
-    'pay.feature':
-      'Feature: Paying\n Scenario: Pays\n  When I open "/"\n  And I pay\n  And I print\n',
-    'other.feature': 'Feature: Other\n Scenario: Opens\n  When I open "/other"\n',
-    'steps/pay.ts': steps(`When('I open {string}', ({ page }, to) => page.goto(to));
+liveTest(
+  'playwright-bdd: the steps are repaired, and every feature that may use them is run',
+  async (t) => {
+    const site = await serveSite(t, { '/': `${SHOP}<button id="printButton">Print</button>` });
+    const steps = (definitions) =>
+      `import { createBdd } from 'playwright-bdd';\nconst { When } = createBdd();\n${definitions}`;
+    const project = cliProject(t, {
+      '.gitignore': 'node_modules/\n.features-gen/\n',
+      'playwright.config.ts': `import { defineBddConfig } from 'playwright-bdd';${playwrightConfig(site.url).replace("'tests'", "defineBddConfig({ features: '*.feature', steps: 'steps/*.ts' })")}`,
+      'pay.feature':
+        'Feature: Paying\n Scenario: Pays\n  When I open "/"\n  And I pay\n  And I print\n',
+      'other.feature': 'Feature: Other\n Scenario: Opens\n  When I open "/other"\n',
+      'steps/pay.ts': steps(`When('I open {string}', ({ page }, to) => page.goto(to));
       When('I pay', async ({ page }) => {\n${PAY}\n});`),
-    'steps/print.ts': steps(
-      "When('I print', async ({ page }) => {\nawait page.locator('#print-btn').click();\n});",
-    ),
-  });
-  const bdd = path.join(project.dir, 'node_modules/playwright-bdd');
-  fs.symlinkSync(path.join(root, 'node_modules/playwright-bdd'), bdd);
-  const generate = [path.join(bdd, 'dist/cli/index.js')];
-  const generated = await start(process.execPath, generate, { cwd: project.dir }).ended;
-  assert.equal(generated.code, 0, generated.all);
+      'steps/print.ts': steps(
+        "When('I print', async ({ page }) => {\nawait page.locator('#print-btn').click();\n});",
+      ),
+    });
+    const bdd = path.join(project.dir, 'node_modules/playwright-bdd');
+    fs.symlinkSync(path.join(root, 'node_modules/playwright-bdd'), bdd);
+    const generate = [path.join(bdd, 'dist/cli/index.js')];
+    const generated = await start(process.execPath, generate, { cwd: project.dir }).ended;
+    assert.equal(generated.code, 0, generated.all);
 
-  const { code, summaries, all } = await project.fixAll();
-  assert.equal(code, 3, all);
-  assert.match(project.added(summaries[0].branch).join(), /#pay-button.*#printButton/);
-  assert.equal(site.visits['/other'], 2);
-});
+    const { code, summaries, all } = await project.fixAll();
+    assert.equal(code, 3, all);
+    assert.match(project.added(summaries[0].branch).join(), /#pay-button.*#printButton/);
+    assert.equal(site.visits['/other'], 2);
+  },
+);
 
 const RUN_ID = 'process.env.RUN_ID ??= Math.random().toString(36);';
 const PLOTS = `import { test } from '@playwright/test';
@@ -159,7 +165,7 @@ async function changingTitles(t, pages) {
   };
 }
 
-test('a title that changes with each run keeps its baseline and its write gate', async (t) => {
+liveTest('a title that changes with each run keeps its baseline and its write gate', async (t) => {
   const { site, project } = await changingTitles(t, { '/': OLD_SHOP, '/other': OLD_SHOP });
   assert.equal((await project.cli(['record'])).code, 0);
   site.pages['/'] = SHOP.replace('/api/pay', '/api/refund');
@@ -177,20 +183,23 @@ test('a title that changes with each run keeps its baseline and its write gate',
   assert.match(all, /pays for A in run <varies>/);
 });
 
-test('the blobs of a sharded run are read, and their tests found under new titles', async (t) => {
-  const { project } = await changingTitles(t, { '/': SHOP, '/other': SHOP });
-  const blobs = path.join(project.folder, 'blobs');
-  for (const shard of [1, 2]) {
-    const env = { PLAYWRIGHT_BLOB_OUTPUT_FILE: path.join(blobs, `report-${shard}.zip`) };
-    const args = ['--fully-parallel', `--shard=${shard}/2`, '--reporter=blob'];
-    assert.equal((await project.playwright(args, { env })).code, 1);
-  }
-  const { verdicts, all } = await project.fixAll(['--report', blobs]);
-  assert.deepEqual(verdicts, ['repaired', 'duplicate'], all);
-  assert.deepEqual(fs.readdirSync(blobs), ['report-1.zip', 'report-2.zip']);
+liveTest(
+  'the blobs of a sharded run are read, and their tests found under new titles',
+  async (t) => {
+    const { project } = await changingTitles(t, { '/': SHOP, '/other': SHOP });
+    const blobs = path.join(project.folder, 'blobs');
+    for (const shard of [1, 2]) {
+      const env = { PLAYWRIGHT_BLOB_OUTPUT_FILE: path.join(blobs, `report-${shard}.zip`) };
+      const args = ['--fully-parallel', `--shard=${shard}/2`, '--reporter=blob'];
+      assert.equal((await project.playwright(args, { env })).code, 1);
+    }
+    const { verdicts, all } = await project.fixAll(['--report', blobs]);
+    assert.deepEqual(verdicts, ['repaired', 'duplicate'], all);
+    assert.deepEqual(fs.readdirSync(blobs), ['report-1.zip', 'report-2.zip']);
 
-  fs.writeFileSync(path.join(blobs, 'report-1.zip'), 'no zip');
-  const damaged = await project.cli(['fix', '--report', path.join(blobs, 'report-1.zip')]);
-  assert.equal(damaged.code, 2);
-  assert.match(damaged.stderr, /could not read .* as blob reports .*merge-reports/);
-});
+    fs.writeFileSync(path.join(blobs, 'report-1.zip'), 'no zip');
+    const damaged = await project.cli(['fix', '--report', path.join(blobs, 'report-1.zip')]);
+    assert.equal(damaged.code, 2);
+    assert.match(damaged.stderr, /could not read .* as blob reports .*merge-reports/);
+  },
+);

@@ -1,8 +1,8 @@
 // Triage of failures that are about no locator: API tests and snapshots. And of virtual lists.
 import assert from 'node:assert/strict';
-import { test } from 'node:test';
 import { cliProject, playwrightConfig, spec, suiteScene } from './support/cli.mjs';
 import { assertVerdict, writeFiles } from './support/project.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { serve } from './support/server.mjs';
 
 const ANSWERS = {
@@ -54,42 +54,45 @@ for (const playwright of ['@playwright/test', 'playwright-test-1.52']) {
   });
 }
 
-test('a changed snapshot says what differs and how to accept it, and a stale locator in one is repaired', async (t) => {
-  const page = (button) => `<main id="price-list"><h1>Prices</h1>${button}</main>`;
-  const tree = '`\n- heading "Prices"\n- button "Get started"\n`';
-  const tests = {
-    looks: "await expect(page).toHaveScreenshot('prices.png');",
-    text: "expect(await page.locator('button').innerText()).toMatchSnapshot('button.txt');",
-    reads: `await expect(page.getByRole('main')).toMatchAriaSnapshot(${tree});`,
-  };
-  const config = 'expect: { timeout: 3000 },';
-  const { site, project } = await suiteScene(t, page('<button>Get started</button>'), tests, {
-    config,
-  });
-  assert.equal((await project.playwright(['--update-snapshots=missing'])).code, 0);
-  const more = {
-    unstored: "await expect(page).toHaveScreenshot('new.png');",
-    stale: `await expect(page.locator('#priceList')).toMatchAriaSnapshot('- heading "Prices"');`,
-  };
-  writeFiles(project.dir, { 'tests/shop.spec.ts': spec({ ...tests, ...more }) });
-  project.commit();
-  site.pages['/'] = page('<button style="background: orange">Start now</button>');
+liveTest(
+  'a changed snapshot says what differs and how to accept it, and a stale locator in one is repaired',
+  async (t) => {
+    const page = (button) => `<main id="price-list"><h1>Prices</h1>${button}</main>`;
+    const tree = '`\n- heading "Prices"\n- button "Get started"\n`';
+    const tests = {
+      looks: "await expect(page).toHaveScreenshot('prices.png');",
+      text: "expect(await page.locator('button').innerText()).toMatchSnapshot('button.txt');",
+      reads: `await expect(page.getByRole('main')).toMatchAriaSnapshot(${tree});`,
+    };
+    const config = 'expect: { timeout: 3000 },';
+    const { site, project } = await suiteScene(t, page('<button>Get started</button>'), tests, {
+      config,
+    });
+    assert.equal((await project.playwright(['--update-snapshots=missing'])).code, 0);
+    const more = {
+      unstored: "await expect(page).toHaveScreenshot('new.png');",
+      stale: `await expect(page.locator('#priceList')).toMatchAriaSnapshot('- heading "Prices"');`,
+    };
+    writeFiles(project.dir, { 'tests/shop.spec.ts': spec({ ...tests, ...more }) });
+    project.commit();
+    site.pages['/'] = page('<button style="background: orange">Start now</button>');
 
-  const { summaries, all } = await project.fixAll();
-  const differences = [
-    /the picture differs: \d+ pixels/,
-    /expected Get started, received Start now/,
-    /expected .*button "Get started", received .*button "Start now"/,
-    /no stored snapshot new-linux\.png\. /,
-  ];
-  differences.forEach((difference, index) => {
-    assertVerdict(summaries[index], 'no_safe_fix', difference);
-    assert.equal(summaries[index].diagnosis, 'snapshot');
-  });
-  assert.match(all, /If it is right: npx playwright test --update-snapshots/);
-  assert.doesNotMatch(all, /let the agent try/);
-  assertVerdict(summaries[4], 'repaired');
-});
+    const { summaries, all } = await project.fixAll();
+    const differences = [
+      /the picture differs: \d+ pixels/,
+      /expected Get started, received Start now/,
+      /expected .*button "Get started", received .*button "Start now"/,
+      /no stored snapshot new-linux\.png\. /,
+    ];
+    differences.forEach((difference, index) => {
+      assertVerdict(summaries[index], 'no_safe_fix', difference);
+      assert.equal(summaries[index].diagnosis, 'snapshot');
+    });
+    assert.match(all, /If it is right: npx playwright test --update-snapshots/);
+    assert.doesNotMatch(all, /let the agent try/);
+    assertVerdict(summaries[4], 'repaired');
+  },
+);
 
 test('a record outside the window of a virtual list is not missing data', async (t) => {
   const list = (attributes, style) => {

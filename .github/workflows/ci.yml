@@ -31,5 +31,6 @@ jobs:
           save-if: ${{ matrix.node == 20 && github.ref == 'refs/heads/main' }}
       - if: ${{ matrix.node == 20 }}
         run: .ci/run
+      # A recorded run does not show what the hook does under another Node.
       - if: ${{ matrix.node != 20 }}
-        run: node scripts/setup.mjs --tests && node scripts/test.mjs
+        run: node scripts/setup.mjs --tests && node scripts/test.mjs --live
