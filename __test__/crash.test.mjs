@@ -32,7 +32,7 @@ const program = (config, folder, code = '') => `
   const source = new FileFailureSource(${JSON.stringify(folder)});
   const loop = new FixingLoop(${JSON.stringify(config)}, source);
   const die = () => process.kill(process.pid, 'SIGKILL');
-  process.env.VICTIM = process.pid;
+  require('node:fs').writeFileSync(${JSON.stringify(path.join(folder, '../pid'))}, String(process.pid));
   ${code};
   loop.runOnce().then((summaries) => console.log(JSON.stringify(summaries)));`;
 const launch = (text) => start(process.execPath, ['--eval', text], {});
@@ -43,7 +43,7 @@ function assertCleared(project) {
 }
 
 const hook = (file) => (project) => {
-  const text = '#!/bin/sh\nrm "$0"\nkill -9 "$VICTIM"\n';
+  const text = `#!/bin/sh\nrm "$0"\nkill -9 "$(cat '${project.folder}/pid')"\n`;
   kit.writeFiles(project.folder, { [file]: text });
 };
 const STAGES = {
