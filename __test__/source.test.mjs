@@ -133,6 +133,16 @@ test('while watching, a refused file is left as it is until it is corrected', as
   assert.equal(project.errors().length, 1);
 });
 
+test('while watching, a file that is corrected as soon as it is refused is taken up', async (t) => {
+  const { folder, source } = folderWith(t, { 'case.json': json({ script: { path: 'typo.mjs' } }) });
+  const project = kit.makeProject(t, { 'checkout.mjs': '' });
+  const loop = project.loop({}, source);
+  loop.once('error', () => kit.writeFiles(folder, { 'case.json': json() }));
+  await loop.start();
+  await kit.until(() => project.names().includes('failure:completed'));
+  assert.equal(project.errors().length, 1);
+});
+
 test('an artifact is found beside its case when the folder has come from another machine', async (t) => {
   const artifacts = {
     dom: 'D:\\a\\shop\\failure-cases\\fc-1\\dom.html',

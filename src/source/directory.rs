@@ -36,13 +36,20 @@ struct Seen {
     is_processing: bool,
 }
 
+struct Claimed {
+    path: PathBuf,
+    lock: Option<Lock>,
+    /// The `fingerprint` of the case as it was handed out.
+    fingerprint: String,
+}
+
 pub struct DirectorySource {
     folder: PathBuf,
     seen: HashMap<PathBuf, Seen>,
     /// The pending files of the last scan, oldest first.
     queue: VecDeque<PathBuf>,
     /// The cases that this source has claimed and not yet released, by id.
-    claimed: HashMap<String, (PathBuf, Option<Lock>)>,
+    claimed: HashMap<String, Claimed>,
     was_missing: bool,
     /// For a dry run: each case is handed out once, and no file is written.
     pub is_read_only: bool,
@@ -114,8 +121,10 @@ impl DirectorySource {
             lock.leave_file(true);
             claim = Some(lock);
         }
-        self.claimed.insert(file.case.id.clone(), (path.to_owned(), claim));
-        Ok(Some(file.into_value()))
+        let (id, case) = (file.case.id.clone(), file.into_value());
+        let fingerprint = fingerprint(&case);
+        self.claimed.insert(id, Claimed { path: path.to_owned(), lock: claim, fingerprint });
+        Ok(Some(case))
     }
 
     /// When the status cannot be written, the claim lapses, and the case is taken up again.
@@ -123,9 +132,9 @@ impl DirectorySource {
         if self.is_read_only {
             return Ok(());
         }
-        let (path, mut claim) = match self.claimed.remove(id) {
+        let Claimed { path, lock: mut claim, fingerprint } = match self.claimed.remove(id) {
             Some(claimed) => claimed,
-            None => (self.find(id)?, None),
+            None => Claimed { path: self.find(id)?, lock: None, fingerprint: String::new() },
         };
         let _turn = self.lock()?;
         self.seen.remove(&path);
@@ -149,7 +158,7 @@ impl DirectorySource {
         file.set_status(status)?;
         match claim.take() {
             Some(lock) if status == FailureCaseStatus::Processing => {
-                drop(self.claimed.insert(id.to_owned(), (path, Some(lock))))
+                self.claimed.insert(id.to_owned(), Claimed { path, lock: Some(lock), fingerprint });
             }
             Some(mut lock) => lock.leave_file(false),
             None => {}
@@ -159,10 +168,15 @@ impl DirectorySource {
 
     /// Releases a case, and does not offer it again until its file changes.
     pub fn set_aside(&mut self, id: &str) -> Result<()> {
-        let Some(path) = self.claimed.get(id).map(|it| it.0.clone()) else { return Ok(()) };
+        let Some(claimed) = self.claimed.get(id) else { return Ok(()) };
+        let (path, refused) = (claimed.path.clone(), claimed.fingerprint.clone());
         self.update(id, FailureCaseStatus::Pending)?;
         let metadata = fs::metadata(&path).doing("read", &path)?;
         let stamp = (metadata.modified().ok(), metadata.len());
+        // It may have been corrected already. The stamp is taken first, so a later change shows in it.
+        if !CaseFile::read(&path).is_ok_and(|it| fingerprint(&it.into_value()) == refused) {
+            return Ok(());
+        }
         self.seen.insert(
             path,
             Seen { stamp, id: Some(id.to_owned()), open_since: None, is_processing: false },
@@ -262,6 +276,12 @@ impl DirectorySource {
         paths.sort();
         Ok(paths)
     }
+}
+
+/// Returns a digest of all that a case says, except its status.
+fn fingerprint(case: &Value) -> String {
+    let fields = case.as_object().into_iter().flatten().filter(|(name, _)| *name != "status");
+    crate::text::digest(&fields.map(|(name, value)| format!("{name}:{value},")).collect::<String>())
 }
 
 fn claim_file(case: &Path) -> PathBuf {
