@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { root } from '../scripts/shared.mjs';
 import { findTool } from '../scripts/tools.mjs';
-import { start, WITH_ESM_LOADER } from './support/cli.mjs';
+import { start } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
 
 const pages = fs.readdirSync(path.join(root, 'docs')).filter((name) => name.endsWith('.md'));
@@ -75,8 +75,7 @@ test('each link leads to a file, and to a heading in it', () => {
 });
 
 test('the demo repairs one test and names the commit of a real bug', async () => {
-  const options = { cwd: root, env: WITH_ESM_LOADER };
-  const { code, all } = await start(process.execPath, ['demo/run.mjs'], options).ended;
+  const { code, all } = await start(process.execPath, ['demo/run.mjs'], { cwd: root }).ended;
   assert.equal(code, 0, all);
   assert.match(all, /Fixed 1 of 2 failures/);
 });

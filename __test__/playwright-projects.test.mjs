@@ -4,14 +4,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import path from 'node:path';
 import { test } from 'node:test';
-import {
-  cliProject,
-  PAY,
-  playwrightConfig,
-  spec,
-  suiteScene,
-  WITH_ESM_LOADER,
-} from './support/cli.mjs';
+import { cliProject, PAY, playwrightConfig, spec, suiteScene } from './support/cli.mjs';
 import * as kit from './support/project.mjs';
 import { deadAddress, serveSite } from './support/server.mjs';
 
@@ -25,7 +18,7 @@ test('a stock TypeScript project, with default timeouts and a page that loads la
     'tests/shop.spec.ts': spec({ pays: PAY, opens: '' }),
   });
   kit.writeFiles(project.dir, { 'test-results/old/trace.zip': 'mine' });
-  const { code, summaries, all } = await project.fixAll([], { env: WITH_ESM_LOADER });
+  const { code, summaries, all } = await project.fixAll();
   assert.equal(code, 3, all);
   assert.equal(summaries.length, 1);
   kit.assertVerdict(summaries[0], 'repaired');
@@ -46,7 +39,7 @@ test('a project of ES modules is repaired in its page object', async (t) => {
     'tests/shop.spec.ts': spec({ pays: 'await pay(page);' }, "import { pay } from './cart.js';"),
   };
   const { project } = await suiteScene(t, kit.PAY_PAGE, null, { files });
-  const { code, summaries, all } = await project.fixAll([], { env: WITH_ESM_LOADER });
+  const { code, summaries, all } = await project.fixAll();
   assert.equal(code, 3, all);
   assert.deepEqual(summaries[0].location, { file: 'tests/cart.ts', line: 2 });
   assert.deepEqual(project.added(summaries[0].branch), [FIXED]);

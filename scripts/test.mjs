@@ -36,9 +36,6 @@ if (!files.some((file) => file.includes('install'))) {
   delete env.NODE_EXTRA_CA_CERTS;
   if (!('enableCompileCache' in Module)) {
     env.NODE_OPTIONS = `--require=${JSON.stringify(path.join(root, 'scripts/code-cache.cjs'))}`;
-    // Under Node 20, Playwright starts a thread for ES modules in each process, which costs a fifth of a
-    // run. A CommonJS project does not use it. `WITH_ESM_LOADER` gives it back to a test.
-    env.PW_DISABLE_TS_ESM = '1';
   }
 }
 // One file more than there are cores, since some file is mostly waiting for a timeout.

@@ -58,9 +58,6 @@ export const spec = (tests, head = '') =>
     ),
   ].join('\n');
 
-/** Variables with which Playwright loads ES modules, as it does for users. See scripts/test.mjs. */
-export const WITH_ESM_LOADER = { PW_DISABLE_TS_ESM: undefined };
-
 export const PAY = "await page.locator('#pay-btn').click();";
 
 /** Starts a program. `ended` resolves to its exit code and output. */

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { root } from '../../scripts/shared.mjs';
-import { playwrightConfig, start, WITH_ESM_LOADER } from './cli.mjs';
+import { playwrightConfig, start } from './cli.mjs';
 import { makeProject, PAY_PAGE, tempFolder, writeFiles } from './project.mjs';
 import { deadAddress, serve } from './server.mjs';
 
@@ -78,7 +78,6 @@ function environmentFor(t, manager, registry) {
   const inherited = Object.keys(process.env).filter((it) => /^(p?npm|yarn|corepack)_/i.test(it));
   return {
     ...Object.fromEntries(inherited.map((name) => [name, undefined])),
-    ...WITH_ESM_LOADER,
     HOME: home,
     PATH: [path.join(home, 'bin'), process.env.PATH].join(path.delimiter),
     npm_config_registry: `${registry}/`,
