@@ -1,4 +1,4 @@
-// The agent inside FixingLoop, on real browser failures, with scripted replies.
+// The agent inside FixingLoop, on recorded browser failures, with scripted replies.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

@@ -1,4 +1,4 @@
-// The healer in a real browser. The site logs what was really clicked.
+// The healer, on recorded runs. The site logs what each run clicked.
 import assert from 'node:assert/strict';
 import { PAY_PAGE, assertVerdict, scene, script } from './support/project.mjs';
 import { test } from './support/replay/test.mjs';

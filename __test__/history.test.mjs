@@ -8,7 +8,7 @@ import { fakeAnthropic } from './support/anthropic.mjs';
 import { install } from './support/cli.mjs';
 import { fakeGitHub } from './support/github.mjs';
 import * as kit from './support/project.mjs';
-import { test } from './support/replay/test.mjs';
+import { liveTest, test } from './support/replay/test.mjs';
 import { CLICK, EN, INDEX, oldRuns, PAYS, servedApp, THANKS } from './support/served-app.mjs';
 import { deadAddress } from './support/server.mjs';
 
@@ -24,33 +24,37 @@ const TEST_CASE = kit.failureCase({
 const fixed = (summary) => summary.changes?.map((it) => it.fixedCode.trim()).join(' ');
 const parentOf = (app, commit) => app.git('rev-parse', '--short=7', `${commit}^`).trim();
 
-test('one run of the commit before the break serves every failing test, and is kept', async (t) => {
-  const app = await servedApp(t, {
-    pays: PAYS,
-    'pays by test id': `await page.getByTestId('pay-button').click();\n  ${THANKS}`,
-  });
-  app.goOn(1);
-  const commit = app.change('Tidy the cart', RENAME, [INDEX, 'pay-button', 'checkout']);
-  app.goOn(3);
-  const before = app.git('status', '--porcelain');
+// The web server that is kept between runs must give way to the old commit's, which no replay can show.
+liveTest(
+  'one run of the commit before the break serves every failing test, and is kept',
+  async (t) => {
+    const app = await servedApp(t, {
+      pays: PAYS,
+      'pays by test id': `await page.getByTestId('pay-button').click();\n  ${THANKS}`,
+    });
+    app.goOn(1);
+    const commit = app.change('Tidy the cart', RENAME, [INDEX, 'pay-button', 'checkout']);
+    app.goOn(3);
+    const before = app.git('status', '--porcelain');
 
-  const result = await app.fixAll();
+    const result = await app.fixAll();
 
-  const [byName, byId] = result.summaries;
-  assert.deepEqual([byName.assurance, byId.assurance], ['verified', 'verified'], result.all);
-  assert.equal(fixed(byName), CLICK.replace('Pay now', 'Place order'));
-  assert.equal(fixed(byId), "await page.getByTestId('checkout').click();");
-  assert.deepEqual(byName.culprit, { commit, subject: 'Tidy the cart', files: [EN] });
-  assert.equal(byId.culprit.commit, commit);
-  assert.deepEqual(oldRuns(result), [parentOf(app, commit)]);
-  assert.deepEqual([...new Set(app.writes())], ['/api/pay']);
-  assert.equal(app.git('status', '--porcelain'), before);
-  assert.equal(app.git('worktree', 'list').trim().split('\n').length, 1);
+    const [byName, byId] = result.summaries;
+    assert.deepEqual([byName.assurance, byId.assurance], ['verified', 'verified'], result.all);
+    assert.equal(fixed(byName), CLICK.replace('Pay now', 'Place order'));
+    assert.equal(fixed(byId), "await page.getByTestId('checkout').click();");
+    assert.deepEqual(byName.culprit, { commit, subject: 'Tidy the cart', files: [EN] });
+    assert.equal(byId.culprit.commit, commit);
+    assert.deepEqual(oldRuns(result), [parentOf(app, commit)]);
+    assert.deepEqual([...new Set(app.writes())], ['/api/pay']);
+    assert.equal(app.git('status', '--porcelain'), before);
+    assert.equal(app.git('worktree', 'list').trim().split('\n').length, 1);
 
-  fs.rmSync(path.join(app.dir, '.fixwright/baseline'), { recursive: true });
-  const again = await app.fixAll(['--dry-run', '-g', 'pays$']);
-  assert.deepEqual([again.summaries[0].assurance, oldRuns(again)], ['verified', []], again.all);
-});
+    fs.rmSync(path.join(app.dir, '.fixwright/baseline'), { recursive: true });
+    const again = await app.fixAll(['--dry-run', '-g', 'pays$']);
+    assert.deepEqual([again.summaries[0].assurance, oldRuns(again)], ['verified', []], again.all);
+  },
+);
 
 test('a defect that the diff does not point to is found by bisection, past commits that cannot matter', async (t) => {
   const app = await servedApp(t);
@@ -250,32 +254,38 @@ test('a test that never passed has no reference and no culprit', async (t) => {
   assert.equal(summaries[0].culprit, undefined);
 });
 
-test("a script gets a reference when the set-up serves the app, and the agent gets the commit's diff", async (t) => {
-  const app = await servedApp(t, {}, { server: null });
-  const steps =
-    "await page.getByText('Pay now').click();\nawait page.getByText('Thank you').waitFor();";
-  app.change('Add a script', ['checkout.mjs', kit.script(app.url, steps)]);
-  const commit = app.change('Ask for the terms', [
-    INDEX,
-    '<button data-testid="pay-button"',
-    '<label><input type="checkbox" onchange="pay.disabled = false"> I accept</label>\n<button id="pay" disabled',
-  ]);
-  const accept = edit(
-    "await page.getByText('Pay now')",
-    "await page.getByLabel('I accept').check();\nawait page.getByText('Pay now')",
-  );
-  const api = await fakeAnthropic(t, [[accept, report()], done()]);
-  const wait = `node -e "(async () => { while (!(await fetch('${app.url}').catch(() => false))); })()"`;
+liveTest(
+  "a script gets a reference when the set-up serves the app, and the agent gets the commit's diff",
+  async (t) => {
+    const app = await servedApp(t, {}, { server: null });
+    const steps =
+      "await page.getByText('Pay now').click();\nawait page.getByText('Thank you').waitFor();";
+    app.change('Add a script', ['checkout.mjs', kit.script(app.url, steps)]);
+    const commit = app.change('Ask for the terms', [
+      INDEX,
+      '<button data-testid="pay-button"',
+      '<label><input type="checkbox" onchange="pay.disabled = false"> I accept</label>\n<button id="pay" disabled',
+    ]);
+    const accept = edit(
+      "await page.getByText('Pay now')",
+      "await page.getByLabel('I accept').check();\nawait page.getByText('Pay now')",
+    );
+    const api = await fakeAnthropic(t, [[accept, report()], done()]);
+    const wait = `node -e "(async () => { while (!(await fetch('${app.url}').catch(() => false))); })()"`;
 
-  const summary = await app.fix({
-    ai: api.config,
-    workspace: { setup: `node server.js >/dev/null 2>&1 & ${wait}` },
-  });
+    const summary = await app.fix({
+      ai: api.config,
+      workspace: { setup: `node server.js >/dev/null 2>&1 & ${wait}` },
+    });
 
-  kit.assertVerdict(summary, 'repaired', /verified against a run of the commit/);
-  assert.equal(summary.culprit.commit, commit);
-  assert.match(lastText(api.requests[0]), /"Ask for the terms"[^]*\+<label><input type="checkbox"/);
-});
+    kit.assertVerdict(summary, 'repaired', /verified against a run of the commit/);
+    assert.equal(summary.culprit.commit, commit);
+    assert.match(
+      lastText(api.requests[0]),
+      /"Ask for the terms"[^]*\+<label><input type="checkbox"/,
+    );
+  },
+);
 
 const ORDERS = 'site/orders.html';
 const ordersPage = (script = '') =>

@@ -1,4 +1,4 @@
-// The way of a case, from a real failure to a pull request, and each way in which it can end short.
+// The way of a case, from a recorded failure to a pull request, and each way in which it can end short.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';

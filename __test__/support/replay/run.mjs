@@ -9,16 +9,23 @@ import { root } from '../../../scripts/shared.mjs';
 
 /** The variables that hold the address of a connection to the core. */
 export const CHANNELS = ['FIXWRIGHT_GATE', 'FIXWRIGHT_LIVE', 'FIXWRIGHT_SET_ASIDE'];
-/** They say where a run is and who owns it, and have no bearing on what it does. */
+/**
+ * They say where a run is and who owns it, and differ each time. A test of what one of them brings
+ * about, such as a web server that is kept for the next run, needs `liveTest`.
+ */
 const SURROUNDINGS =
   /^(PATH|NODE_OPTIONS|GIT_CEILING_DIRECTORIES|FIXWRIGHT_(OWNER_PID|PROCESS_TREE|INTERRUPT_FILE|KEPT_SERVER))$/;
 const FIRST_ENV = { ...process.env };
+/** What Playwright and Fixwright write into a project. It holds times, and no run reads it. */
+const OUTPUT = ['test-results', '.fixwright', 'failure-cases', 'fixwright-patches'];
+/** A run can read a file that git ignores, so those count too. */
+const LEFT_OUT = ['node_modules', ...OUTPUT].map((name) => `--exclude=${name}`);
 
 const digest = (text) => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** Our code that runs inside Playwright's processes. */
 const HOOK = digest(
-  ['preload.cjs', 'run-reporter.js', 'test-report.js']
+  ['preload.cjs', 'run-reporter.js', 'test-report.js', 'interrupt.js', 'kept-servers.js']
     .concat(fs.readdirSync(path.join(root, 'lib/hook')).map((name) => `hook/${name}`))
     .toSorted()
     .map((name) => fs.readFileSync(path.join(root, 'lib', name), 'utf8'))
@@ -99,7 +106,7 @@ export class Run {
     const variables = Object.entries(this.env)
       .filter(([name, value]) => value !== FIRST_ENV[name] && !SURROUNDINGS.test(name))
       .map(([name, value]) => [name, CHANNELS.includes(name) ? 'open' : value]);
-    const files = this.#git('ls-files', '-z', '--cached', '--others', '--exclude-standard', ':/')
+    const files = this.#git('ls-files', '-z', '--cached', '--others', ...LEFT_OUT, ':/')
       .split('\0')
       .map((name) => [name, path.join(this.cwd, name)])
       .filter(([, file]) => fs.statSync(file, { throwIfNoEntry: false })?.isFile())
@@ -108,6 +115,7 @@ export class Run {
       platform: process.platform,
       hook: HOOK,
       playwright: ['playwright-core', '@playwright/test'].map((it) => versionOf(it, this.cwd)),
+      launchOptions: this.env.LAUNCH_OPTIONS ?? null,
       command: [this.cwd, ...this.words],
       variables: Object.fromEntries(variables),
       files: Object.fromEntries(files),
